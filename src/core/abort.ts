@@ -1,0 +1,10 @@
+/**
+ * Aborts `controller` when `signal` does, and returns the undo.
+ * `AbortSignal.any` would keep a record of every use on a long-lived signal.
+ */
+export function forwardAbort(signal: AbortSignal | undefined, controller: AbortController): () => void {
+  const abort = () => controller.abort(signal?.reason);
+  if (signal?.aborted) abort();
+  else signal?.addEventListener('abort', abort);
+  return () => signal?.removeEventListener('abort', abort);
+}

@@ -1,0 +1,20 @@
+import type { ChatTarget } from './address.js';
+import type { ChannelMessage, SentKeys } from './messages.js';
+
+export interface SendOptions {
+  /** Stops the wait for the send. */
+  signal?: AbortSignal;
+  /** Posts whose key is in here are left out, and each one that succeeds is added. Default: a new `Set`. */
+  sent?: SentKeys;
+}
+
+/** The side of a channel that its steps see. */
+export interface StepChannel {
+  readonly name: string;
+  readonly untrusted: boolean;
+  readonly defaultAddress?: string;
+  /** The address of a chat. */
+  to(target: ChatTarget): string;
+  /** Sends through the outbound stack, to `defaultAddress` unless given an address. */
+  out(message: ChannelMessage, address?: string, options?: SendOptions): Promise<void>;
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { CHAT_CHANNEL_NAME, DEFAULT_CHAT_EVENTS } from './constants.js';
+import type { ChatEvent, ChatPayload } from './messages.js';
+import { checkOptions, countSchema, functionSchema, idSchema } from './options.js';
+
+export interface ChatSubscriptionOptions {
+  /** Only this adapter's messages. */
+  adapter?: string;
+  /** Default `['direct', 'mention']`. */
+  events?: readonly ChatEvent[];
+  id?: string;
+  /** A throw refuses the message for this agent. */
+  filter?: (payload: ChatPayload) => boolean | Promise<boolean>;
+  /** How many of one chat's runs may execute at once. Default 1, which keeps their order. */
+  concurrencyMaxRuns?: number;
+}
+
+/** Which of a channel's messages an agent wants. */
+export interface ChannelSubscription<Payload = ChatPayload> {
+  readonly channel: string;
+  readonly id: string;
+  readonly adapter?: string;
+  readonly events: readonly ChatEvent[];
+  readonly filter?: (payload: Payload) => boolean | Promise<boolean>;
+  readonly concurrencyMaxRuns?: number;
+}
+
+const optionsSchema = z.strictObject({
+  adapter: idSchema.optional(),
+  events: z
+    .array(z.enum(['direct', 'mention', 'message']))
+    .min(1)
+    .optional(),
+  id: idSchema.optional(),
+  filter: functionSchema.optional(),
+  concurrencyMaxRuns: countSchema.optional(),
+});
+
+export function subscribe(channel: string, options: ChatSubscriptionOptions = {}): ChannelSubscription {
+  checkOptions('on', optionsSchema, options);
+  const events = [...new Set(options.events ?? DEFAULT_CHAT_EVENTS)];
+  const scope = options.adapter ? `${options.adapter}:` : '';
+  return { ...options, channel, events, id: options.id ?? `chat:${scope}${events.join(',')}` };
+}
+
+/** Subscribes to the channel named `chat`, for an agent defined where the channel is not at hand. */
+export const chat = {
+  on: (options?: ChatSubscriptionOptions): ChannelSubscription<ChatPayload> => subscribe(CHAT_CHANNEL_NAME, options),
+};

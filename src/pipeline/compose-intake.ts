@@ -1,0 +1,57 @@
+import compose from 'koa-compose';
+import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../core/constants.js';
+import { ChatError, toError, ValidationError } from '../core/errors.js';
+import type { IntakeContext, IntakeMiddleware, IntakeOutcome } from './intake-context.js';
+import type { Slot } from './stack.js';
+
+/** Composes intake steps so that, whatever they do, the result never rejects and leaves `ctx.outcome` set. */
+export function composeIntake(slots: Slot<IntakeContext>[]): (ctx: IntakeContext) => Promise<void> {
+  return compose([...slots.map(underIntakeRules), endOfStack]);
+}
+
+function underIntakeRules({ name, step }: Slot<IntakeContext>): IntakeMiddleware {
+  return async (ctx, next) => {
+    let rest: Promise<void> | undefined;
+    let returned = false;
+    let error: Error | undefined;
+
+    try {
+      await step(ctx, () => {
+        if (!rest && !returned) rest = next();
+        else ctx.report(misplacedNext(name, returned));
+        return rest ?? Promise.resolve();
+      });
+    } catch (thrown) {
+      error = toError(thrown);
+    }
+    returned = true;
+
+    // The step may not have awaited it, and no 2xx may go out before the runs are stored.
+    if (rest) await rest;
+    if (error) ctx.outcome = afterThrow(ctx.outcome, error);
+    ctx.outcome ??= rest ? notStored(`step "${name}" cleared its outcome`) : { status: 'skipped', reason: name };
+  };
+}
+
+function endOfStack(ctx: IntakeContext): void {
+  ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
+}
+
+function afterThrow(earlier: IntakeOutcome | undefined, error: Error): IntakeOutcome {
+  // A refusal on the way back up must not turn a 503 into a 200.
+  if (earlier?.status === 'failed') return earlier;
+  const status = error instanceof ValidationError ? 'refused' : 'failed';
+  return earlier && 'runs' in earlier ? { status, error, runs: earlier.runs } : { status, error };
+}
+
+function notStored(reason: string): IntakeOutcome {
+  return { status: 'failed', error: new ChatError(CHAT_INTAKE_FAILED_ERROR_CODE, `A message failed: ${reason}.`) };
+}
+
+function misplacedNext(name: string, late: boolean): ChatError {
+  const fault = late ? 'after it had returned' : 'twice';
+  return new ChatError(
+    CHAT_INTAKE_FAILED_ERROR_CODE,
+    `Intake step "${name}" called next() ${fault}, which does nothing. Call it once, and await it.`,
+  );
+}

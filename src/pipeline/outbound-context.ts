@@ -1,0 +1,40 @@
+import type { ChatTarget } from '../core/address.js';
+import type { StepChannel } from '../core/channel.js';
+import type { Clock } from '../core/clock.js';
+import type { ChannelMessage, SentKeys } from '../core/messages.js';
+import type { ChatPlatformPost } from '../core/platform.js';
+import type { Middleware } from './stack.js';
+
+/** What steps tell each other about one send. Augment this interface to type your fields. */
+export interface OutboundState {}
+
+export interface OutboundContext {
+  message: ChannelMessage;
+  readonly target: Readonly<ChatTarget>;
+  /** Set by `render`. Always plain, never escaped. */
+  text?: string;
+  /** Set by `prepare`. */
+  post?: ChatPlatformPost;
+  /** Whether a text is within `maxChars`, counted as it would be sent. */
+  fits(text: string): boolean;
+  /** Runs the steps after this one on a fresh context, with a copy of `state`. Call it any number of times. */
+  send(message: ChannelMessage): Promise<void>;
+  state: OutboundState;
+  readonly channel: StepChannel;
+  readonly address: string;
+  /** This platform's limit for one message. */
+  readonly maxChars: number;
+  /** The default post: the adapter's own, with the text escaped. */
+  adapterPost(text: string): ChatPlatformPost;
+  /** The keys of the posts that have arrived. */
+  readonly sent: SentKeys;
+  readonly clock: Clock;
+  /** Aborts when nobody waits for the send any more. */
+  readonly signal: AbortSignal;
+  /** Aborts when the channel begins to stop. A post under way may finish; no new one goes out. */
+  readonly stopping: AbortSignal;
+  /** Passes `onError` a failure that does not fail the send. */
+  report(error: Error): void;
+}
+
+export type OutboundMiddleware = Middleware<OutboundContext>;

@@ -1,0 +1,18 @@
+import { ValidationError } from '../../core/errors.js';
+import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
+
+/** Refuses a message that has attachments or no text: an agent would answer only part of it. */
+export function checkText(): IntakeMiddleware {
+  return function checkText(ctx, next) {
+    const problem = findProblem(ctx);
+    if (!problem) return next();
+    ctx.outcome = { status: 'refused', error: new ValidationError(`A message was refused: ${problem}.`) };
+  };
+}
+
+function findProblem({ incoming, payload }: IntakeContext): string | undefined {
+  if (incoming.message.attachments?.length) return 'it has attachments, which only acceptAttachments lets in';
+  // The payload's text, since an earlier step may have supplied one.
+  const { text } = payload.message;
+  return typeof text === 'string' && text.trim() ? undefined : 'it has no text';
+}

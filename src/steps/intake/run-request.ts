@@ -1,0 +1,84 @@
+import { hash } from 'node:crypto';
+import { ValidationError } from '../../core/errors.js';
+import type { ConversationTarget, HostAgent, RunRequest } from '../../core/host.js';
+import { isId } from '../../core/ids.js';
+import type { IChatPlatform } from '../../core/platform.js';
+import type { ChannelSubscription } from '../../core/subscriptions.js';
+import type { IntakeContext } from '../../pipeline/intake-context.js';
+
+export interface ConversationOptions {
+  /** The account in a conversation's identity. Default: the adapter's name. */
+  account?: string;
+  platform?: IChatPlatform;
+}
+
+/** An agent's run for this message, the reason it is refused, or nothing if the agent does not subscribe. */
+export async function requestRun(
+  ctx: IntakeContext,
+  agent: HostAgent,
+  options: ConversationOptions,
+): Promise<RunRequest | ValidationError | undefined> {
+  for (const subscription of agent.channels) {
+    if (!covers(subscription, ctx)) continue;
+    try {
+      if (subscription.filter && !(await subscription.filter(ctx.payload))) continue;
+    } catch (cause) {
+      return new ValidationError('Its subscription filter threw.', { cause });
+    }
+    return describeRun(ctx, agent, subscription, options);
+  }
+  return undefined;
+}
+
+function covers({ channel, adapter, events }: ChannelSubscription, ctx: IntakeContext): boolean {
+  return (
+    channel === ctx.channel.name &&
+    (adapter === undefined || adapter === ctx.incoming.adapter) &&
+    events.includes(ctx.payload.event)
+  );
+}
+
+function describeRun(
+  ctx: IntakeContext,
+  agent: HostAgent,
+  subscription: ChannelSubscription,
+  options: ConversationOptions,
+): RunRequest | ValidationError {
+  const { channel, incoming } = ctx;
+  const run: RunRequest = {
+    agent: agent.name,
+    channel: channel.name,
+    subscriptionId: subscription.id,
+    input: ctx.payload,
+    address: channel.to(incoming),
+    idempotencyKey: idempotencyKey(ctx),
+    taint: channel.untrusted ? [`channel:${channel.name}`] : [],
+  };
+  if (ctx.invoker !== undefined) run.invoker = ctx.invoker;
+  if (!agent.conversation) {
+    run.concurrency = { key: `${channel.name}:${run.address}`, maxRuns: subscription.concurrencyMaxRuns ?? 1 };
+    return run;
+  }
+  run.conversation = conversationTarget(ctx, options);
+  return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
+}
+
+/** Hosts store these keys, so the recipe never changes. It reads `incoming`, which no step edits. */
+function idempotencyKey({ channel, incoming: { adapter, threadId, message } }: IntakeContext): string {
+  return hash('sha256', JSON.stringify([channel.name, adapter, threadId, message.author.userId, message.id]));
+}
+
+function conversationTarget({ incoming, payload }: IntakeContext, { account, platform }: ConversationOptions) {
+  if (platform?.conversationTarget) return platform.conversationTarget(incoming, payload);
+  return {
+    account: account ?? payload.adapter,
+    // Not the thread: on Slack each top-level message starts one, and a group has a single memory.
+    chat: payload.channelId,
+    audience: payload.event === 'direct' ? `direct:${payload.message.author.id}` : `group:${payload.channelId}`,
+    text: payload.message.text,
+  };
+}
+
+function isComplete(target: ConversationTarget | undefined): boolean {
+  return !!target && isId(target.account) && isId(target.chat) && !!target.audience && typeof target.text === 'string';
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { forwardAbort } from '../../core/abort.js';
+import { CHAT_REQUEST_ERROR_CODE, CHAT_TIMEOUT_MS } from '../../core/constants.js';
+import { ChatError, InvalidAgentDefinitionError, notSent } from '../../core/errors.js';
+import { checkOptions, timeoutSchema } from '../../core/options.js';
+import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
+
+/** Calls `ctx.post` once, unless its key was sent before, and waits for it at most `timeoutMs`. */
+export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundMiddleware {
+  checkOptions('postWithTimeout', z.strictObject({ timeoutMs: timeoutSchema.optional() }), options);
+  const { timeoutMs = CHAT_TIMEOUT_MS } = options;
+
+  return async function postWithTimeout(ctx, next) {
+    if (!(await ctx.sent.has(ctx.message.key))) {
+      await post(ctx, timeoutMs);
+      await recordSent(ctx);
+    }
+    await next();
+  };
+}
+
+async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
+  const { post } = ctx;
+  if (typeof post !== 'function') {
+    throw new InvalidAgentDefinitionError('Step "postWithTimeout" found no ctx.post. Step "prepare" must set one.');
+  }
+  if (ctx.signal.aborted) throw notSent('The send was aborted', ctx.signal.reason);
+
+  const waiting = new AbortController();
+  const { signal } = waiting;
+  const gaveUp = new Promise((resolve) => signal.addEventListener('abort', resolve));
+  const unlink = forwardAbort(ctx.signal, waiting);
+  const cancel = ctx.clock.setTimeout(() => waiting.abort(new DOMException('Timed out', 'TimeoutError')), timeoutMs);
+  const posting = new Promise((resolve) => resolve(post(signal)));
+  try {
+    await Promise.race([gaveUp, posting]);
+  } catch (error) {
+    const explained = error instanceof ChatError && error.code === CHAT_REQUEST_ERROR_CODE;
+    throw explained ? error : sendError(ctx, 'failed', error);
+  } finally {
+    cancel();
+    unlink();
+  }
+  if (!signal.aborted) return;
+
+  void reportLateOutcome(ctx, posting, signal);
+  const ending = ctx.signal.aborted ? 'was aborted' : `timed out after ${timeoutMs} ms`;
+  throw sendError(ctx, `${ending}; the message may still be delivered`, signal.reason);
+}
+
+async function reportLateOutcome(ctx: OutboundContext, posting: Promise<unknown>, signal: AbortSignal) {
+  try {
+    await posting;
+    ctx.report(sendError(ctx, 'completed late, after its sender was told that it failed'));
+    await recordSent(ctx);
+  } catch (error) {
+    // Rejecting with our own reason is the post's way of saying that it cancelled.
+    if (error !== signal.reason) ctx.report(sendError(ctx, 'failed late, after the wait for it had ended', error));
+  }
+}
+
+/** The message has arrived, so failing the send now would only get it sent twice. */
+async function recordSent(ctx: OutboundContext): Promise<void> {
+  try {
+    await ctx.sent.add(ctx.message.key);
+  } catch (error) {
+    ctx.report(sendError(ctx, 'arrived but could not be recorded, so a retry may repeat it', error));
+  }
+}
+
+function sendError({ channel, target }: OutboundContext, ending: string, cause?: unknown): ChatError {
+  const message = `Channel "${channel.name}", adapter "${target.adapter}": a send ${ending}.`;
+  return new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause, retryable: true, mayBeDelivered: true });
+}

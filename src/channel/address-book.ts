@@ -1,0 +1,39 @@
+import { type ChatTarget, decodeAddress, encodeAddress } from '../core/address.js';
+import { toError, ValidationError } from '../core/errors.js';
+import type { Link } from './ingress.js';
+import { type ChatChannelOptions, wrongOption } from './options.js';
+
+/** Turns one channel's chats into addresses and back. */
+export class AddressBook {
+  readonly defaultAddress: string | undefined;
+  readonly #links: Map<string, Link>;
+  readonly #maxChars: number | undefined;
+
+  constructor(links: Map<string, Link>, { addressMaxChars, defaultAddress }: ChatChannelOptions) {
+    this.#links = links;
+    this.#maxChars = addressMaxChars;
+    try {
+      this.defaultAddress = typeof defaultAddress === 'object' ? this.to(defaultAddress) : defaultAddress;
+      if (this.defaultAddress !== undefined) this.lookUp(this.defaultAddress);
+    } catch (error) {
+      throw wrongOption(`"defaultAddress": ${toError(error).message}`);
+    }
+  }
+
+  to(target: ChatTarget): string {
+    this.link(target?.adapter);
+    return encodeAddress(target, this.#maxChars);
+  }
+
+  lookUp(address = this.defaultAddress): { address: string; target: ChatTarget; link: Link } {
+    if (address === undefined) throw new ValidationError('A send needs an address, or a channel with defaultAddress.');
+    const target = decodeAddress(address, this.#maxChars);
+    return { address, target, link: this.link(target.adapter) };
+  }
+
+  link(adapter: string): Link {
+    const link = this.#links.get(adapter);
+    if (link) return link;
+    throw new ValidationError(`The channel has no such adapter. It has: ${[...this.#links.keys()].join(', ')}.`);
+  }
+}

@@ -1,0 +1,140 @@
+import type { StepChannel } from '../core/channel.js';
+import { CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } from '../core/constants.js';
+import { InvalidAgentDefinitionError, notSent } from '../core/errors.js';
+import type { ChannelHost } from '../core/host.js';
+import type { ChatPayload } from '../core/messages.js';
+import { createReporter } from '../core/report.js';
+import { type ChannelSubscription, type ChatSubscriptionOptions, subscribe } from '../core/subscriptions.js';
+import { composeIntake } from '../pipeline/compose-intake.js';
+import { composeOutbound } from '../pipeline/compose-outbound.js';
+import type { IntakeContext } from '../pipeline/intake-context.js';
+import type { OutboundContext } from '../pipeline/outbound-context.js';
+import { Stack } from '../pipeline/stack.js';
+import { allowMessage } from '../steps/intake/allow-message.js';
+import { checkText } from '../steps/intake/check-text.js';
+import { dispatchWithRetry } from '../steps/intake/dispatch-with-retry.js';
+import { resolveInvoker } from '../steps/intake/resolve-invoker.js';
+import { skipSelf } from '../steps/intake/skip-self.js';
+import { validateIds } from '../steps/intake/validate-ids.js';
+import { online } from '../steps/outbound/online.js';
+import { postWithTimeout } from '../steps/outbound/post-with-timeout.js';
+import { prepare } from '../steps/outbound/prepare.js';
+import { render } from '../steps/outbound/render.js';
+import { AddressBook } from './address-book.js';
+import { createHandOver } from './hand-over.js';
+import { createIntake } from './intake.js';
+import { Lifecycle } from './lifecycle.js';
+import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
+import { createOutbound } from './outbound.js';
+import { createWebhook } from './webhook.js';
+
+type IntakeStep = 'skipSelf' | 'validateIds' | 'allowMessage' | 'checkText' | 'resolveInvoker' | 'dispatchWithRetry';
+type OutboundStep = 'render' | 'prepare' | 'online' | 'postWithTimeout';
+
+export interface ChatChannel extends StepChannel {
+  /** The steps that every incoming message passes through. */
+  readonly intake: Stack<IntakeContext, IntakeStep>;
+  /** The steps that every send passes through. */
+  readonly outbound: Stack<OutboundContext, OutboundStep>;
+  /** A subscription, for an agent's `channels`. */
+  on(options?: ChatSubscriptionOptions): ChannelSubscription<ChatPayload>;
+  start(host: ChannelHost): Promise<void>;
+  /** Waits for the messages and sends in flight, then disconnects. */
+  stop(): Promise<void>;
+  /** Answers a webhook; `subpath` is the adapter's name. Present only with `webhooks`. */
+  in?(input: { request: Request; subpath: string }): Promise<Response>;
+}
+
+const ownedChats = new WeakSet<object>();
+const channels = new WeakSet<object>();
+
+export function isChatChannel(value: unknown): value is ChatChannel {
+  return channels.has(value as object);
+}
+
+/** Connects a Chat's adapters to agents, through two stacks of steps. */
+export function chatChannel(options: ChatChannelOptions): ChatChannel {
+  const links = checkChannelOptions(options);
+  const { chat, account, platform, approvalUrl, timeoutMs, connect, disconnect } = options;
+  const {
+    name = CHAT_CHANNEL_NAME,
+    webhooks = [],
+    challenges = [],
+    webhookTimeoutMs = CHAT_WEBHOOK_TIMEOUT_MS,
+  } = options;
+  const addresses = new AddressBook(links, options);
+  if (ownedChats.has(chat) || [...links.values()].some((link) => link.handOver)) {
+    throw wrongOption('"chat" or one of its adapters belongs to another channel. Give each channel its own.');
+  }
+
+  const intake = new Stack<IntakeContext, IntakeStep>('intake', [
+    ['skipSelf', skipSelf()],
+    ['validateIds', validateIds()],
+    ['allowMessage', allowMessage(options.allowMessage)],
+    ['checkText', checkText()],
+    ['resolveInvoker', resolveInvoker(options.resolveInvoker)],
+    ['dispatchWithRetry', dispatchWithRetry({ account, platform })],
+  ]);
+  const outbound = new Stack<OutboundContext, OutboundStep>('outbound', [
+    ['render', render({ approvalUrl })],
+    ['prepare', prepare(platform)],
+    ['online', online(platform)],
+    ['postWithTimeout', postWithTimeout({ timeoutMs })],
+  ]);
+
+  const channel: ChatChannel = {
+    name,
+    untrusted: options.untrusted ?? true,
+    defaultAddress: addresses.defaultAddress,
+    intake,
+    outbound,
+    on(subscription) {
+      const adapter = subscription?.adapter;
+      if (adapter !== undefined && !links.has(adapter)) {
+        throw new InvalidAgentDefinitionError(`on: "adapter" is not one of: ${[...links.keys()].join(', ')}.`);
+      }
+      return subscribe(name, subscription);
+    },
+    to: (target) => addresses.to(target),
+    start: (host) => lifecycle.start(host),
+    stop: () => lifecycle.stop(),
+    out: (...send) => lifecycle.started?.out(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
+  };
+
+  const report = createReporter(options.onError);
+  // A platform's own post gets plain text.
+  const escapeText = (options.escapeText ?? true) && !platform?.prepare;
+  const settings = { channel, addresses, report, escapeText, userName: chat.getUserName(), holdMs: webhookTimeoutMs };
+  const lifecycle = new Lifecycle({
+    name,
+    chat,
+    connect,
+    disconnect,
+    report,
+    links: [...links.values()],
+    open: (session) => ({
+      clock: session.clock,
+      intake: createIntake(session, composeIntake(intake.lock()), settings),
+      out: createOutbound(session, composeOutbound(outbound.lock()), settings),
+    }),
+    close() {
+      intake.unlock();
+      outbound.unlock();
+    },
+  });
+
+  for (const link of links.values()) link.handOver = createHandOver(link, () => lifecycle.receiving?.intake, settings);
+  if (webhooks.length > 0) {
+    channel.in = createWebhook({
+      name,
+      links: new Map(webhooks.map((adapter) => [adapter, addresses.link(adapter)])),
+      challenges,
+      timeoutMs: webhookTimeoutMs,
+      clock: () => lifecycle.started?.clock,
+      report,
+    });
+  }
+  ownedChats.add(chat);
+  channels.add(channel);
+  return channel;
+}

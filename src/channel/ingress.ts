@@ -1,0 +1,80 @@
+import type { Adapter, ChatInstance, Message, WebhookOptions } from 'chat';
+import { z } from 'zod';
+import { InvalidAgentDefinitionError } from '../core/errors.js';
+import { checkOptions, functionSchema, idSchema } from '../core/options.js';
+import { overlay } from './overlay.js';
+import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from './quirks/index.js';
+import type { Quirks } from './quirks/quirks.js';
+
+declare const wrapped: unique symbol;
+
+/** An adapter whose messages go to a channel's intake instead of the Chat's handlers. */
+export type ChatIngress = Adapter & { readonly [wrapped]: true };
+
+/** Any Chat SDK adapter. Each brings its own copy of `chat`, whose classes TypeScript tells apart from yours. */
+export interface ChatAdapter {
+  readonly name: string;
+  initialize(chat: never): Promise<void>;
+  handleWebhook(request: Request): Promise<Response>;
+  postMessage(threadId: string, message: never): Promise<unknown>;
+  channelIdFromThreadId(threadId: string): string;
+}
+
+export type MessageSource = Message | (() => Promise<Message>);
+
+/** What a channel knows of one wrapped adapter. */
+export interface Link {
+  readonly name: string;
+  readonly adapter: Adapter;
+  readonly quirks: Quirks;
+  /** Set by the channel that owns the adapter. Rejects if the message failed; resolves if it was only refused. */
+  handOver?: (threadId: string, message: MessageSource, options?: WebhookOptions) => Promise<void>;
+}
+
+const links = new WeakMap<object, Link>();
+
+const argumentsSchema = z.object({
+  adapter: z.object({
+    name: idSchema,
+    initialize: functionSchema,
+    handleWebhook: functionSchema,
+    postMessage: functionSchema,
+  }),
+  options: z.strictObject({ kind: z.enum(Object.keys(KNOWN_ADAPTERS)).optional() }),
+});
+
+/**
+ * Wraps an adapter. Pass the result to both `Chat` and `chatChannel`.
+ * `kind` names a known adapter that runs under a custom name, so that its workarounds still apply.
+ */
+export function createChatIngressAdapter(adapter: ChatAdapter, options: { kind?: AdapterKind } = {}): ChatIngress {
+  checkOptions('createChatIngressAdapter', argumentsSchema, { adapter, options });
+  if (links.has(adapter)) {
+    throw new InvalidAgentDefinitionError(`createChatIngressAdapter: adapter "${adapter.name}" is already wrapped.`);
+  }
+  const link: Link = {
+    name: adapter.name,
+    adapter: adapter as Adapter,
+    quirks: quirksOf(options.kind ?? adapter.name),
+  };
+  const ingress = overlay(link.adapter, { initialize: (chat) => link.adapter.initialize(redirect(chat, link)) });
+  links.set(ingress, link);
+  return ingress as ChatIngress;
+}
+
+export function linkOf(ingress: object): Link | undefined {
+  return links.get(ingress);
+}
+
+/** The Chat as the adapter sees it. Messages bypass its deduplication, which would drop a redelivery. */
+function redirect(chat: ChatInstance, { name, adapter, quirks, handOver }: Link): ChatInstance {
+  if (!handOver) {
+    throw new InvalidAgentDefinitionError(`Adapter "${name}" belongs to no channel. Pass it to chatChannel first.`);
+  }
+  const state = quirks.state ? overlay(chat.getState(), quirks.state(chat.getState(), adapter)) : chat.getState();
+  return overlay(chat, {
+    getState: () => state,
+    processMessage: (_adapter, threadId, message, options) => handOver(threadId, message, options),
+    handleIncomingMessage: (_adapter, threadId, message) => handOver(threadId, message),
+  });
+}

@@ -1,0 +1,113 @@
+import type { Chat } from 'chat';
+import { z } from 'zod';
+import { ADDRESS_MAX_CHARS, type ChatTarget } from '../core/address.js';
+import type { Clock } from '../core/clock.js';
+import { InvalidAgentDefinitionError } from '../core/errors.js';
+import { checkOptions, functionSchema, idSchema, nameSchema, timeoutSchema, withMethods } from '../core/options.js';
+import { type IChatPlatform, platformSchema } from '../core/platform.js';
+import type { ErrorHandler } from '../core/report.js';
+import type { MessagePredicate } from '../steps/intake/allow-message.js';
+import type { InvokerResolver } from '../steps/intake/resolve-invoker.js';
+import type { ApprovalUrl } from '../steps/outbound/render.js';
+import { type ChatIngress, type Link, linkOf } from './ingress.js';
+
+export interface ChatChannelOptions {
+  /** The channel owns it alone, and initializes and shuts it down. */
+  chat: Pick<Chat, 'initialize' | 'shutdown' | 'getAdapter' | 'getUserName'>;
+  /** Each from `createChatIngressAdapter`, and registered with `chat` under its name. */
+  adapters: readonly ChatIngress[];
+  /** Whether a message may start runs at all. */
+  allowMessage: MessagePredicate;
+  /** On whose behalf the runs act. */
+  resolveInvoker?: InvokerResolver;
+  /** Default `chat`. */
+  name?: string;
+  /** The adapters that `in` serves. Without any, the channel has no `in`. */
+  webhooks?: readonly string[];
+  /** The webhook adapters whose GET verification is passed through. */
+  challenges?: readonly string[];
+  /** Default true: every run is tainted. */
+  untrusted?: boolean;
+  /** The account in a conversation's identity. Default: the adapter's name. */
+  account?: string;
+  /** Where sends with no address go: an address, or the chat itself. Tainted runs may write here unasked. */
+  defaultAddress?: string | ChatTarget;
+  /** Called on start, after the Chat has initialized. It must settle once `signal` aborts. */
+  connect?: (context: { signal: AbortSignal; clock: Clock }) => unknown;
+  /** Called on stop, after the drain. */
+  disconnect?: () => unknown;
+  /** Needed to send an approval. */
+  approvalUrl?: ApprovalUrl;
+  /** No platform history is fetched. */
+  history?: 0;
+  /** How long one send may take. */
+  timeoutMs?: number;
+  /** How long a webhook's answer waits for its messages. */
+  webhookTimeoutMs?: number;
+  /** Default 255. */
+  addressMaxChars?: number;
+  /** Default true: on known platforms a reply is escaped, so that it pings nobody. */
+  escapeText?: boolean;
+  /** Gets the failures that nobody awaits. Without it they are logged. */
+  onError?: ErrorHandler;
+  platform?: IChatPlatform;
+}
+
+const optionsSchema = z.strictObject({
+  chat: withMethods('a Chat', 'initialize', 'shutdown', 'getAdapter'),
+  adapters: z.array(withMethods('an adapter', 'handleWebhook')).min(1),
+  allowMessage: functionSchema,
+  resolveInvoker: functionSchema.optional(),
+  name: nameSchema.optional(),
+  webhooks: z.array(z.string()).optional(),
+  challenges: z.array(z.string()).optional(),
+  untrusted: z.boolean().optional(),
+  account: idSchema.optional(),
+  defaultAddress: z.union([z.string(), z.strictObject({ adapter: idSchema, threadId: idSchema })]).optional(),
+  connect: functionSchema.optional(),
+  disconnect: functionSchema.optional(),
+  approvalUrl: functionSchema.optional(),
+  history: z.literal(0, 'expected 0, since no platform history is fetched').optional(),
+  timeoutMs: timeoutSchema.optional(),
+  webhookTimeoutMs: timeoutSchema.optional(),
+  addressMaxChars: z.int().min(ADDRESS_MAX_CHARS).optional(),
+  escapeText: z.boolean().optional(),
+  onError: functionSchema.optional(),
+  platform: platformSchema.optional(),
+});
+
+export function wrongOption(problem: string): InvalidAgentDefinitionError {
+  return new InvalidAgentDefinitionError(`chatChannel: ${problem}`);
+}
+
+/** Checks the options, and returns the adapters by name. */
+export function checkChannelOptions(options: ChatChannelOptions): Map<string, Link> {
+  checkOptions('chatChannel', optionsSchema, options);
+  const links = new Map<string, Link>();
+  for (const ingress of options.adapters) {
+    const { name } = ingress;
+    const link = linkOf(ingress);
+    if (!link) {
+      throw wrongOption(
+        `adapter "${name}" is not wrapped. Pass createChatIngressAdapter(adapter) to both Chat and chatChannel.`,
+      );
+    }
+    if (options.chat.getAdapter(name) !== ingress) {
+      throw wrongOption(
+        `adapter "${name}" is not registered with "chat". Give the Chat adapters: { [ingress.name]: ingress }.`,
+      );
+    }
+    if (links.has(name)) throw wrongOption(`"adapters" lists "${name}" twice.`);
+    links.set(name, link);
+  }
+  checkListed('webhooks', options.webhooks, 'adapters', [...links.keys()]);
+  checkListed('challenges', options.challenges, 'webhooks', options.webhooks);
+  return links;
+}
+
+function checkListed(option: string, names: readonly string[] = [], source: string, known: readonly string[] = []) {
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw wrongOption(`"${option}" names "${unknown}", which is not among "${source}": ${known.join(', ') || 'none'}.`);
+  }
+}

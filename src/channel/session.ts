@@ -1,0 +1,52 @@
+import { setMaxListeners } from 'node:events';
+import { type Clock, systemClock } from '../core/clock.js';
+import type { ChannelHost } from '../core/host.js';
+
+/** A channel's life from one start to its stop, and the work in flight. */
+export class Session {
+  readonly host: ChannelHost;
+  readonly clock: Clock;
+  readonly #stopping = new AbortController();
+  readonly #abandoned = new AbortController();
+  /** Aborts as the drain begins. */
+  readonly stopping = this.#stopping.signal;
+  /** Aborts as the drain ends. */
+  readonly abandoned = this.#abandoned.signal;
+  /** For each piece of work, the way to end the wait for it. */
+  readonly #inFlight = new Set<() => void>();
+  #onDrained?: () => void;
+
+  constructor(host: ChannelHost) {
+    this.host = host;
+    this.clock = host.clock ?? systemClock;
+    // Every waiting message and send listens to them.
+    setMaxListeners(0, this.stopping, this.abandoned);
+  }
+
+  /** Makes `drain` wait for `work`. If the session is abandoned first, the result is `giveUp`'s. */
+  track<T>(work: Promise<T>, giveUp: () => T | Promise<T>): Promise<T> {
+    return new Promise((resolve) => {
+      const abandon = () => resolve(giveUp());
+      const finish = () => {
+        resolve(work);
+        this.#inFlight.delete(abandon);
+        if (this.#inFlight.size === 0) this.#onDrained?.();
+      };
+      this.#inFlight.add(abandon);
+      work.then(finish, finish);
+    });
+  }
+
+  drain(): Promise<void> {
+    this.#stopping.abort();
+    return new Promise((resolve) => {
+      this.#onDrained = resolve;
+      if (this.#inFlight.size === 0) resolve();
+    });
+  }
+
+  abandon(): void {
+    this.#abandoned.abort();
+    for (const abandon of this.#inFlight) abandon();
+  }
+}

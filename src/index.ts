@@ -1,0 +1,34 @@
+export { type ChatChannel, chatChannel } from './channel/chat-channel.js';
+export { type ChatIngress, createChatIngressAdapter } from './channel/ingress.js';
+export type { ChatChannelOptions } from './channel/options.js';
+export type { Clock } from './core/clock.js';
+export {
+  CHAT_BODY_LIMIT_BYTES,
+  CHAT_CHANNEL_NAME,
+  CHAT_INTAKE_FAILED_ERROR_CODE,
+  CHAT_REQUEST_ERROR_CODE,
+  CHAT_STOP_TIMEOUT_ERROR_CODE,
+  CHAT_STOP_TIMEOUT_MS,
+  CHAT_TEXT_MAX_CHARS,
+  CHAT_TIMEOUT_MS,
+  CHAT_WEBHOOK_TIMEOUT_MS,
+  DEFAULT_CHAT_EVENTS,
+} from './core/constants.js';
+export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
+export type { ChannelHost, ConversationTarget, RunRequest, StoredRun } from './core/host.js';
+export type { ChannelMessage, ChatEvent, ChatIncoming, ChatPayload, Json, SentKeys } from './core/messages.js';
+export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
+export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
+export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
+export type { OutboundContext, OutboundMiddleware, OutboundState } from './pipeline/outbound-context.js';
+export { type Middleware, Stack } from './pipeline/stack.js';
+export { allowMessage } from './steps/intake/allow-message.js';
+export { checkText } from './steps/intake/check-text.js';
+export { dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
+export { resolveInvoker } from './steps/intake/resolve-invoker.js';
+export { skipSelf } from './steps/intake/skip-self.js';
+export { validateIds } from './steps/intake/validate-ids.js';
+export { online } from './steps/outbound/online.js';
+export { postWithTimeout } from './steps/outbound/post-with-timeout.js';
+export { prepare } from './steps/outbound/prepare.js';
+export { render } from './steps/outbound/render.js';

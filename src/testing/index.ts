@@ -1,0 +1,6 @@
+export { createTestAdapter, type TestAdapter } from './adapter.js';
+export { createTestClock, type TestClock } from './clock.js';
+export { intakeContext, outboundContext } from './contexts.js';
+export { createTestHost, type TestHost } from './host.js';
+export type { TestMessage } from './message.js';
+export { runStep } from './run-step.js';

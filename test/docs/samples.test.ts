@@ -1,0 +1,49 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+
+const pages = readdirSync('docs', { recursive: true, encoding: 'utf8' })
+  .map((name) => join('docs', name))
+  .concat('README.md')
+  .filter((path) => path.endsWith('.md') && existsSync(path))
+  .map((path) => ({ path, text: readFileSync(path, 'utf8') }));
+
+// A sample under `<!-- path -->` is an excerpt of that file. Any other is a module by itself.
+const samples = pages.flatMap(({ path, text }) =>
+  [...text.matchAll(/(?:<!-- (\S+) -->\n)?```ts\n(.*?)```/gs)].map(({ 1: source, 2: code, index }) => ({
+    name: `${path.replaceAll(/\W/g, '-')}-line-${text.slice(0, index).split('\n').length}`,
+    source,
+    code: code!,
+  })),
+);
+const unindent = (code: string) => code.replaceAll(/^ +/gm, '');
+
+it('quotes files as they are', () => {
+  for (const { source, code } of samples) {
+    if (source) expect(unindent(readFileSync(source, 'utf8')), source).toContain(unindent(code));
+  }
+});
+
+it('type-checks every sample and every example', () => {
+  mkdirSync('.scratch', { recursive: true });
+  const folder = mkdtempSync('.scratch/samples-');
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const { name, source, code } of samples) {
+    if (!source) writeFileSync(join(folder, `${name}.ts`), `${code}\nexport {};\n`);
+  }
+  const include = ['.', '../../examples', '../../test/docs/sample-globals.d.ts', '../../src/**/*.d.ts'];
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ extends: '../../tsconfig.json', include }));
+
+  const { stdout, status } = spawnSync('npx', ['tsc', '-p', folder], { encoding: 'utf8' });
+
+  expect({ stdout, status }).toEqual({ stdout: '', status: 0 });
+});
+
+it('links only to files that exist', () => {
+  const links = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => resolve(dirname(path), target!)),
+  );
+
+  expect(links.filter((link) => !existsSync(link))).toEqual([]);
+});

@@ -9,9 +9,9 @@ export class Session {
   readonly #stopping = new AbortController();
   readonly #abandoned = new AbortController();
   /** Aborts as the drain begins. */
-  readonly stopping = this.#stopping.signal;
+  readonly stopping: AbortSignal = this.#stopping.signal;
   /** Aborts as the drain ends. */
-  readonly abandoned = this.#abandoned.signal;
+  readonly abandoned: AbortSignal = this.#abandoned.signal;
   /** For each piece of work, the way to end the wait for it. */
   readonly #inFlight = new Set<() => void>();
   #onDrained?: () => void;

@@ -1,4 +1,5 @@
 export { createTestAdapter, type TestAdapter } from './adapter.js';
+export { createTestBot, type TestBot } from './bot.js';
 export { createTestClock, type TestClock } from './clock.js';
 export { intakeContext, outboundContext } from './contexts.js';
 export { createTestHost, type TestHost } from './host.js';

@@ -1,0 +1,91 @@
+import type { StepChannel } from '../../core/channel.js';
+import { ValidationError } from '../../core/errors.js';
+import type { ChannelMessage, Json } from '../../core/messages.js';
+import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
+import type { Attempt } from './attempt.js';
+import { approvalIdOf } from './identifiers.js';
+import { persistently } from './runtime.js';
+
+const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
+
+export interface Destination {
+  channel: StepChannel;
+  address: string;
+}
+
+/** The owner said no, or said nothing in time. */
+export class NotApprovedError extends ValidationError {}
+
+/** Sends a message unless an earlier attempt has. */
+export async function sendOnce(attempt: Attempt, message: ChannelMessage, { channel, address }: Destination) {
+  const sent = {
+    has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
+    add: (key: string) => attempt.record(`sent:${key}`, true),
+  };
+  if (!sent.has(message.key)) await channel.out(message, address, { signal: attempt.failed, sent });
+}
+
+/** The answer to a question, and the question as it was first put. While there is none, the attempt ends here. */
+export async function ask(
+  attempt: Attempt,
+  key: string,
+  { expiresInMs = DEFAULT_EXPIRY_MS, ...question }: Question & { expiresInMs?: number },
+  destination: Destination,
+): Promise<{ decision: Decision; question: Question }> {
+  const { claim, runtime } = attempt;
+  const { store, clock } = runtime;
+  const { agent, channel, address, input } = claim.request;
+  const id = approvalIdOf(key);
+
+  const approval = await persistently(runtime, async () => {
+    const expiresAt = clock.now() + expiresInMs;
+    await store.addApproval({
+      id,
+      runId: claim.id,
+      expiresAt,
+      agent,
+      channel,
+      address,
+      author: input.message.author,
+      question,
+    });
+    const stored = (await store.getApproval(id)) as ApprovalRecord;
+    if (stored.decision || stored.expiresAt > clock.now()) return stored;
+    // Expiry is a decision like any other, so that it cannot cross with a late click.
+    await store.decide(id, { status: 'expired' });
+    return (await store.getApproval(id)) as ApprovalRecord;
+  });
+  if (approval.decision) return { decision: approval.decision, question: approval.question };
+
+  const { title, body, options } = approval.question;
+  const expiresAt = new Date(approval.expiresAt);
+  await sendOnce(attempt, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
+  return attempt.waitFor(approval);
+}
+
+/** Asks leave for what a tainted run may not do by itself. Returns the arguments that were approved, or throws. */
+export async function askLeave(attempt: Attempt, key: string, what: Question): Promise<Json | undefined> {
+  const { channel: name, address } = attempt.claim.request;
+  const channel = findChannel(attempt, name);
+  const { decision, question } = await ask(attempt, `${key}:leave`, what, {
+    channel,
+    address: channel.defaultAddress ?? address,
+  });
+  if (decision.status === 'approved') return question.arguments;
+  const reason = decision.status === 'denied' ? 'The owner denied this' : 'The request for approval expired';
+  throw new NotApprovedError(`${reason}, so it was not done.`);
+}
+
+/** An approval covers what the owner saw, and nothing else. */
+export function checkUnchanged(approved: unknown, now: unknown): void {
+  if (JSON.stringify(approved) === JSON.stringify(now)) return;
+  throw new ValidationError(
+    'What the owner approved differs from what the replayed run asks. The code before an approval must give the same result each time.',
+  );
+}
+
+export function findChannel({ runtime: { channels } }: Attempt, name: string): StepChannel {
+  const channel = channels.get(name);
+  if (channel) return channel;
+  throw new ValidationError(`The engine has no such channel. It has: ${[...channels.keys()].join(', ')}.`);
+}

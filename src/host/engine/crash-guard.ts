@@ -1,0 +1,41 @@
+import type { Agent } from './agent.js';
+import type { Attempt } from './attempt.js';
+import { execute, type Result } from './execute.js';
+
+/** After this many deaths in a row a run is a suspect. One is an ordinary restart. */
+const SUSPECT_AFTER = 2;
+const DEATHS_ALONE = 'deaths-alone';
+
+/**
+ * Counts a process's death as an attempt, so that a run which kills its process cannot do so for ever.
+ * Its bystanders die just as often, so suspects take turns, and only the one whose turn it is gets the blame.
+ */
+export class CrashGuard {
+  #turn: Promise<unknown> = Promise.resolve();
+
+  execute(agent: Agent, attempt: Attempt): Promise<Result> {
+    const { attempts, interruptions } = attempt.claim;
+    const { clock, maxAttempts } = attempt.runtime;
+    const shared = Math.min(interruptions, SUSPECT_AFTER);
+    const alone = Math.min(Number(attempt.recall(DEATHS_ALONE) ?? 0), interruptions - shared);
+    const spent = attempts + shared + alone;
+
+    if (interruptions > 0 && spent >= maxAttempts) {
+      const cause = new ProcessDiedError('The process died while the run was executing.');
+      const error = `${cause.name}: ${cause.message}`;
+      return Promise.resolve({ ending: { status: 'failed', now: clock.now(), attempts: spent, error }, cause });
+    }
+    if (shared < SUSPECT_AFTER) return execute(agent, attempt, spent);
+
+    const result = this.#turn.then(async () => {
+      await attempt.record(DEATHS_ALONE, alone + 1);
+      return execute(agent, attempt, spent);
+    });
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}
+
+class ProcessDiedError extends Error {
+  override readonly name = 'ProcessDiedError';
+}

@@ -1,0 +1,153 @@
+import { setMaxListeners } from 'node:events';
+import { z } from 'zod';
+import type { ChatChannel } from '../../channel/chat-channel.js';
+import { type Clock, systemClock } from '../../core/clock.js';
+import { ValidationError } from '../../core/errors.js';
+import type { ChannelHost, RunRequest } from '../../core/host.js';
+import { checkOptions } from '../../core/options.js';
+import { createReporter } from '../../core/report.js';
+import type { Agent } from './agent.js';
+import { type Approvals, createApprovals } from './approvals.js';
+import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
+import { loadAiSdk } from './model-loop.js';
+import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
+import { createRuns, type Runs } from './runs.js';
+import type { Runtime } from './runtime.js';
+import { Scheduler } from './scheduler.js';
+import { StoreHandle } from './store-handle.js';
+
+/** One stretch from `start` to `stop`. */
+interface Life {
+  stopping: AbortController;
+  /** The channels that this engine began to start. */
+  channels: ChatChannel[];
+  starting?: Promise<void>;
+  storeOpen?: boolean;
+  scheduler?: Scheduler;
+  stopped?: Promise<void>;
+}
+
+const keySchema = z.object({ agent: z.string(), account: z.string(), chat: z.string(), audience: z.string() });
+
+/** Stores the runs that channels dispatch, and has agents execute them. */
+export class Engine implements ChannelHost {
+  readonly agents: readonly Agent[];
+  readonly clock: Clock;
+  readonly runs: Runs;
+  readonly approvals: Approvals;
+  readonly conversations: { erase(conversation: ConversationKey): Promise<void> };
+  readonly #options: EngineOptions;
+  readonly #runtime: Omit<Runtime, 'stopping'>;
+  readonly #store: StoreHandle;
+  #life: Life | undefined;
+
+  constructor(options: EngineOptions) {
+    const limits = checkEngineOptions(options);
+    const { store, agents, clock = systemClock } = options;
+    const report = createReporter(options.onError);
+    const wake = () => this.#life?.scheduler?.wake();
+    const channels = new Map(options.channels.map((channel) => [channel.name, channel]));
+
+    this.agents = agents;
+    this.clock = clock;
+    this.#options = options;
+    this.#runtime = { ...limits, store, clock, channels, report };
+    this.#store = new StoreHandle(store, { wake, report });
+    this.runs = createRuns(this.#store.use, wake);
+    this.approvals = createApprovals(this.#store.use, wake, clock);
+    this.conversations = {
+      erase: async (key) => {
+        checkOptions('conversations.erase', keySchema, key, ValidationError);
+        await this.#store.use((store) => store.erase(conversationIdOf(key.agent, key)));
+      },
+    };
+  }
+
+  /** Opens the store, starts the channels, and takes up the runs that are queued. */
+  async start(): Promise<void> {
+    if (this.#life) throw new Error('The engine is already started.');
+    const life: Life = { stopping: new AbortController(), channels: [] };
+    this.#life = life;
+    life.starting = this.#start(life);
+    try {
+      await life.starting;
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+  }
+
+  /** Lets the running runs finish and reply, then stops the channels and closes the store. */
+  async stop(): Promise<void> {
+    const life = this.#life;
+    if (life) await (life.stopped ??= this.#stop(life).finally(() => (this.#life = undefined)));
+  }
+
+  /** Resolves once no run is queued or running, or the engine stops. One that waits for an approval is neither. */
+  async idle(): Promise<void> {
+    await this.#life?.scheduler?.idle();
+  }
+
+  /** Stores one run per agent and key. Channels call this; it resolves after the commit. */
+  async dispatch(request: RunRequest): Promise<{ runId: string; deduplicated: boolean }> {
+    const { agent, channel, conversation, invoker } = request;
+    if (!this.agents.some(({ name }) => name === agent)) throw new ValidationError('The engine has no such agent.');
+    if (conversation) {
+      const { account, chat, audience } = conversation;
+      const allowed = await this.#options.conversations?.authorize({
+        agent,
+        account,
+        chat,
+        audience,
+        channel,
+        invoker,
+      });
+      if (!allowed) throw new ValidationError(`conversations.authorize denied agent "${agent}" this conversation.`);
+    }
+    if (!this.#life?.storeOpen) throw new Error('The engine is not started.');
+
+    const id = runIdOf(request);
+    const maxRuns = conversation ? 1 : (request.concurrency?.maxRuns ?? 1);
+    const added = await this.#options.store.add({
+      id,
+      lane: laneOf(request),
+      maxRuns,
+      request,
+      createdAt: this.clock.now(),
+    });
+    this.#life?.scheduler?.wake(agent);
+    return { runId: id, deduplicated: !added };
+  }
+
+  /** @internal Finds missing packages, and touches neither a platform nor a database. */
+  async check(): Promise<void> {
+    await this.#options.store.check();
+    if (this.agents.some((agent) => 'model' in agent)) await loadAiSdk();
+  }
+
+  async #start(life: Life): Promise<void> {
+    const stopping = life.stopping.signal;
+    setMaxListeners(0, stopping);
+    await this.#store.acquire();
+    await this.check();
+    life.storeOpen = true;
+    for (const channel of this.#options.channels) {
+      if (stopping.aborted) return;
+      life.channels.push(channel);
+      await channel.start(this).catch((error: unknown) => {
+        // It has cleaned up after itself, or it belongs to another host.
+        life.channels.pop();
+        throw error;
+      });
+    }
+    if (!stopping.aborted) life.scheduler = new Scheduler(this.agents, { ...this.#runtime, stopping });
+  }
+
+  async #stop(life: Life): Promise<void> {
+    life.stopping.abort();
+    await life.scheduler?.drain();
+    await Promise.allSettled([life.starting, ...life.channels.map((channel) => channel.stop())]);
+    life.storeOpen = false;
+    await this.#store.release();
+  }
+}

@@ -1,0 +1,30 @@
+import { hash } from 'node:crypto';
+import type { ConversationTarget, RunRequest } from '../../core/host.js';
+
+// All of these are stored, so their recipes never change.
+
+/** 128 bits of hex: safe in a URL and in any database, whatever text went in. */
+function digest(...parts: string[]): string {
+  return hash('sha256', JSON.stringify(parts)).slice(0, 32);
+}
+
+export function isDigest(value: unknown): value is string {
+  return typeof value === 'string' && /^[0-9a-f]{32}$/.test(value);
+}
+
+export function runIdOf({ agent, idempotencyKey }: RunRequest): string {
+  return digest('run', agent, idempotencyKey);
+}
+
+export function conversationIdOf(agent: string, { account, chat, audience }: Omit<ConversationTarget, 'text'>): string {
+  return digest('conversation', agent, account, chat, audience);
+}
+
+export function laneOf({ agent, conversation, concurrency, channel, address }: RunRequest): string {
+  if (conversation) return conversationIdOf(agent, conversation);
+  return digest('chat', agent, concurrency?.key ?? `${channel}:${address}`);
+}
+
+export function approvalIdOf(key: string): string {
+  return digest('approval', key);
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { decodeAddress, encodeAddress } from '../../core/address.js';
+import type { StepChannel } from '../../core/channel.js';
+import { ValidationError } from '../../core/errors.js';
+import { checkOptions, countSchema, idSchema } from '../../core/options.js';
+import type { RunChannel } from './agent.js';
+import { ask, askLeave, checkUnchanged, type Destination, sendOnce } from './ask.js';
+import type { Attempt } from './attempt.js';
+
+/** The run function, or one tool call: whatever numbers its own sends. */
+export interface Scope {
+  attempt: Attempt;
+  tainted: boolean;
+  /** Gives the next send its key, and starts it. */
+  start<T>(work: (key: string) => Promise<T>): Promise<T>;
+  onReply(text: string): void;
+}
+
+const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+const to = z.strictObject({ address: z.string().optional() });
+const prose = { title: z.string().optional(), body: z.string() };
+const emitSchema = z.object({ message: z.strictObject({ ...prose, slot: z.string().optional() }), to });
+const approveSchema = z.object({
+  question: z.strictObject({
+    ...prose,
+    options: z
+      .array(z.strictObject({ id: idSchema, label: z.string(), detail: z.string().optional() }))
+      .refine((options) => new Set(options.map(({ id }) => id)).size === options.length, 'expected distinct ids')
+      .optional(),
+    expiresInMs: countSchema.max(YEAR_MS).optional(),
+  }),
+  to,
+});
+
+export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
+  const { attempt } = scope;
+  const { request } = attempt.claim;
+  const source = channel.name === request.channel ? request.address : undefined;
+
+  /** A tainted run writes freely only to its source chat and the default address. */
+  async function throughGate<Content extends object>(
+    key: string,
+    content: Content,
+    address = source ?? channel.defaultAddress,
+  ): Promise<[Content, Destination]> {
+    if (address === undefined)
+      throw new ValidationError(`Channel "${channel.name}" has no defaultAddress. Pass an address.`);
+    if (!scope.tainted || address === source || address === channel.defaultAddress)
+      return [content, { channel, address }];
+
+    const wanted = { channel: channel.name, to: decodeAddress(address, Infinity), ...content };
+    // A chat that the channel cannot reach is refused before the owner is troubled.
+    channel.to(wanted.to);
+    const approved = (await askLeave(attempt, key, {
+      title: 'Approval needed',
+      body: `Agent "${request.agent}" wants to write to another chat.`,
+      arguments: JSON.parse(JSON.stringify(wanted)),
+    })) as unknown as typeof wanted;
+    checkUnchanged(approved.channel, channel.name);
+    // What goes out is what the owner saw, even if the replay came up with other words.
+    return [approved, { channel, address: encodeAddress(approved.to, Infinity) }];
+  }
+
+  return {
+    emit: (message, to = {}) =>
+      scope.start(async (key) => {
+        checkOptions('emit', emitSchema, { message, to }, ValidationError);
+        const [{ title, body }, destination] = await throughGate(key, message, to.address);
+        await sendOnce(attempt, { kind: 'message', key, title, body }, destination);
+        if (destination.address === source) scope.onReply(title ? `${title}\n\n${body}` : body);
+      }),
+
+    approve: (question, to = {}) =>
+      scope.start(async (key) => {
+        checkOptions('approve', approveSchema, { question, to }, ValidationError);
+        const [{ title, body, options, expiresInMs }, destination] = await throughGate(key, question, to.address);
+        const { decision, question: asked } = await ask(
+          attempt,
+          key,
+          { title, body, options, expiresInMs },
+          destination,
+        );
+        if (decision.status !== 'approved') return { approved: false };
+        checkUnchanged(asked, { title: question.title, body: question.body, options: question.options });
+        return decision.option === undefined ? { approved: true } : { approved: true, option: decision.option };
+      }),
+  };
+}

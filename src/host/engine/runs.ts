@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { ValidationError } from '../../core/errors.js';
+import type { RunRequest } from '../../core/host.js';
+import { checkOptions, countSchema, nameSchema } from '../../core/options.js';
+import { RUN_STATUSES, type RunQuery, type RunStatus } from '../stores/store.js';
+import { isDigest } from './identifiers.js';
+import type { UseStore } from './store-handle.js';
+
+export interface Run extends RunRequest {
+  id: string;
+  status: RunStatus;
+  /** How many attempts have ended. */
+  attempts: number;
+  /** Why the last attempt failed. */
+  error?: string;
+  createdAt: Date;
+  finishedAt?: Date;
+}
+
+export interface Runs {
+  /** Oldest first. */
+  list(query?: RunQuery): Promise<Run[]>;
+  /** Queues a failed run again, with fresh attempts. What it had finished is not repeated. */
+  retry(id: string): Promise<void>;
+}
+
+const querySchema = z.strictObject({
+  agent: nameSchema.optional(),
+  status: z.enum(RUN_STATUSES).optional(),
+  limit: countSchema.optional(),
+  after: z.custom(isDigest, "expected a run's id").optional(),
+});
+
+export function createRuns(use: UseStore, wake: () => void): Runs {
+  return {
+    async list(query = {}) {
+      checkOptions('runs.list', querySchema, query, ValidationError);
+      const records = await use((store) => store.listRuns({ ...query, limit: query.limit ?? 100 }));
+      return records.map(({ request, createdAt, finishedAt, ...state }) => ({
+        ...request,
+        ...state,
+        createdAt: new Date(createdAt),
+        finishedAt: finishedAt === undefined ? undefined : new Date(finishedAt),
+      }));
+    },
+    async retry(id) {
+      const queued = isDigest(id) && (await use((store) => store.retry(id)));
+      if (!queued) throw new ValidationError('runs.retry: no failed run has this id.');
+      wake();
+    },
+  };
+}

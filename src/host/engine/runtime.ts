@@ -1,0 +1,31 @@
+import type { StepChannel } from '../../core/channel.js';
+import { type Clock, sleep } from '../../core/clock.js';
+import type { Store } from '../stores/store.js';
+
+/** What the parts of one started engine share. */
+export interface Runtime {
+  store: Store;
+  clock: Clock;
+  channels: Map<string, StepChannel>;
+  concurrency: number;
+  maxAttempts: number;
+  maxMessages: number;
+  runTimeoutMs: number;
+  retentionMs: number;
+  stopping: AbortSignal;
+  report(error: Error): void;
+}
+
+const STORE_RETRY_MS = 1000;
+
+/** Calls the store until it answers, and reports an outage once. Throws only if the engine stops first. */
+export async function persistently<T>({ clock, stopping, report }: Runtime, call: () => Promise<T>): Promise<T> {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await call();
+    } catch (cause) {
+      if (failures === 0) report(new Error('The store failed. The engine keeps trying.', { cause }));
+      if (!(await sleep(clock, STORE_RETRY_MS, stopping))) throw cause;
+    }
+  }
+}

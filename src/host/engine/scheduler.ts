@@ -1,0 +1,93 @@
+import { AsyncResource } from 'node:async_hooks';
+import type { Agent } from './agent.js';
+import { CrashGuard } from './crash-guard.js';
+import { persistently, type Runtime } from './runtime.js';
+import { Worker } from './worker.js';
+
+/** The longest time between two sweeps. It also covers the alarms of a process that has died. */
+const SWEEP_MS = 60_000;
+const PRUNE_BATCH = 1000;
+
+/** Keeps a started engine's runs moving: wakes workers, releases what is due and prunes what is old. */
+export class Scheduler {
+  readonly #runtime: Runtime;
+  readonly #workers = new Map<string, Worker>();
+  readonly #idlers = new Set<() => void>();
+  #alarm: { at: number; cancel: () => void } | undefined;
+  #sweeping: Promise<void> = Promise.resolve();
+  #pruning: Promise<void> | undefined;
+  readonly #ring = AsyncResource.bind(() => {
+    this.#alarm = undefined;
+    this.#sweeping = this.#sweeping.then(() => this.#sweep()).catch(() => {});
+  });
+
+  constructor(agents: readonly Agent[], runtime: Runtime) {
+    this.#runtime = runtime;
+    const guard = new CrashGuard();
+    for (const agent of agents) {
+      const worker = new Worker(agent, runtime, guard, (ending) => {
+        if ('dueAt' in ending) this.#setAlarm(ending.dueAt);
+        this.#notifyIdlers();
+      });
+      this.#workers.set(agent.name, worker);
+    }
+    this.#ring();
+  }
+
+  /** Has one agent's worker, or all of them, look for runs. */
+  wake(agent?: string): void {
+    if (agent) return this.#workers.get(agent)?.wake();
+    for (const worker of this.#workers.values()) worker.wake();
+    this.#notifyIdlers();
+  }
+
+  async idle(): Promise<void> {
+    const { store, stopping } = this.#runtime;
+    await this.#sweeping;
+    while (!stopping.aborted) {
+      const changed = new Promise<void>((resolve) => this.#idlers.add(resolve));
+      if (!(await store.busy([...this.#workers.keys()]))) return;
+      await changed;
+    }
+  }
+
+  /** Resolves once all that is under way has ended. Call it after `stopping` has aborted. */
+  async drain(): Promise<void> {
+    this.#alarm?.cancel();
+    await Promise.all([this.#sweeping, this.#pruning, ...[...this.#workers.values()].map((worker) => worker.drain())]);
+    this.#notifyIdlers();
+  }
+
+  #notifyIdlers(): void {
+    for (const resolve of this.#idlers) resolve();
+    this.#idlers.clear();
+  }
+
+  #setAlarm(at: number): void {
+    const { clock, stopping } = this.#runtime;
+    const soonest = Math.min(at, clock.now() + SWEEP_MS);
+    if (stopping.aborted || (this.#alarm && this.#alarm.at <= soonest)) return;
+    this.#alarm?.cancel();
+    this.#alarm = { at: soonest, cancel: clock.setTimeout(this.#ring, Math.max(0, soonest - clock.now())) };
+  }
+
+  async #sweep(): Promise<void> {
+    const { store, clock, stopping } = this.#runtime;
+    let next: number | undefined;
+    do next = await persistently(this.#runtime, () => store.release(clock.now()));
+    while (next !== undefined && next <= clock.now() && !stopping.aborted);
+    this.#setAlarm(next ?? Infinity);
+    this.wake();
+    if (!stopping.aborted) this.#pruning ??= this.#prune().finally(() => (this.#pruning = undefined));
+  }
+
+  async #prune(): Promise<void> {
+    const { store, clock, retentionMs, stopping, report } = this.#runtime;
+    try {
+      // In batches, so that messages are stored in between.
+      while (!stopping.aborted && (await store.prune(clock.now() - retentionMs, PRUNE_BATCH)) === PRUNE_BATCH);
+    } catch (cause) {
+      report(new Error('Old runs could not be pruned. The next sweep tries again.', { cause }));
+    }
+  }
+}

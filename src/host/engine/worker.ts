@@ -1,0 +1,73 @@
+import { AsyncResource } from 'node:async_hooks';
+import type { Claim, Ending } from '../stores/store.js';
+import type { Agent } from './agent.js';
+import { Attempt } from './attempt.js';
+import type { CrashGuard } from './crash-guard.js';
+import { persistently, type Runtime } from './runtime.js';
+
+/** Executes one agent's runs, `concurrency` at a time. It holds no run that it is not executing. */
+export class Worker {
+  readonly #agent: Agent;
+  readonly #runtime: Runtime;
+  readonly #guard: CrashGuard;
+  readonly #onSettled: (ending: Ending) => void;
+  readonly #running = new Set<Promise<void>>();
+  #claiming: Promise<void> | undefined;
+  /** Whether the store may hold a run that the last claim did not see. */
+  #stale = false;
+  // A run must not inherit the async context of the webhook that woke the worker: adapters keep tokens there.
+  readonly #startClaiming = AsyncResource.bind(() => this.#claim());
+
+  constructor(agent: Agent, runtime: Runtime, guard: CrashGuard, onSettled: (ending: Ending) => void) {
+    this.#agent = agent;
+    this.#runtime = runtime;
+    this.#guard = guard;
+    this.#onSettled = onSettled;
+  }
+
+  wake(): void {
+    this.#stale = true;
+    if (this.#shouldClaim()) this.#claiming ??= this.#startClaiming();
+  }
+
+  /** Resolves once the runs under way have ended. Call it after `stopping` has aborted. */
+  async drain(): Promise<void> {
+    await this.#claiming;
+    await Promise.all(this.#running);
+  }
+
+  #shouldClaim(): boolean {
+    return this.#stale && this.#running.size < this.#runtime.concurrency && !this.#runtime.stopping.aborted;
+  }
+
+  async #claim(): Promise<void> {
+    const { store, concurrency } = this.#runtime;
+    do {
+      this.#stale = false;
+      const claim = () => store.claim(this.#agent.name, concurrency - this.#running.size);
+      for (const claimed of await persistently(this.#runtime, claim).catch(() => [])) this.#start(claimed);
+    } while (this.#shouldClaim());
+    this.#claiming = undefined;
+  }
+
+  #start(claim: Claim): void {
+    const running = this.#execute(claim)
+      // Only a stop during a store outage gets here. It was reported, and the run is redone after the restart.
+      .catch(() => {})
+      .then(() => {
+        this.#running.delete(running);
+        this.wake();
+      });
+    this.#running.add(running);
+  }
+
+  async #execute(claim: Claim): Promise<void> {
+    const { ending, cause } = await this.#guard.execute(this.#agent, new Attempt(claim, this.#runtime));
+    const settled = await persistently(this.#runtime, () => claim.settle(ending));
+    if (settled && ending.status === 'failed') {
+      const message = `Agent "${this.#agent.name}": a run failed on attempt ${ending.attempts}. engine.runs.list({ status: 'failed' }) has it.`;
+      this.#runtime.report(Object.assign(new Error(message, { cause }), { runId: claim.id }));
+    }
+    this.#onSettled(ending);
+  }
+}

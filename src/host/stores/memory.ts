@@ -1,0 +1,163 @@
+import type { Json } from '../../core/messages.js';
+import type { ApprovalRecord, Claim, Ending, NewRun, RunRecord, Store } from './store.js';
+
+interface Run extends NewRun, RunRecord {
+  journal: Map<string, Json>;
+  approvals: ApprovalRecord[];
+}
+
+/** Through JSON, so that a value comes back as it would from a durable store. */
+const copy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+const isFinished = ({ status }: Run) => status === 'done' || status === 'failed';
+
+/** A store for tests and trials. What it holds is gone when the process ends. */
+export function createMemoryStore(): Store {
+  const runs = new Map<string, Run>();
+  const lanes = new Map<string, { agent: string; admitted: number; behind: Run[] }>();
+  const readyByAgent = new Map<string, Set<Run>>();
+  const dueAt = new Map<Run, number>();
+  const approvals = new Map<string, ApprovalRecord>();
+  const turns = new Map<string, Json[]>();
+
+  function ready(agent: string): Set<Run> {
+    if (!readyByAgent.has(agent)) readyByAgent.set(agent, new Set());
+    return readyByAgent.get(agent) as Set<Run>;
+  }
+
+  function enqueue(run: Run): void {
+    Object.assign(run, { status: 'queued', finishedAt: undefined });
+    dueAt.delete(run);
+    if (!lanes.has(run.lane)) lanes.set(run.lane, { agent: run.request.agent, admitted: 0, behind: [] });
+    lanes.get(run.lane)?.behind.push(run);
+    admit(run.lane, 0);
+  }
+
+  function admit(key: string, leaving: number): void {
+    const lane = lanes.get(key);
+    if (!lane) return;
+    lane.admitted -= leaving;
+    while (lane.admitted < (lane.behind[0]?.maxRuns ?? 0)) {
+      lane.admitted++;
+      ready(lane.agent).add(lane.behind.shift() as Run);
+    }
+    if (lane.admitted === 0) lanes.delete(key);
+  }
+
+  function settle(run: Run, ending: Ending): void {
+    Object.assign(run, { status: ending.status, attempts: ending.attempts, error: ending.error });
+    if ('dueAt' in ending) dueAt.set(run, ending.dueAt);
+    else run.finishedAt = ending.now;
+    if (ending.status !== 'queued') admit(run.lane, 1);
+    if (ending.status === 'waiting' && ending.approvalIds.some((id) => approvals.get(id)?.decision)) enqueue(run);
+    if (ending.status !== 'done') return;
+    run.journal.clear();
+    if (!ending.turn) return;
+    const { conversation, data, keep } = ending.turn;
+    turns.set(conversation, [...(turns.get(conversation) ?? []), copy(data)].slice(-keep));
+  }
+
+  return {
+    async check() {},
+    async open() {},
+    async close() {},
+
+    async add(input) {
+      if (runs.has(input.id)) return false;
+      const run: Run = { ...copy(input), status: 'queued', attempts: 0, journal: new Map(), approvals: [] };
+      runs.set(run.id, run);
+      enqueue(run);
+      return true;
+    },
+    async claim(agent, limit) {
+      const claims: Claim[] = [];
+      for (const run of ready(agent)) {
+        if (claims.length === limit) break;
+        ready(agent).delete(run);
+        run.status = 'running';
+        claims.push({
+          id: run.id,
+          request: copy(run.request),
+          attempts: run.attempts,
+          interruptions: 0,
+          journal: new Map(copy([...run.journal])),
+          async settle(ending) {
+            settle(run, ending);
+            return true;
+          },
+        });
+      }
+      return claims;
+    },
+    async record(runId, key, value) {
+      const run = runs.get(runId);
+      if (run && run.status !== 'done') run.journal.set(key, copy(value));
+    },
+    async release(now) {
+      let next: number | undefined;
+      for (const [run, at] of dueAt) {
+        if (at > now) next = Math.min(at, next ?? at);
+        else if (run.status === 'waiting') enqueue(run);
+        else {
+          dueAt.delete(run);
+          ready(run.request.agent).add(run);
+        }
+      }
+      return next;
+    },
+    async busy(agents) {
+      for (const { agent } of lanes.values()) if (agents.includes(agent)) return true;
+      return false;
+    },
+    async listRuns({ agent, status, limit, after }) {
+      const all = [...runs.values()];
+      return all
+        .slice(all.findIndex(({ id }) => id === after) + 1)
+        .filter((run) => (!agent || run.request.agent === agent) && (!status || run.status === status))
+        .slice(0, limit)
+        .map(({ id, status, request, attempts, error, createdAt, finishedAt }) =>
+          copy({ id, status, request, attempts, error, createdAt, finishedAt }),
+        );
+    },
+    async retry(id) {
+      const run = runs.get(id);
+      if (run?.status !== 'failed') return false;
+      run.attempts = 0;
+      enqueue(run);
+      return true;
+    },
+    async prune(before, limit) {
+      let pruned = 0;
+      for (const run of runs.values()) {
+        if (pruned === limit || run.createdAt >= before) break;
+        if ((run.finishedAt ?? before) >= before) continue;
+        runs.delete(run.id);
+        for (const { id } of run.approvals) approvals.delete(id);
+        pruned++;
+      }
+      return pruned;
+    },
+
+    async addApproval(input) {
+      if (approvals.has(input.id)) return;
+      const approval = copy(input);
+      approvals.set(approval.id, approval);
+      runs.get(approval.runId)?.approvals.push(approval);
+    },
+    getApproval: async (id) => structuredClone(approvals.get(id)),
+    pendingApprovals: async () =>
+      copy([...approvals.values()])
+        .filter(({ decision, runId }) => !decision && !isFinished(runs.get(runId) as Run))
+        .sort((a, b) => a.expiresAt - b.expiresAt),
+    async decide(id, decision) {
+      const approval = approvals.get(id);
+      if (!approval || approval.decision) return false;
+      approval.decision = copy(decision);
+      const run = runs.get(approval.runId);
+      if (run?.status === 'waiting') enqueue(run);
+      return true;
+    },
+
+    turns: async (conversation) => copy(turns.get(conversation) ?? []),
+    erase: async (conversation) => void turns.delete(conversation),
+  };
+}

@@ -1,0 +1,134 @@
+import type { RunRequest } from '../../core/host.js';
+import type { ApprovalOption, Json } from '../../core/messages.js';
+
+export const RUN_STATUSES = ['queued', 'running', 'waiting', 'done', 'failed'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export interface NewRun {
+  id: string;
+  /** Runs that share a lane start in order, `maxRuns` at a time. */
+  lane: string;
+  maxRuns: number;
+  request: RunRequest;
+  createdAt: number;
+}
+
+export interface RunRecord {
+  id: string;
+  status: RunStatus;
+  request: RunRequest;
+  attempts: number;
+  error?: string;
+  createdAt: number;
+  finishedAt?: number;
+}
+
+export interface RunQuery {
+  agent?: string;
+  status?: RunStatus;
+  /** Default 100. */
+  limit?: number;
+  /** The id of the previous page's last run. */
+  after?: string;
+}
+
+/** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
+export type Ending = { now: number; attempts: number; error?: string } & (
+  | { status: 'done'; turn?: { conversation: string; data: Json; keep: number } }
+  | { status: 'failed' }
+  | { status: 'queued'; dueAt: number }
+  | { status: 'waiting'; dueAt: number; approvalIds: string[] }
+);
+
+/** A run that this process is to execute. */
+export interface Claim {
+  id: string;
+  request: RunRequest;
+  /** How many attempts have ended in an error. */
+  attempts: number;
+  /** How many claims in a row were never settled, because their process died. */
+  interruptions: number;
+  /** What earlier attempts recorded. */
+  journal: Map<string, Json>;
+  /** Aborts if another process may have taken the run over. */
+  lost?: AbortSignal;
+  /**
+   * Ends the claim in one transaction; false if it was lost.
+   * A waiting run whose approval is already decided is queued instead.
+   */
+  settle(ending: Ending): Promise<boolean>;
+}
+
+export interface Question {
+  title?: string;
+  body: string;
+  options?: ApprovalOption[];
+  /** The guarded tool, if it is one that waits. */
+  tool?: string;
+  /** Exactly what is to be run or sent. Never posted to a chat. */
+  arguments?: Json;
+}
+
+export interface Decision {
+  status: 'approved' | 'denied' | 'expired';
+  option?: string;
+}
+
+export interface ApprovalRecord {
+  id: string;
+  runId: string;
+  expiresAt: number;
+  agent: string;
+  channel: string;
+  /** The run's source chat. */
+  address: string;
+  /** Whose message started the run. */
+  author: { id: string; name?: string };
+  question: Question;
+  decision?: Decision;
+}
+
+export interface StoreHooks {
+  /** Says that another process may have changed something. */
+  wake(): void;
+  report(error: Error): void;
+}
+
+/**
+ * Where an engine keeps its runs. A write has been committed when it resolves.
+ * Get one from `createMemoryStore`, `createSqliteStore` or `createPostgresStore`: the methods are not public API.
+ */
+export interface Store {
+  /** Loads the driver, and touches no database. */
+  check(): Promise<void>;
+  open(hooks: StoreHooks): Promise<void>;
+  close(): Promise<void>;
+
+  /** False if a run with this id is already stored. */
+  add(run: NewRun): Promise<boolean>;
+  claim(agent: string, limit: number): Promise<Claim[]>;
+  /** Writes to the journal of a run that is not done. */
+  record(runId: string, key: string, value: Json): Promise<void>;
+  /** Makes the runs that are due claimable, and returns when the next one is. */
+  release(now: number): Promise<number | undefined>;
+  /** Whether one of these agents has a queued or running run. */
+  busy(agents: string[]): Promise<boolean>;
+  /** Oldest first. */
+  listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
+  /** Queues a failed run again. False for any other. */
+  retry(id: string): Promise<boolean>;
+  /** Deletes up to `limit` runs that finished before a time, and returns how many. */
+  prune(before: number, limit: number): Promise<number>;
+
+  /** Does nothing if the id is already stored. */
+  addApproval(approval: ApprovalRecord): Promise<void>;
+  getApproval(id: string): Promise<ApprovalRecord | undefined>;
+  /** The undecided ones of unfinished runs, soonest to expire first. */
+  pendingApprovals(): Promise<ApprovalRecord[]>;
+  /** Stores the first decision and queues the run if it waits. False for any later one. */
+  decide(id: string, decision: Decision): Promise<boolean>;
+
+  /** Oldest first. */
+  turns(conversation: string): Promise<Json[]>;
+  erase(conversation: string): Promise<void>;
+}

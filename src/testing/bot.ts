@@ -1,0 +1,84 @@
+import { Chat, type StateAdapter } from 'chat';
+import { type ChatChannel, chatChannel } from '../channel/chat-channel.js';
+import { createChatIngressAdapter } from '../channel/ingress.js';
+import type { ChatChannelOptions } from '../channel/options.js';
+import { Engine } from '../host/engine/engine.js';
+import type { EngineOptions } from '../host/engine/options.js';
+import { createMemoryStore } from '../host/stores/memory.js';
+import type { Store } from '../host/stores/store.js';
+import { createTestAdapter, type TestAdapter } from './adapter.js';
+import { createTestClock, type TestClock } from './clock.js';
+import { createFaults } from './faults.js';
+import type { TestMessage } from './message.js';
+
+export interface TestBot {
+  /** Edit its stacks before the first `send`. */
+  readonly channel: ChatChannel;
+  readonly engine: Engine;
+  readonly adapter: TestAdapter;
+  readonly clock: TestClock;
+  /** What the channel and the engine reported. */
+  readonly errors: Error[];
+  /** Delivers a message by webhook, and resolves to the answer. The first one starts the bot. */
+  send(message?: TestMessage | string): Promise<Response>;
+  /** Makes the next writes of a run fail. `Infinity` keeps them failing, and 0 ends that. */
+  failStore(times?: number, error?: unknown): void;
+  /** The texts posted so far, once no run is queued or running. Move the clock first if one awaits a retry. */
+  replies(): Promise<string[]>;
+}
+
+type TestBotOptions = Omit<EngineOptions, 'store' | 'channels' | 'clock' | 'onError'> & {
+  /** Options for the channel, which by default allows everyone. */
+  channel?: Partial<Omit<ChatChannelOptions, 'chat' | 'adapters' | 'webhooks' | 'onError'>>;
+};
+
+/** A whole bot in memory: the real channel and engine, on a test adapter and a test clock. */
+export function createTestBot({ channel: channelOptions, ...engineOptions }: TestBotOptions): TestBot {
+  const adapter = createTestAdapter();
+  const clock = createTestClock();
+  const errors: Error[] = [];
+  const onError = (error: Error) => errors.push(error);
+
+  const ingress = createChatIngressAdapter(adapter);
+  // Nothing here keeps anything in the Chat's state.
+  const state = { async connect() {}, async disconnect() {} } as StateAdapter;
+  const channel = chatChannel({
+    chat: new Chat({ userName: adapter.userName, adapters: { [ingress.name]: ingress }, state, logger: 'silent' }),
+    adapters: [ingress],
+    webhooks: [ingress.name],
+    allowMessage: () => true,
+    approvalUrl: ({ approvalId }) => `http://localhost/approvals/${approvalId}`,
+    onError,
+    ...channelOptions,
+  });
+
+  const faults = createFaults('store');
+  const memory = createMemoryStore();
+  const store: Store = {
+    ...memory,
+    async add(run) {
+      faults.check();
+      return memory.add(run);
+    },
+  };
+  const engine = new Engine({ ...engineOptions, store, channels: [channel], clock, onError });
+  let started: Promise<void> | undefined;
+
+  return {
+    channel,
+    engine,
+    adapter,
+    clock,
+    errors,
+    failStore: faults.fail,
+    async send(message = {}) {
+      started ??= engine.start();
+      await started;
+      return (channel as Required<ChatChannel>).in(adapter.request(message));
+    },
+    async replies() {
+      await engine.idle();
+      return adapter.posts.map(({ text }) => text);
+    },
+  };
+}

@@ -1,0 +1,137 @@
+import type { Attachment } from 'chat';
+import { type AttachmentFile, acceptAttachments, ValidationError } from 'chatlane';
+import { createTestHost, intakeContext, runStep } from 'chatlane/testing';
+import { describe, expect, it, vi } from 'vitest';
+import { testChannel } from '../../support/channel.js';
+
+const photo = (content = 'bytes', more: Partial<Attachment> = {}) => ({
+  type: 'image' as const,
+  fetchData: vi.fn(async () => Buffer.from(content)),
+  ...more,
+});
+const saving = () => vi.fn((file: AttachmentFile) => file.key);
+
+async function accept(message: Parameters<typeof intakeContext>[0], options = {}) {
+  const ctx = intakeContext(message);
+  const save = saving();
+  const { calledNext } = await runStep(acceptAttachments({ save, ...options }), ctx);
+  return { ctx, calledNext, saved: save.mock.calls.map(([file]) => file) };
+}
+
+describe('by itself', () => {
+  it('gives save the bytes, and the agents the caption and a reference but no URL', async () => {
+    const url = 'https://files.example/cat?token=secret';
+    const declared = { name: 'cat.png', mimeType: 'image/png', size: 1, url, fetchMetadata: { url } };
+    const { ctx, calledNext, saved } = await accept({ text: 'Whose?', attachments: [photo('bytes', declared)] });
+
+    const description = { type: 'image', name: 'cat.png', mimeType: 'image/png', size: 5 };
+    expect(calledNext).toBe(true);
+    expect(saved).toEqual([{ ...description, key: expect.any(String), data: Buffer.from('bytes') }]);
+    expect(ctx.payload.message.text).toBe('Whose?');
+    expect(ctx.payload.message.attachments).toEqual([{ ...description, ref: saved[0]!.key }]);
+  });
+
+  it.each<[string, Partial<Attachment>]>([
+    ['a Buffer', { data: Buffer.from('abc') }],
+    ['a Blob', { data: new Blob(['abc']) }],
+    ['an ArrayBuffer', { fetchData: () => new Blob(['abc']).arrayBuffer() }],
+  ])('takes %s from the adapter', async (_, source) => {
+    const { saved } = await accept({ attachments: [{ type: 'file', ...source }] });
+
+    expect(saved).toMatchObject([{ data: Buffer.from('abc'), size: 3 }]);
+  });
+
+  it('makes keys that are safe as paths, and equal only for the same file of the same message', async () => {
+    const keys = async (id: string, ...contents: string[]) => {
+      const attachments = contents.map((content) => photo(content, { name: '../../up' }));
+      return (await accept({ id, attachments })).saved.map(({ key }) => key);
+    };
+    const first = await keys('../1', 'a', 'a');
+
+    expect(first.join()).toMatch(/^[\da-f]{64},[\da-f]{64}$/);
+    expect(await keys('../1', 'a', 'a')).toEqual(first);
+    expect(new Set([...first, ...(await keys('../2', 'a')), ...(await keys('../1', 'edited'))]).size).toBe(4);
+  });
+
+  it('lets text through and refuses an empty message, as checkText does', async () => {
+    const [text, empty] = [await accept({ text: 'hi' }), await accept({ text: ' ' })];
+
+    expect(text.calledNext).toBe(true);
+    expect(text.ctx.payload.message).not.toHaveProperty('attachments');
+    expect(empty.ctx.outcome?.status).toBe('refused');
+  });
+
+  it('downloads nothing of a message with a file declared too large', async () => {
+    const small = photo('a');
+    const { ctx } = await accept({ attachments: [small, photo('a', { size: 6 })] }, { maxBytes: 5 });
+
+    expect(ctx.outcome).toMatchObject({ status: 'refused', error: { message: expect.stringContaining('5 bytes') } });
+    expect(small.fetchData).not.toHaveBeenCalled();
+  });
+
+  it.each([undefined, 1, Number.NaN])('saves nothing if a file declared as %s is too large', async (size) => {
+    const { ctx, saved } = await accept({ attachments: [photo('a'), photo('123456', { size })] }, { maxBytes: 5 });
+
+    expect(ctx.outcome?.status).toBe('refused');
+    expect(saved).toEqual([]);
+  });
+
+  it('takes a file of exactly maxBytes', async () => {
+    expect((await accept({ attachments: [photo('12345', { size: 5 })] }, { maxBytes: 5 })).calledNext).toBe(true);
+  });
+
+  it.each<[string, string, Partial<Attachment>, object]>([
+    ['fails', 'the download fails', { fetchData: () => Promise.reject(new Error('secret')) }, {}],
+    ['fails', 'save fails', {}, { save: () => Promise.reject(new Error('secret')) }],
+    ['fails', 'save returns no JSON', {}, { save: () => undefined }],
+    ['refuses', 'save refuses', {}, { save: () => Promise.reject(new ValidationError('Images only.')) }],
+    ['refuses', 'there is only a URL', { fetchData: undefined, url: 'https://files.example/secret' }, {}],
+  ])('%s the message if %s', async (verb, _, attachment, options) => {
+    const { ctx, calledNext } = await accept({ attachments: [photo('a', attachment)] }, options);
+
+    expect(calledNext).toBe(false);
+    expect(ctx.outcome).toMatchObject({
+      status: verb === 'fails' ? 'failed' : 'refused',
+      error: { message: expect.not.stringContaining('secret') },
+    });
+  });
+
+  it.each([
+    ['no agent subscribes', { event: 'message' as const }, 'skipped'],
+    ['the channel has stopped', { signal: AbortSignal.abort() }, 'failed'],
+  ])('downloads nothing if %s', async (_, options, status) => {
+    const file = photo();
+    const { ctx } = await accept({ attachments: [file], ...options });
+
+    expect(ctx.outcome?.status).toBe(status);
+    expect(file.fetchData).not.toHaveBeenCalled();
+  });
+
+  it('names a wrong option', () => {
+    expect(() => acceptAttachments({} as never)).toThrow(/"save"/);
+    expect(() => acceptAttachments({ save: saving(), maxBytes: 0 })).toThrow(/"maxBytes"/);
+  });
+});
+
+describe('in a channel', () => {
+  it('gives a conversation a turn for files with no caption', async () => {
+    const { channel, adapter } = testChannel();
+    channel.intake.replace('checkText', acceptAttachments({ save: saving() }));
+    const host = createTestHost({ agents: [{ name: 'agent', conversation: true, channels: [channel.on()] }] });
+    await channel.start(host);
+    await adapter.receive({ text: '', attachments: [photo(), photo('a', { type: 'file' })] });
+
+    expect(host.runs).toMatchObject([{ conversation: { text: '[image] [file]' } }]);
+  });
+
+  it("never downloads a stranger's file, even when it stands before allowMessage", async () => {
+    const { channel, adapter, errors } = testChannel({ allowMessage: () => false });
+    const file = photo();
+    channel.intake.use(acceptAttachments({ save: saving() }));
+    await channel.start(createTestHost());
+    await channel.in!(adapter.request({ attachments: [file] }));
+
+    expect(file.fetchData).not.toHaveBeenCalled();
+    expect(String(errors[0]?.cause)).toContain("Add it with intake.replace('checkText'");
+  });
+});

@@ -9,11 +9,14 @@ export type ChatPlatformPost = (signal: AbortSignal) => Promise<unknown>;
 /** What only a platform's own transport knows. A missing hook keeps the default. */
 export interface IChatPlatform {
   /** False refuses the send. */
-  online?(): boolean;
+  online?(): boolean | Promise<boolean>;
   /** Returns the post for a plain, unescaped text. A throw reaches the sender unchanged. */
-  prepare?(input: ChatPlatformSend): ChatPlatformPost;
+  prepare?(input: ChatPlatformSend): ChatPlatformPost | Promise<ChatPlatformPost>;
   /** The memory of a message, for an agent with `conversation`. `undefined` refuses that agent's run. */
-  conversationTarget?(incoming: ChatIncoming, payload: ChatPayload): ConversationTarget | undefined;
+  conversationTarget?(
+    incoming: ChatIncoming,
+    payload: ChatPayload,
+  ): ConversationTarget | undefined | Promise<ConversationTarget | undefined>;
 }
 
 const HOOKS = ['online', 'prepare', 'conversationTarget'];

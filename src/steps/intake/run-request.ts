@@ -38,12 +38,12 @@ function covers({ channel, adapter, events }: ChannelSubscription, ctx: IntakeCo
   );
 }
 
-function describeRun(
+async function describeRun(
   ctx: IntakeContext,
   agent: HostAgent,
   subscription: ChannelSubscription,
   options: ConversationOptions,
-): RunRequest | ValidationError {
+): Promise<RunRequest | ValidationError> {
   const { channel, incoming } = ctx;
   const run: RunRequest = {
     agent: agent.name,
@@ -59,7 +59,7 @@ function describeRun(
     run.concurrency = { key: `${channel.name}:${run.address}`, maxRuns: subscription.concurrencyMaxRuns ?? 1 };
     return run;
   }
-  run.conversation = conversationTarget(ctx, options);
+  run.conversation = await conversationTarget(ctx, options);
   return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
 }
 
@@ -80,5 +80,8 @@ function conversationTarget({ incoming, payload }: IntakeContext, { account, pla
 }
 
 function isComplete(target: ConversationTarget | undefined): boolean {
-  return !!target && isId(target.account) && isId(target.chat) && !!target.audience && typeof target.text === 'string';
+  if (!target) return false;
+  const { account, chat, audience, text } = target;
+  // An audience is an id with a prefix, so it may be longer than one.
+  return isId(account) && isId(chat) && typeof audience === 'string' && audience !== '' && typeof text === 'string';
 }

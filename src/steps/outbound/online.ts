@@ -9,7 +9,7 @@ export function online(platform?: IChatPlatform): OutboundMiddleware {
 
   return async function online(ctx, next) {
     if (ctx.stopping.aborted) throw notSent(`Channel "${ctx.channel.name}" is stopping`);
-    if (platform?.online && !platform.online()) throw notSent(`Adapter "${ctx.target.adapter}" is offline`);
+    if (platform?.online && !(await platform.online())) throw notSent(`Adapter "${ctx.target.adapter}" is offline`);
     await next();
   };
 }

@@ -16,7 +16,7 @@ export function prepare(platform?: IChatPlatform): OutboundMiddleware {
     // A step may have added to the text since render.
     checkLimit(ctx, text);
     ctx.post = platform?.prepare
-      ? platform.prepare({ ...ctx.target, text, key: ctx.message.key })
+      ? await platform.prepare({ ...ctx.target, text, key: ctx.message.key })
       : ctx.adapterPost(text);
     await next();
   };

@@ -24,6 +24,8 @@ export function createTestClock(start: number | Date = Date.UTC(2030, 0, 1)): Te
       return timers.size;
     },
     async advance(ms) {
+      if (!Number.isFinite(ms) || ms < 0)
+        throw new RangeError('clock.advance takes a number of milliseconds, 0 or more.');
       const end = now + ms;
       for (;;) {
         await setImmediate();

@@ -3,6 +3,7 @@ import type { StepChannel } from '../core/channel.js';
 import { CHAT_CHANNEL_NAME, CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import type { ChannelHost } from '../core/host.js';
 import { type ChannelMessage, toPayload } from '../core/messages.js';
+import { subscribe } from '../core/subscriptions.js';
 import type { IntakeContext, IntakeState } from '../pipeline/intake-context.js';
 import type { OutboundContext, OutboundState } from '../pipeline/outbound-context.js';
 import { createTestClock, type TestClock } from './clock.js';
@@ -48,6 +49,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
   const message = toMessage(options, { adapter, id: 'message-1' });
   const { threadId } = message;
   const incoming = { adapter, threadId, channelId: options.channelId ?? channelIdOf(threadId), event, message };
+  const agents = [{ name: 'agent', channels: [subscribe(shared.channel.name)] }];
   return {
     ...shared,
     incoming,
@@ -55,7 +57,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
     invoker,
     outcome,
     state: { ...options.state } as IntakeState,
-    host: options.host ?? (createTestHost({ clock: shared.clock }) as ChannelHost as Host),
+    host: options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host),
   };
 }
 

@@ -19,7 +19,7 @@ export class Stack<C, Known extends string = string> {
   readonly #defaults: Slot<C>[];
   #locked = false;
 
-  constructor(label = 'stack', defaults: readonly (readonly [name: Known, step: Middleware<C>])[] = []) {
+  constructor(label = 'custom', defaults: readonly (readonly [name: Known, step: Middleware<C>])[] = []) {
     this.#label = label;
     this.#defaults = defaults.map(([name, step]) => this.#slot(step, name));
   }
@@ -69,7 +69,7 @@ export class Stack<C, Known extends string = string> {
   #slot(step: Middleware<C>, name?: string): Slot<C> {
     if (typeof step !== 'function' || (name !== undefined && typeof name !== 'string')) {
       throw new InvalidAgentDefinitionError(
-        `An ${this.#label} step is a function (ctx, next), followed by its name if you give one.`,
+        `Each ${this.#label} step is a function (ctx, next), followed by its name if you give one.`,
       );
     }
     return { step, name: name || step.name || 'anonymous' };

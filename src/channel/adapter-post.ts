@@ -1,27 +1,33 @@
-import { CHAT_REQUEST_ERROR_CODE, CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
-import { ChatError } from '../core/errors.js';
+import { CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import type { OutboundContext } from '../pipeline/outbound-context.js';
 import type { Link } from './ingress.js';
+import { escapedPosts } from './quirks/escapes.js';
+import { sendFailure } from './send-failure.js';
+
+/** Who has the last word on a text: our escapes, the adapter's rewrites, or a platform's own post. */
+export type TextMode = 'escaped' | 'raw' | 'own post';
 
 /** How text goes out through one adapter to one thread: its limit, its escapes and its errors. */
 export function adapterSending(
   { name, adapter, quirks }: Link,
   threadId: string,
-  { channel, escapeText }: { channel: { name: string }; escapeText: boolean },
+  { channel, textMode }: { channel: { name: string }; textMode: TextMode },
 ): Pick<OutboundContext, 'maxChars' | 'fits' | 'adapterPost'> {
   const maxChars = Math.min(CHAT_TEXT_MAX_CHARS, quirks.maxChars ?? Infinity);
-  const asSent = (text: string) => (escapeText && quirks.escape ? quirks.escape(text) : text);
+  const escape = textMode === 'escaped' ? quirks.escape : undefined;
+  const rewrite = textMode === 'raw' ? quirks.rewrite : undefined;
+  const asSent = (text: string) => escape?.(text) ?? rewrite?.(text, adapter) ?? text;
   return {
     maxChars,
     fits: (text) => text.length <= maxChars && asSent(text).length <= maxChars,
     adapterPost: (text) => async () => {
+      const post = { raw: escape?.(text) ?? text };
+      if (escape) escapedPosts.add(post);
       try {
-        return await adapter.postMessage(threadId, { raw: asSent(text) });
+        return await adapter.postMessage(threadId, post);
       } catch (cause) {
-        const failure = quirks.sendFailure?.(cause);
-        if (!failure) throw cause;
-        const message = `Channel "${channel.name}", adapter "${name}": a send failed.`;
-        throw new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause, ...failure });
+        if (!quirks.readError) throw cause;
+        throw sendFailure(`Channel "${channel.name}", adapter "${name}"`, cause, quirks.readError(Object(cause)));
       }
     },
   };

@@ -20,6 +20,7 @@ import { online } from '../steps/outbound/online.js';
 import { postWithTimeout } from '../steps/outbound/post-with-timeout.js';
 import { prepare } from '../steps/outbound/prepare.js';
 import { render } from '../steps/outbound/render.js';
+import type { TextMode } from './adapter-post.js';
 import { AddressBook } from './address-book.js';
 import { createHandOver } from './hand-over.js';
 import { createIntake } from './intake.js';
@@ -102,9 +103,8 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
   };
 
   const report = createReporter(options.onError);
-  // A platform's own post gets plain text.
-  const escapeText = (options.escapeText ?? true) && !platform?.prepare;
-  const settings = { channel, addresses, report, escapeText, userName: chat.getUserName(), holdMs: webhookTimeoutMs };
+  const textMode: TextMode = platform?.prepare ? 'own post' : options.escapeText === false ? 'raw' : 'escaped';
+  const settings = { channel, addresses, report, textMode, userName: chat.getUserName(), holdMs: webhookTimeoutMs };
   const lifecycle = new Lifecycle({
     name,
     chat,

@@ -10,6 +10,7 @@ export interface Place {
 interface Entry {
   /** When its hold on the chat ends. */
   deadline: number;
+  left?: boolean;
   turn?: Promise<void>;
   wake?: () => void;
   cancelEviction?: () => void;
@@ -34,7 +35,7 @@ export class ChatOrder {
     this.#advance(chat, line);
     return {
       turn: () => {
-        if (line.indexOf(entry) > 0) entry.turn ??= new Promise((resolve) => (entry.wake = resolve));
+        if (!entry.left && line[0] !== entry) entry.turn ??= new Promise((resolve) => (entry.wake = resolve));
         return entry.turn;
       },
       leave: () => this.#leave(chat, line, entry),
@@ -42,9 +43,9 @@ export class ChatOrder {
   }
 
   #leave(chat: string, line: Entry[], entry: Entry): void {
-    const index = line.indexOf(entry);
-    if (index === -1) return;
-    line.splice(index, 1);
+    if (entry.left) return;
+    entry.left = true;
+    line.splice(line.indexOf(entry), 1);
     entry.cancelEviction?.();
     entry.wake?.();
     if (line.length === 0) this.#lines.delete(chat);

@@ -5,6 +5,8 @@ const current = new AsyncLocalStorage<Delivery>();
 
 /** One webhook request, and the messages that the adapter hands over in its async context. */
 export class Delivery {
+  /** A GET verification is not signed, so nothing that it hands over can be trusted. */
+  readonly isChallenge: boolean;
   readonly #link: Link;
   #messages = 0;
   #pendingMessages = 0;
@@ -16,14 +18,17 @@ export class Delivery {
     return current.getStore();
   }
 
-  constructor(link: Link) {
+  constructor(link: Link, isChallenge: boolean) {
+    this.isChallenge = isChallenge;
     this.#link = link;
   }
 
   /** Whether a message is, or may yet be, on its way to the store. */
   get pending(): boolean {
-    const mayHandOverMore = this.#messages === 0 || !this.#link.quirks.oneMessagePerWebhook;
-    return this.#pendingMessages > 0 || (this.#pendingTasks > 0 && mayHandOverMore);
+    if (this.#pendingMessages > 0) return true;
+    if (this.#pendingTasks === 0) return false;
+    const { quirks, adapter } = this.#link;
+    return !quirks.handsOverLate || (this.#messages === 0 && quirks.handsOverLate(adapter));
   }
 
   /** The adapter's answer, once its messages are dealt with; nothing if one of them needs a redelivery. */

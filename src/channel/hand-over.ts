@@ -1,3 +1,5 @@
+import { ValidationError } from '../core/errors.js';
+import type { IntakeOutcome } from '../pipeline/intake-context.js';
 import { Delivery } from './delivery.js';
 import type { Link } from './ingress.js';
 import { conclude, type Intake, type IntakeSettings, notTaken } from './intake.js';
@@ -9,8 +11,10 @@ export function createHandOver(
   settings: IntakeSettings,
 ): Link['handOver'] {
   return (threadId, message, options) => {
-    const outcome =
-      intake()?.(link, threadId, message) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started'));
+    const delivery = Delivery.current();
+    const outcome = delivery?.isChallenge
+      ? Promise.resolve(refuseChallenge())
+      : (intake()?.(link, threadId, message) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started')));
     // Polling awaits this and keeps a message that it rejects; most adapters drop it.
     const taken = outcome.then((outcome) => {
       const failure = conclude(settings, link, outcome);
@@ -20,8 +24,12 @@ export function createHandOver(
       () => true,
       () => false,
     );
-    Delivery.current()?.expectMessage(safe);
+    delivery?.expectMessage(safe);
     options?.waitUntil?.(safe);
     return taken;
   };
+}
+
+function refuseChallenge(): IntakeOutcome {
+  return { status: 'refused', error: new ValidationError('A message was refused: it came with a GET verification.') };
 }

@@ -3,9 +3,9 @@ import type { ChatEvent, ChatIncoming } from '../core/messages.js';
 import type { Link } from './ingress.js';
 
 /** Works out which chat a message belongs to, and how it addresses the bot. */
-export function readIncoming(link: Link, threadId: string, handedOver: Message, chatUserName: string): ChatIncoming {
+export function readIncoming(link: Link, threadId: string, message: Message, chatUserName: string): ChatIncoming {
   const { name, adapter, quirks } = link;
-  const message = quirks.read?.(handedOver, adapter) ?? handedOver;
+  quirks.correct?.(message, adapter);
   let channelId = '';
   let event: ChatEvent = 'message';
   try {

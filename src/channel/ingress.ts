@@ -57,6 +57,7 @@ export function createChatIngressAdapter(adapter: ChatAdapter, options: { kind?:
     adapter: adapter as Adapter,
     quirks: quirksOf(options.kind ?? adapter.name),
   };
+  link.quirks.patch?.(link.adapter);
   const ingress = overlay(link.adapter, { initialize: (chat) => link.adapter.initialize(redirect(chat, link)) });
   links.set(ingress, link);
   return ingress as ChatIngress;
@@ -76,5 +77,8 @@ function redirect(chat: ChatInstance, { name, adapter, quirks, handOver }: Link)
     getState: () => state,
     processMessage: (_adapter, threadId, message, options) => handOver(threadId, message, options),
     handleIncomingMessage: (_adapter, threadId, message) => handOver(threadId, message),
+    ...(quirks.commandsAreMessages && {
+      processSlashCommand: ({ channelId, raw }, options) => handOver(channelId, adapter.parseMessage(raw), options),
+    }),
   });
 }

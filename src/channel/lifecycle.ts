@@ -83,11 +83,9 @@ export class Lifecycle<Running> {
 
   async #shutDown({ session, connecting }: Live<Running>): Promise<void> {
     const { chat, links } = this.#parts;
-    const drained = Promise.allSettled([
-      session.drain(),
-      connecting,
-      ...links.map(async ({ adapter, quirks }) => quirks.stopReceiving?.(adapter)),
-    ]);
+    const stopReceiving = () => Promise.all(links.map(async ({ adapter, quirks }) => quirks.stopReceiving?.(adapter)));
+    // Twice, since an adapter that is still initializing begins to receive later.
+    const drained = Promise.allSettled([session.drain(), stopReceiving(), connecting.finally(stopReceiving)]);
     await this.#attempt(session, 'its messages and sends', () => drained);
     session.abandon();
     await this.#attempt(session, 'disconnect()', () => this.#disconnect?.());

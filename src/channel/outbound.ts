@@ -6,14 +6,14 @@ import { ChatError, ValidationError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import type { RunOutbound } from '../pipeline/compose-outbound.js';
 import type { OutboundState } from '../pipeline/outbound-context.js';
-import { adapterSending } from './adapter-post.js';
+import { adapterSending, type TextMode } from './adapter-post.js';
 import type { AddressBook } from './address-book.js';
 import type { Session } from './session.js';
 
 interface OutboundSettings {
   channel: StepChannel;
   addresses: AddressBook;
-  escapeText: boolean;
+  textMode: TextMode;
   report: (error: Error) => void;
 }
 

@@ -35,9 +35,9 @@ export function createWebhook(settings: WebhookSettings): Webhook {
       settings.report(
         new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}", adapter "${subpath}": ${problem}.`, { cause }),
       );
-    const delivery = new Delivery(link);
+    const delivery = new Delivery(link, request.method === 'GET');
     const serve = async () => {
-      if (request.method === 'GET') return delivery.deliver(request);
+      if (delivery.isChallenge) return delivery.deliver(request);
       const body = await readBody(request);
       if (body === 'too large') return answer(413, `The body is above ${CHAT_BODY_LIMIT_BYTES} bytes`);
       if (body === 'broken') return answer(400, 'The body could not be read');
@@ -61,7 +61,8 @@ export function createWebhook(settings: WebhookSettings): Webhook {
 
 async function readBody(request: Request): Promise<Buffer<ArrayBuffer> | 'too large' | 'already read' | 'broken'> {
   if (request.bodyUsed || request.body?.locked) return 'already read';
-  if (Number(request.headers.get('content-length')) > CHAT_BODY_LIMIT_BYTES) return 'too large';
+  const declared = Number(request.headers.get('content-length'));
+  if (declared > CHAT_BODY_LIMIT_BYTES) return 'too large';
   const reader = request.body?.getReader();
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -77,6 +78,8 @@ async function readBody(request: Request): Promise<Buffer<ArrayBuffer> | 'too la
   } catch {
     return 'broken';
   }
+  // A Request made from a Node stream that a parser has drained looks unused, and empty.
+  if (size === 0 && (declared > 0 || request.headers.has('transfer-encoding'))) return 'already read';
   return Buffer.concat(chunks);
 }
 

@@ -51,7 +51,7 @@ export async function startBot(platform: Platform, options: BotOptions = {}) {
     let stopped = false;
     const stopping = channel.stop().then(() => (stopped = true));
     // A test may leave a message waiting on the clock.
-    while (!stopped) await host.clock.advance(host.clock.pending > 1 ? 1000 : 0);
+    while (!stopped) await host.clock.advance(1000);
     await stopping;
   });
 

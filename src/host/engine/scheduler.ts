@@ -68,14 +68,14 @@ export class Scheduler {
     const soonest = Math.min(at, clock.now() + SWEEP_MS);
     if (stopping.aborted || (this.#alarm && this.#alarm.at <= soonest)) return;
     this.#alarm?.cancel();
-    this.#alarm = { at: soonest, cancel: clock.setTimeout(this.#ring, Math.max(0, soonest - clock.now())) };
+    const delayMs = soonest - clock.now();
+    if (delayMs > 0) this.#alarm = { at: soonest, cancel: clock.setTimeout(this.#ring, delayMs) };
+    else this.#ring();
   }
 
   async #sweep(): Promise<void> {
     const { store, clock, stopping } = this.#runtime;
-    let next: number | undefined;
-    do next = await persistently(this.#runtime, () => store.release(clock.now()));
-    while (next !== undefined && next <= clock.now() && !stopping.aborted);
+    const next = await persistently(this.#runtime, () => store.release(clock.now()));
     this.#setAlarm(next ?? Infinity);
     this.wake();
     if (!stopping.aborted) this.#pruning ??= this.#prune().finally(() => (this.#pruning = undefined));

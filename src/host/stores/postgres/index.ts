@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import type { Json } from '../../../core/messages.js';
+import { checkOptions } from '../../../core/options.js';
+import { type ApprovalRow, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import type { Store } from '../store.js';
+import { type Connection, connect, loadDrivers } from './connect.js';
+
+const optionsSchema = z.strictObject({
+  connectionString: z.string().trim().min(1),
+  schema: z
+    .string()
+    .regex(/^[a-z_][a-z0-9_]{0,39}$/, 'expected up to 40 lower-case letters, digits or "_"')
+    .optional(),
+});
+
+/** A store that any number of processes share. It uses two schemas: `schema` (default `chatlane`) and `<schema>_queue`. */
+export function createPostgresStore(options: { connectionString: string; schema?: string }): Store {
+  checkOptions('createPostgresStore', optionsSchema, options);
+  const { connectionString, schema = 'chatlane' } = options;
+  let connection: Connection | undefined;
+
+  function db(): Connection {
+    if (!connection) throw new Error('The Postgres store is closed.');
+    return connection;
+  }
+
+  return {
+    async check() {
+      await loadDrivers();
+    },
+    async open(hooks) {
+      if (connection) throw new Error('Another engine has this store open. Give each engine a store of its own.');
+      connection = await connect(connectionString.trim(), schema, hooks);
+    },
+    async close() {
+      const closing = connection;
+      connection = undefined;
+      await closing?.close();
+    },
+
+    add: async (run) => db().queue.add(run),
+    claim: async (agent, limit) => db().queue.claim(agent, limit),
+    release: async (now) => db().queue.release(now),
+    retry: async (id) => db().transaction((tx) => db().queue.requeue(tx, id, 'failed')),
+    async record(runId, key, value) {
+      await db().query(
+        `INSERT INTO $schema.journal SELECT id, $2, $3 FROM $schema.runs WHERE id = $1 AND status <> 'done'
+         ON CONFLICT (run_id, key) DO UPDATE SET value = excluded.value`,
+        [runId, toJsonText(key), toJsonText(value)],
+      );
+    },
+    async busy(agents) {
+      const sql = 'SELECT 1 FROM $schema.runs WHERE agent = ANY($1) AND job_id IS NOT NULL ORDER BY agent LIMIT 1';
+      return (await db().query(sql, [agents])).length > 0;
+    },
+    async listRuns({ agent, status, after, limit }) {
+      const sql = `SELECT * FROM $schema.runs
+        WHERE seq > coalesce((SELECT seq FROM $schema.runs WHERE id = $1), 0)
+          AND agent = coalesce($2, agent) AND status = coalesce($3, status)
+        ORDER BY seq LIMIT $4`;
+      return (await db().query<RunRow>(sql, [after, agent, status, limit])).map(toRunRecord);
+    },
+    async prune(before, limit) {
+      const sql = `DELETE FROM $schema.runs
+        WHERE id IN (SELECT id FROM $schema.runs WHERE finished_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING id`;
+      return (await db().query(sql, [before, limit])).length;
+    },
+
+    async addApproval(approval) {
+      await db().query(
+        'INSERT INTO $schema.approvals SELECT $1, id, $2, $3 FROM $schema.runs WHERE id = $4 ON CONFLICT DO NOTHING',
+        [approval.id, approval.expiresAt, toJsonText(approval), approval.runId],
+      );
+    },
+    async getApproval(id) {
+      const rows = await db().query<ApprovalRow>('SELECT data, decision FROM $schema.approvals WHERE id = $1', [id]);
+      return rows.map(toApprovalRecord)[0];
+    },
+    async pendingApprovals() {
+      const sql = `SELECT data, decision FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
+        WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
+      return (await db().query<ApprovalRow>(sql)).map(toApprovalRecord);
+    },
+    decide: async (id, decision) =>
+      db().transaction(async (tx) => {
+        // The run's row first: a run that is just going to wait then either sees the decision or is seen waiting.
+        const [run] = await tx.query<{ id: string }>(
+          'SELECT id FROM $schema.runs WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1) FOR UPDATE',
+          [id],
+        );
+        const sql = 'UPDATE $schema.approvals SET decision = $2 WHERE id = $1 AND decision IS NULL RETURNING id';
+        if (!run || (await tx.query(sql, [id, toJsonText(decision)])).length === 0) return false;
+        await db().queue.requeue(tx, run.id, 'waiting');
+        return true;
+      }),
+
+    async turns(conversation) {
+      const sql = 'SELECT data FROM $schema.turns WHERE conversation = $1 ORDER BY seq';
+      return (await db().query<{ data: string }>(sql, [conversation])).map(({ data }) => JSON.parse(data) as Json);
+    },
+    async erase(conversation) {
+      await db().query('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Job, PgBoss } from 'pg-boss';
+import type { Database } from './database.js';
+
+/** How long after its last heartbeat a job goes to another process. pg-boss allows no less. */
+export const LEASE_SECONDS = 10;
+const HEARTBEAT_MS = 3000;
+
+/** Sends heartbeats for the jobs that this process executes, and tells a run when its job may be gone. */
+export class Leases {
+  readonly #boss: PgBoss;
+  readonly #database: Database;
+  readonly #held = new Map<Job<unknown>, { lost: AbortController; expiry: NodeJS.Timeout }>();
+  // Real time, not the engine's clock: it is the server that measures a lease.
+  readonly #heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS);
+
+  constructor(boss: PgBoss, database: Database) {
+    this.#boss = boss;
+    this.#database = database;
+  }
+
+  hold(job: Job<unknown>): AbortSignal {
+    const lost = new AbortController();
+    const lose = () => lost.abort(new Error('The run lost its lease, so another process may have taken it over.'));
+    this.#held.set(job, { lost, expiry: setTimeout(lose, LEASE_SECONDS * 1000) });
+    return lost.signal;
+  }
+
+  drop(job: Job<unknown>): void {
+    clearTimeout(this.#held.get(job)?.expiry);
+    this.#held.delete(job);
+  }
+
+  stop(): void {
+    clearInterval(this.#heartbeat);
+    for (const job of this.#held.keys()) this.drop(job);
+  }
+
+  #beat(): void {
+    for (const [job, { expiry }] of this.#held) {
+      // The job, not its id: that way pg-boss ignores a process whose delivery is out of date.
+      this.#boss.touch(job.name, job, { db: this.#database.db }).then(
+        (touched) => (touched as { affected?: number }).affected === 1 && this.#held.has(job) && expiry.refresh(),
+        // If this goes on, the lease expires.
+        () => {},
+      );
+    }
+  }
+}

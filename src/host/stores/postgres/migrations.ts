@@ -1,0 +1,78 @@
+import type { Query } from './database.js';
+
+/**
+ * The `chatlane_version` table counts how many of these a schema has had. Add to the end; never edit a released one.
+ * Times are milliseconds as float8, which holds them exactly and which the driver reads as a number.
+ */
+const MIGRATIONS = [
+  `
+  CREATE TABLE $schema.runs (
+    id text COLLATE "C" PRIMARY KEY,
+    seq bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    agent text NOT NULL,
+    lane text COLLATE "C" NOT NULL,
+    max_runs float8 NOT NULL,
+    -- Which of its lane's max_runs queue keys it is under.
+    slot integer NOT NULL DEFAULT 0,
+    -- The job that stands for it in the queue, and the latest delivery of that job to claim it.
+    job_id uuid,
+    lease integer NOT NULL DEFAULT -1,
+    status text NOT NULL DEFAULT 'queued',
+    -- When a retry's delay, or the wait for an approval, ends.
+    due_at float8,
+    attempts integer NOT NULL DEFAULT 0,
+    -- How often it was claimed since it was last settled.
+    claims integer NOT NULL DEFAULT 0,
+    error text,
+    created_at float8 NOT NULL,
+    finished_at float8,
+    request text NOT NULL
+  );
+  CREATE INDEX ON $schema.runs (agent, lane) WHERE job_id IS NOT NULL;
+  CREATE INDEX ON $schema.runs (due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX ON $schema.runs (finished_at) WHERE finished_at IS NOT NULL;
+
+  CREATE TABLE $schema.journal (
+    run_id text COLLATE "C" REFERENCES $schema.runs ON DELETE CASCADE,
+    key text,
+    value text NOT NULL,
+    PRIMARY KEY (run_id, key)
+  );
+
+  CREATE TABLE $schema.approvals (
+    id text PRIMARY KEY,
+    run_id text COLLATE "C" NOT NULL REFERENCES $schema.runs ON DELETE CASCADE,
+    expires_at float8 NOT NULL,
+    data text NOT NULL,
+    decision text
+  );
+  CREATE INDEX ON $schema.approvals (run_id);
+  CREATE INDEX ON $schema.approvals (expires_at) WHERE decision IS NULL;
+
+  CREATE TABLE $schema.turns (
+    conversation text,
+    seq bigint GENERATED ALWAYS AS IDENTITY,
+    data text NOT NULL,
+    PRIMARY KEY (conversation, seq)
+  );
+  `,
+];
+
+/** Brings a schema up to date. Call it in a transaction, so that one which is refused stays untouched. */
+export async function migrate(query: Query, schema: string): Promise<void> {
+  await query('SELECT pg_advisory_xact_lock(hashtext($1))', [`chatlane:${schema}`]);
+  const tables = await query<{ tablename: string }>('SELECT tablename FROM pg_tables WHERE schemaname = $1', [schema]);
+  if (tables.length === 0) {
+    await query(`CREATE SCHEMA IF NOT EXISTS $schema;
+      CREATE TABLE $schema.chatlane_version AS SELECT 0 AS version`);
+  } else if (!tables.some(({ tablename }) => tablename === 'chatlane_version')) {
+    throw new Error(`it holds another program's tables. Choose another "schema".`);
+  }
+
+  const [{ version = 0 } = {}] = await query<{ version?: number }>('SELECT version FROM $schema.chatlane_version');
+  if (version > MIGRATIONS.length) {
+    throw new Error(`its version ${version} is newer than ${MIGRATIONS.length}. Upgrade chatlane.`);
+  }
+  for (const migration of MIGRATIONS.slice(version)) await query(migration);
+  await query('UPDATE $schema.chatlane_version SET version = $1', [MIGRATIONS.length]);
+}

@@ -1,0 +1,217 @@
+import { randomUUID } from 'node:crypto';
+import type { Job, PgBoss } from 'pg-boss';
+import { batched } from '../batch.js';
+import { type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import type { Claim, Ending, NewRun } from '../store.js';
+import type { Database, Executor } from './database.js';
+import { LEASE_SECONDS, Leases } from './leases.js';
+
+type RunJob = Job<{ runId: string }>;
+type Settlement = { job: RunJob; ending: Ending };
+type LaneRow = { id: string; agent: string; lane: string; max_runs: number };
+
+const FOREVER = 2 ** 31 - 1;
+const QUEUE_OPTIONS = {
+  policy: 'key_strict_fifo',
+  heartbeatSeconds: LEASE_SECONDS,
+  // The engine times runs out and counts their attempts. A job that pg-boss gave up on would block its chat.
+  retryLimit: FOREVER,
+  retryDelay: 0,
+  expireInSeconds: 24 * 60 * 60,
+  retentionSeconds: FOREVER,
+};
+
+/**
+ * Moves runs through pg-boss: one queue per agent, and one job per queued or running run, keyed by its lane.
+ * A run's row and its job always change in one transaction.
+ */
+export class Queue {
+  readonly #boss: PgBoss;
+  readonly #database: Database;
+  readonly #leases: Leases;
+  readonly #created = new Set<string>();
+  readonly #settle = batched((settlements: Settlement[]) => this.#settleAll(settlements));
+
+  constructor(boss: PgBoss, database: Database) {
+    this.#boss = boss;
+    this.#database = database;
+    this.#leases = new Leases(boss, database);
+  }
+
+  async stop(): Promise<void> {
+    this.#leases.stop();
+    await this.#boss.stop();
+  }
+
+  async add({ id, lane, maxRuns, request, createdAt }: NewRun): Promise<boolean> {
+    const run = { id, agent: request.agent, lane, max_runs: maxRuns };
+    const json = toJsonText(request);
+    await this.#createQueue(run.agent);
+    return this.#database.transaction(async (tx) => {
+      const [jobId, slot] = [randomUUID(), await freestSlot(tx, run)];
+      const added = await tx.query(
+        `INSERT INTO $schema.runs (id, agent, lane, max_runs, slot, job_id, created_at, request)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING RETURNING id`,
+        [id, run.agent, lane, maxRuns, slot, jobId, createdAt, json],
+      );
+      if (added.length > 0) await this.#send(tx, run, jobId, slot);
+      return added.length > 0;
+    });
+  }
+
+  /** Puts a run that had left its lane back in, if it has this status. A failed one gets fresh attempts. */
+  async requeue(tx: Executor, id: string, from: 'waiting' | 'failed'): Promise<boolean> {
+    const [run] = await tx.query<LaneRow>('SELECT * FROM $schema.runs WHERE id = $1 AND status = $2 FOR UPDATE', [
+      id,
+      from,
+    ]);
+    if (!run) return false;
+    const [jobId, slot] = [randomUUID(), await freestSlot(tx, run)];
+    await tx.query(
+      `UPDATE $schema.runs SET status = 'queued', job_id = $2, slot = $3, lease = -1, due_at = NULL, finished_at = NULL,
+         attempts = CASE status WHEN 'failed' THEN 0 ELSE attempts END
+       WHERE id = $1`,
+      [id, jobId, slot],
+    );
+    await this.#send(tx, run, jobId, slot);
+    return true;
+  }
+
+  async claim(agent: string, limit: number): Promise<Claim[]> {
+    const { db, query } = this.#database;
+    await this.#createQueue(agent);
+    const jobs = await this.#boss.fetch<RunJob['data']>(agent, { batchSize: limit, db });
+    if (jobs.length === 0) return [];
+
+    const rows = await query<RunRow & { job_id: string; journal: JournalRow[] | null }>(
+      `UPDATE $schema.runs SET status = 'running', claims = claims + 1, lease = job.lease, due_at = NULL
+       FROM unnest($1::text[], $2::uuid[], $3::int[]) AS job (run_id, id, lease)
+       WHERE runs.id = ANY($1) AND runs.id = job.run_id AND runs.job_id = job.id AND runs.lease < job.lease
+       RETURNING runs.*, (SELECT json_agg(journal) FROM $schema.journal WHERE run_id = runs.id) AS journal`,
+      [jobs.map(({ data }) => data.runId), jobs.map(({ id }) => id), jobs.map(({ retryCount }) => retryCount)],
+    );
+    const jobsById = new Map(jobs.map((job) => [job.id, job]));
+    return rows.map((row) => {
+      const job = jobsById.get(row.job_id) as RunJob;
+      return {
+        ...toClaim(row, row.journal ?? []),
+        lost: this.#leases.hold(job),
+        settle: async (ending) => {
+          const settled = await this.#settle({ job, ending });
+          this.#leases.drop(job);
+          return settled;
+        },
+      };
+    });
+  }
+
+  release(now: number): Promise<number | undefined> {
+    return this.#database.transaction(async (tx) => {
+      const due = await tx.query<LaneRow & { job_id: string | null }>(
+        `UPDATE $schema.runs SET due_at = NULL
+         WHERE id IN (SELECT id FROM $schema.runs WHERE due_at <= $1 ORDER BY due_at LIMIT 100 FOR UPDATE)
+         RETURNING id, agent, job_id`,
+        [now],
+      );
+      for (const { id, agent, job_id } of due) {
+        if (job_id) await this.#boss.update(agent, undefined, { id: job_id, startAfter: 0, db: tx.db });
+        else await this.requeue(tx, id, 'waiting');
+      }
+      const [next] = await tx.query<{ at: number | null }>('SELECT min(due_at) AS at FROM $schema.runs');
+      return next?.at ?? undefined;
+    });
+  }
+
+  async #createQueue(agent: string): Promise<void> {
+    if (!this.#created.has(agent)) await this.#boss.createQueue(agent, QUEUE_OPTIONS);
+    this.#created.add(agent);
+  }
+
+  async #send({ db }: Executor, { id: runId, agent, lane }: LaneRow, id: string, slot: number): Promise<void> {
+    const sent = await this.#boss.send(agent, { runId }, { id, singletonKey: `${lane}:${slot}`, db });
+    if (!sent) throw new Error('pg-boss did not take the job.');
+  }
+
+  #settleAll(settlements: Settlement[]): Promise<boolean[]> {
+    return this.#database.transaction(async (tx) => {
+      const ours = await writeEndings(tx, settlements);
+      const settled = settlements.filter((_, index) => ours[index]);
+      const leaving = settled.filter(({ ending }) => ending.status !== 'queued').map(({ job }) => job);
+      for (const agent of new Set(leaving.map(({ name }) => name))) {
+        const ids = leaving.filter(({ name }) => name === agent).map(({ id }) => id);
+        // By id, since the rows have shown that no other process has claimed these runs.
+        await this.#boss.deleteJob(agent, ids, { db: tx.db });
+      }
+      for (const settlement of settled) await this.#followUp(tx, settlement);
+      return ours;
+    });
+  }
+
+  async #followUp(tx: Executor, { job, ending }: Settlement): Promise<void> {
+    const { db, query } = tx;
+    if (ending.status === 'queued') {
+      // A job that is to be retried keeps the later ones of its key waiting.
+      await this.#boss.fail(job.name, job, undefined, { db });
+      await this.#boss.update(job.name, undefined, { id: job.id, startAfter: (ending.dueAt - ending.now) / 1000, db });
+    } else if (ending.status === 'waiting') {
+      const sql = 'SELECT 1 FROM $schema.approvals WHERE id = ANY($1) AND decision IS NOT NULL';
+      if ((await query(sql, [ending.approvalIds])).length > 0) await this.requeue(tx, job.data.runId, 'waiting');
+    } else if (ending.status === 'done' && ending.turn) {
+      const { conversation, data, keep } = ending.turn;
+      await query(
+        `WITH added AS (INSERT INTO $schema.turns (conversation, data) VALUES ($1, $2))
+         DELETE FROM $schema.turns WHERE conversation = $1
+           AND seq <= (SELECT seq FROM $schema.turns WHERE conversation = $1 ORDER BY seq DESC OFFSET $3 LIMIT 1)`,
+        [conversation, toJsonText(data), keep - 1],
+      );
+    }
+  }
+}
+
+/** Writes each ending whose lease still holds, and says which those were. */
+async function writeEndings({ query }: Executor, settlements: Settlement[]): Promise<boolean[]> {
+  const endings = settlements.map(({ job, ending }, index) => ({
+    index,
+    id: job.data.runId,
+    job_id: job.id,
+    lease: job.retryCount,
+    status: ending.status,
+    attempts: ending.attempts,
+    error: toJsonText(ending.error),
+    ...('dueAt' in ending ? { due_at: ending.dueAt } : { finished_at: ending.now }),
+  }));
+  const rows = await query<{ index: number }>(
+    `WITH ended AS (
+       UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = 0, error = e.error,
+         due_at = e.due_at, finished_at = e.finished_at, job_id = CASE e.status WHEN 'queued' THEN e.job_id END
+       FROM json_to_recordset($1) AS e (
+         index int, id text, job_id uuid, lease int, status text, attempts int, error text, due_at float8, finished_at float8
+       )
+       WHERE runs.id = ANY($2) AND runs.id = e.id
+         AND runs.job_id = e.job_id AND runs.lease = e.lease AND runs.status = 'running'
+       RETURNING e.index, runs.id, runs.status
+     ), forgotten AS (
+       DELETE FROM $schema.journal WHERE run_id = ANY(ARRAY(SELECT id FROM ended WHERE status = 'done'))
+     )
+     SELECT index FROM ended`,
+    [JSON.stringify(endings), endings.map(({ id }) => id)],
+  );
+  const written = new Set(rows.map(({ index }) => index));
+  return endings.map(({ index }) => written.has(index));
+}
+
+/** One key has one active job, so a lane that allows several runs has several keys. */
+async function freestSlot({ query }: Executor, { agent, lane, max_runs }: LaneRow): Promise<number> {
+  if (max_runs === 1) return 0;
+  // Without the lock, runs that arrive together would all pick the same one.
+  await query('SELECT pg_advisory_xact_lock(hashtext($1))', [lane]);
+  const used = await query<{ slot: number }>(
+    `SELECT slot FROM $schema.runs WHERE agent = $1 AND lane = $2 AND job_id IS NOT NULL AND slot < $3::float8
+     GROUP BY slot ORDER BY count(*), slot`,
+    [agent, lane, max_runs],
+  );
+  const slots = new Set(used.map(({ slot }) => slot));
+  let unused = 0;
+  while (slots.has(unused)) unused++;
+  return unused < max_runs ? unused : (used[0]?.slot ?? 0);
+}

@@ -1,0 +1,45 @@
+import type { Statement } from 'better-sqlite3';
+import { batched } from '../batch.js';
+import type { DatabaseFile } from './file.js';
+
+/** Prepared statements and group commit on one open file. */
+export class Connection {
+  readonly #file: DatabaseFile;
+  readonly #statements = new Map<string, Statement>();
+  readonly #commit: (change: () => unknown) => Promise<unknown>;
+
+  constructor(file: DatabaseFile) {
+    this.#file = file;
+    const transaction = file.db.transaction((changes: (() => unknown)[]) => changes.map((change) => change()));
+    this.#commit = batched((changes: (() => unknown)[]) => transaction.immediate(changes));
+  }
+
+  /** Makes a change, and resolves once it is on disk. The changes of one event-loop turn share a commit. */
+  write<T>(change: () => T): Promise<T> {
+    return this.#commit(change) as Promise<T>;
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...values: unknown[]): number {
+    return this.#prepare(sql).run(...values).changes;
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.#prepare(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  async close(): Promise<void> {
+    // Behind the writes that are still queued.
+    await new Promise((resolve) => setImmediate(resolve));
+    this.#file.close();
+  }
+
+  #prepare(sql: string): Statement {
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#file.db.prepare(sql));
+    return this.#statements.get(sql) as Statement;
+  }
+}

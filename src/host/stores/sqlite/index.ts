@@ -1,0 +1,116 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type { Json } from '../../../core/messages.js';
+import { checkOptions } from '../../../core/options.js';
+import { importPeer } from '../../peers.js';
+import { type ApprovalRow, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import type { Store } from '../store.js';
+import { Connection } from './connection.js';
+import { openFile } from './file.js';
+import * as queue from './queue.js';
+
+const optionsSchema = z.strictObject({
+  path: z
+    .string()
+    .refine((path) => path.trim() !== '' && path !== ':memory:', 'expected a file. For none, use createMemoryStore()'),
+});
+
+const loadDriver = () => importPeer(() => import('better-sqlite3'), 'The SQLite store', 'better-sqlite3@12');
+
+/** A store in one file, for one process. The file is created when the engine starts. */
+export function createSqliteStore(options: { path: string }): Store {
+  checkOptions('createSqliteStore', optionsSchema, options);
+  const path = resolve(options.path);
+  let connection: Connection | undefined;
+
+  function db(): Connection {
+    if (!connection) throw new Error('The SQLite store is closed.');
+    return connection;
+  }
+  async function write<T>(change: (db: Connection) => T): Promise<T> {
+    const open = db();
+    return open.write(() => change(open));
+  }
+
+  return {
+    async check() {
+      await loadDriver();
+    },
+    async open() {
+      const opened = new Connection(openFile((await loadDriver()).default, path));
+      await opened
+        .write(() => queue.recover(opened))
+        .catch(async (error: unknown) => {
+          await opened.close();
+          throw error;
+        });
+      connection = opened;
+    },
+    async close() {
+      const closing = connection;
+      connection = undefined;
+      await closing?.close();
+    },
+
+    async add(run) {
+      // Outside the shared commit, which one value that is no JSON must not fail.
+      const json = JSON.stringify(run.request);
+      const open = db();
+      return open.write(() => queue.add(open, run, json));
+    },
+    claim: (agent, limit) => write((db) => queue.claim(db, agent, limit)),
+    release: (now) => write((db) => queue.release(db, now)),
+    retry: (id) => write((db) => queue.requeue(db, id, 'failed')),
+    async record(runId, key, value) {
+      const sql = "INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM runs WHERE id = ? AND status <> 'done'";
+      const values = [toJsonText(key), toJsonText(value), runId];
+      await write((db) => db.run(sql, ...values));
+    },
+    async busy(agents) {
+      const sql = `SELECT 1 FROM runs INDEXED BY runs_in_lane
+        WHERE ${queue.IN_LANE} AND agent IN (SELECT value FROM json_each(?))`;
+      return db().get(sql, toJsonText(agents)) !== undefined;
+    },
+    async listRuns({ agent = null, status = null, after = null, limit }) {
+      const sql = `SELECT * FROM runs
+        WHERE seq > coalesce((SELECT seq FROM runs WHERE id = @after), 0)
+          AND agent = coalesce(@agent, agent) AND status = coalesce(@status, status)
+        ORDER BY seq LIMIT @limit`;
+      return db().all<RunRow>(sql, { agent, status, after, limit }).map(toRunRecord);
+    },
+    prune(before, limit) {
+      const sql = 'DELETE FROM runs WHERE seq IN (SELECT seq FROM runs WHERE finished_at < ? LIMIT ?)';
+      return write((db) => db.run(sql, before, limit));
+    },
+
+    async addApproval(approval) {
+      const sql = 'INSERT INTO approvals SELECT ?, id, ?, ?, NULL FROM runs WHERE id = ? ON CONFLICT DO NOTHING';
+      const values = [approval.id, approval.expiresAt, toJsonText(approval), approval.runId];
+      await write((db) => db.run(sql, ...values));
+    },
+    async getApproval(id) {
+      return db().all<ApprovalRow>('SELECT data, decision FROM approvals WHERE id = ?', id).map(toApprovalRecord)[0];
+    },
+    async pendingApprovals() {
+      const sql = `SELECT data, decision FROM approvals JOIN runs ON runs.id = run_id
+        WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
+      return db().all<ApprovalRow>(sql).map(toApprovalRecord);
+    },
+    decide: (id, decision) =>
+      write((db) => {
+        const sql = 'UPDATE approvals SET decision = ? WHERE id = ? AND decision IS NULL RETURNING run_id';
+        const decided = db.get<{ run_id: string }>(sql, toJsonText(decision), id);
+        if (decided) queue.requeue(db, decided.run_id, 'waiting');
+        return decided !== undefined;
+      }),
+
+    async turns(conversation) {
+      const rows = db().all<{ data: string }>(
+        'SELECT data FROM turns WHERE conversation = ? ORDER BY seq',
+        conversation,
+      );
+      return rows.map(({ data }) => JSON.parse(data) as Json);
+    },
+    erase: (conversation) => write((db) => void db.run('DELETE FROM turns WHERE conversation = ?', conversation)),
+  };
+}

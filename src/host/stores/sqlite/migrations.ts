@@ -1,0 +1,51 @@
+/** Marks a file as ours: "chln". */
+export const APPLICATION_ID = 0x63686c6e;
+
+/** A file's `user_version` counts how many of these it has had. Add to the end; never edit a released one. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE runs (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    agent TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    max_runs INTEGER NOT NULL,
+    status TEXT NOT NULL DEFAULT 'queued',
+    -- Whether it holds one of its lane's max_runs places.
+    admitted INTEGER NOT NULL,
+    -- When a retry's delay, or the wait for an approval, ends.
+    due_at INTEGER,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    -- How often it was claimed since it was last settled.
+    claims INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    created_at INTEGER NOT NULL,
+    finished_at INTEGER,
+    request TEXT NOT NULL
+  );
+  CREATE INDEX runs_in_lane ON runs (lane, admitted) WHERE status = 'queued' OR status = 'running';
+  CREATE INDEX runs_ready ON runs (agent) WHERE status = 'queued' AND admitted = 1 AND due_at IS NULL;
+  CREATE INDEX runs_due ON runs (due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX runs_finished ON runs (finished_at) WHERE finished_at IS NOT NULL;
+
+  CREATE TABLE journal (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (run_id, key)
+  );
+
+  CREATE TABLE approvals (
+    id TEXT PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    expires_at INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    decision TEXT
+  );
+  CREATE INDEX approvals_of_run ON approvals (run_id);
+  CREATE INDEX approvals_pending ON approvals (expires_at) WHERE decision IS NULL;
+
+  CREATE TABLE turns (seq INTEGER PRIMARY KEY, conversation TEXT NOT NULL, data TEXT NOT NULL);
+  CREATE INDEX turns_of_conversation ON turns (conversation);
+  `,
+];

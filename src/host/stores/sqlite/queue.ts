@@ -1,0 +1,98 @@
+import { type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import type { Claim, Ending, NewRun } from '../store.js';
+import type { Connection } from './connection.js';
+
+// How runs move through their lanes. Call these inside a write.
+
+/** Spelled as in the index, so that the planner uses it. */
+export const IN_LANE = "(status = 'queued' OR status = 'running')";
+
+type QueueRow = RunRow & { seq: number; lane: string };
+
+const INSERT = `
+  INSERT INTO runs (id, agent, lane, max_runs, created_at, request, admitted)
+  VALUES (?, ?, ?, ?, ?, ?, ? > (SELECT count(*) FROM runs WHERE lane = ? AND admitted = 1 AND ${IN_LANE}))
+  ON CONFLICT (id) DO NOTHING`;
+
+const ADMIT_NEXT = `
+  UPDATE runs SET admitted = 1
+  WHERE seq = (SELECT seq FROM runs WHERE lane = @lane AND admitted = 0 AND ${IN_LANE} ORDER BY seq LIMIT 1)
+    AND max_runs > (SELECT count(*) FROM runs WHERE lane = @lane AND admitted = 1 AND ${IN_LANE})`;
+
+export function add(db: Connection, { id, lane, maxRuns, request, createdAt }: NewRun, json: string): boolean {
+  return db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, maxRuns, lane) === 1;
+}
+
+/** No other process has the file, so a run that is marked as running was cut short. */
+export function recover(db: Connection): void {
+  db.run(`UPDATE runs INDEXED BY runs_in_lane SET status = 'queued' WHERE ${IN_LANE} AND status = 'running'`);
+}
+
+export function claim(db: Connection, agent: string, limit: number): Claim[] {
+  const rows = db.all<QueueRow>(
+    `UPDATE runs SET status = 'running', claims = claims + 1
+     WHERE seq IN (
+       SELECT seq FROM runs WHERE agent = ? AND status = 'queued' AND admitted = 1 AND due_at IS NULL
+       ORDER BY seq LIMIT ?
+     ) RETURNING *`,
+    agent,
+    limit,
+  );
+  return rows.map((row) => ({
+    ...toClaim(row, db.all<JournalRow>('SELECT key, value FROM journal WHERE run_id = ?', row.id)),
+    settle: (ending) => db.write(() => settle(db, row, ending)),
+  }));
+}
+
+function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): boolean {
+  const { status, attempts, error } = ending;
+  const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
+  const changed = db.run(
+    `UPDATE runs SET status = ?, attempts = ?, claims = 0, error = ?, due_at = ?, finished_at = ?
+     WHERE seq = ? AND status = 'running'`,
+    status,
+    attempts,
+    toJsonText(error),
+    dueAt,
+    finishedAt,
+    seq,
+  );
+  if (changed === 0) return false;
+  if (status !== 'queued') db.run(ADMIT_NEXT, { lane });
+
+  const isDecided = (id: string) => db.get('SELECT 1 FROM approvals WHERE id = ? AND decision IS NOT NULL', id);
+  if (status === 'waiting' && ending.approvalIds.some(isDecided)) requeue(db, id, 'waiting');
+  if (status === 'done') db.run('DELETE FROM journal WHERE run_id = ?', id);
+  if (status === 'done' && ending.turn) {
+    const { conversation, data, keep } = ending.turn;
+    db.run('INSERT INTO turns (conversation, data) VALUES (?, ?)', conversation, toJsonText(data));
+    db.run(
+      'DELETE FROM turns WHERE seq IN (SELECT seq FROM turns WHERE conversation = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)',
+      conversation,
+      keep,
+    );
+  }
+  return true;
+}
+
+/** Puts a run that had left its lane back in, if it has this status. A failed one gets fresh attempts. */
+export function requeue(db: Connection, id: string, from: 'waiting' | 'failed'): boolean {
+  const row = db.get<{ lane: string }>(
+    `UPDATE runs SET status = 'queued', admitted = 0, due_at = NULL, finished_at = NULL,
+       attempts = iif(status = 'failed', 0, attempts)
+     WHERE id = ? AND status = ? RETURNING lane`,
+    id,
+    from,
+  );
+  if (row) db.run(ADMIT_NEXT, row);
+  return row !== undefined;
+}
+
+export function release(db: Connection, now: number): number | undefined {
+  const due = db.all<{ id: string }>(
+    'UPDATE runs SET due_at = NULL WHERE seq IN (SELECT seq FROM runs WHERE due_at <= ? LIMIT 1000) RETURNING id',
+    now,
+  );
+  for (const { id } of due) requeue(db, id, 'waiting');
+  return db.get<{ due_at: number }>('SELECT due_at FROM runs WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1')?.due_at;
+}

@@ -56,10 +56,7 @@ export function acceptAttachments(options: AttachmentOptions): IntakeMiddleware 
       checkBehindAllowMessage(ctx, 'acceptAttachments', "intake.replace('checkText', …)");
       // All are downloaded first, so that a file that is too large leaves none of the others saved.
       const files = await downloadAll(ctx, maxBytes);
-      const { message } = ctx.payload;
-      message.attachments = await saveAll(files, save);
-      // A conversation's turn is this text, and models reject an empty one.
-      if (!message.text?.trim()) message.text = files.map(({ type }) => `[${type}]`).join(' ');
+      ctx.payload.message.attachments = await saveAll(files, save);
     } catch (cause) {
       ctx.outcome =
         cause instanceof ValidationError

@@ -37,8 +37,9 @@ export function retryRateLimit(options: { maxWaitMs?: number } = {}): OutboundMi
 
 function isRateLimit(error: unknown): error is ChatError {
   if (!(error instanceof ChatError) || error.mayBeDelivered || error.retryable === false) return false;
-  // A platform that names no delay is known by the Chat SDK's code.
-  return error.retryAfterMs !== undefined || Object(error.cause).code === 'RATE_LIMITED';
+  // Where the platform names no delay, the adapter's own error tells.
+  const { code, status } = Object(error.cause) as { code?: unknown; status?: unknown };
+  return error.retryAfterMs !== undefined || code === 'RATE_LIMITED' || status === 429;
 }
 
 /** Resolves to false, early, if the send is aborted or the channel stops. */

@@ -114,14 +114,16 @@ describe('by itself', () => {
 });
 
 describe('in a channel', () => {
-  it('gives a conversation a turn for files with no caption', async () => {
+  it('gives an agent with a conversation the files that have no caption', async () => {
     const { channel, adapter } = testChannel();
     channel.intake.replace('checkText', acceptAttachments({ save: saving() }));
     const host = createTestHost({ agents: [{ name: 'agent', conversation: true, channels: [channel.on()] }] });
     await channel.start(host);
     await adapter.receive({ text: '', attachments: [photo(), photo('a', { type: 'file' })] });
 
-    expect(host.runs).toMatchObject([{ conversation: { text: '[image] [file]' } }]);
+    expect(host.runs).toMatchObject([
+      { conversation: { text: '' }, input: { message: { attachments: [{ type: 'image' }, { type: 'file' }] } } },
+    ]);
   });
 
   it("never downloads a stranger's file, even when it stands before allowMessage", async () => {

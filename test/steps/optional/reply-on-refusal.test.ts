@@ -30,7 +30,7 @@ describe('by itself', () => {
     ['group chatter', { event: 'message', host: listening({ events: ['message'] }) }],
     ['an event that no agent wants', { event: 'mention', host: listening({ events: ['direct'] }) }],
     ['an adapter that no agent wants', { host: listening({ adapter: 'other' }) }],
-    ['a channel that no agent wants', { channel: { name: 'other' } }],
+    ['a channel that no agent wants', { channel: { name: 'other' }, host: listening({}) }],
   ])('does not answer %s', async (_, options) => {
     const ctx = intakeContext({ outcome: refused, ...options });
     await runStep(replyOnRefusal('Text only.'), ctx);

@@ -49,6 +49,7 @@ it.each([
   ['keeps asking for a delay', { retryAfterMs: 4000 }, 8000, [0, 4000, 8000]],
   ['keeps asking for none', { retryAfterMs: 0 }, 1000, [0, 100, 300, 600, 1000]],
   ['names no delay', { cause: { code: 'RATE_LIMITED' } }, undefined, [0, 1000, 3000, 7000, 15_000]],
+  ['gives only a status', { cause: { status: 429 } }, 3000, [0, 1000, 3000]],
 ])('waits at most maxWaitMs in all when the platform %s', async (_, answer, maxWaitMs, expected) => {
   const errors = Array.from({ length: 100 }, () => failure(answer));
   const { ctx, tries, result } = start(errors, { maxWaitMs });

@@ -21,6 +21,8 @@ interface SlackEvent {
   blocks?: { type: string }[];
 }
 
+const MARK = 'slack:event-delivered:';
+
 /** An event's text once the adapter has looked up the names in its mentions. */
 const namedTexts = new WeakMap<SlackEvent, string>();
 
@@ -56,12 +58,12 @@ export const slack: Quirks<Inside> = {
   state: (state) => ({
     async get<Value>(key: string) {
       // It marks each event before handing it over, and would then drop the redelivery that a 503 asks for.
-      if (key.startsWith('slack:event-delivered:')) return null;
+      if (key.startsWith(MARK)) return null;
       // It waits 2 s for a link's preview, out of the 3 s that Slack waits for us.
       return key.startsWith('slack:unfurls:') ? ({} as Value) : state.get<Value>(key);
     },
     async set(key, value, ttlMs) {
-      if (!/^slack:(event-delivered|unfurls):/.test(key)) await state.set(key, value, ttlMs);
+      if (!key.startsWith(MARK)) await state.set(key, value, ttlMs);
     },
   }),
   // A direct message in the agent view waits for a look-up in the state.

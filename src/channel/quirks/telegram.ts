@@ -11,6 +11,7 @@ interface Inside {
   businessMode: boolean;
   messageCache: Map<string, Message[]>;
   stopPolling?(): Promise<void>;
+  resolveBusinessConnection(id: string): Promise<unknown>;
   cacheMessage(message: Message): void;
   isBotMentioned(raw: TelegramMessage, text: string): boolean;
   parseTelegramMessage(raw: TelegramMessage, threadId: string, content?: unknown): Message;
@@ -39,6 +40,13 @@ export const telegram: Quirks<Inside> = {
     wrap(adapter, 'processIncomingMediaGroup', (merge) => async (raw, threadId, options) => {
       if (adapter.runtimeMode === 'polling') return merge(raw, threadId, options);
       return adapter.chat.processMessage(adapter, threadId, adapter.parseMessage(raw), options);
+    });
+
+    // It acknowledges a business message whose connection cannot be looked up. This fails the message instead.
+    wrap(adapter, 'resolveBusinessConnection', (lookUp) => async (id) => {
+      return lookUp(id).catch((error: unknown) =>
+        adapter.chat.processMessage(adapter, id, () => Promise.reject(error)),
+      );
     });
 
     // It keeps every message for ever, and sorts a chat's list for each new one.

@@ -2,7 +2,7 @@ import { createMemoryState } from '@chat-adapter/state-memory';
 import { Chat, type StateAdapter } from 'chat';
 import { type ChatChannel, type ChatChannelOptions, chat, chatChannel, createChatIngressAdapter } from 'chatlane';
 import { createTestHost, type TestHost } from 'chatlane/testing';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { BOT_NAME, type Platform, type Said } from './platform.js';
 import { type StandIn, startStandIn } from './stand-in.js';
 
@@ -24,15 +24,14 @@ export type Bot = Awaited<ReturnType<typeof startBot>>;
 
 let lastId = 1000;
 
+/** The cast is for its own copy of `chat`. */
+const memoryState = () => createMemoryState() as unknown as StateAdapter;
+
 /** A started channel on a real adapter that talks to a stand-in. Its agent takes every kind of message. */
 export async function startBot(platform: Platform, options: BotOptions = {}) {
-  if (platform.logsTo) {
-    const muted = vi.spyOn(console, platform.logsTo).mockImplementation(() => {});
-    onTestFinished(() => muted.mockRestore());
-  }
   const everything = chat.on({ events: ['direct', 'mention', 'message'] });
   const { host = createTestHost({ agents: [{ name: 'agent', channels: [everything] }] }) } = options;
-  const { api = await startStandIn(platform), state = createMemoryState(), name = platform.name } = options;
+  const { api = await startStandIn(platform), state = memoryState(), name = platform.name } = options;
   const adapter = Object.assign(platform.createAdapter(api, options.adapter), { name });
   const ingress = createChatIngressAdapter(adapter, options.name ? { kind: platform.name as never } : {});
   const sdk = new Chat({ userName: BOT_NAME, adapters: { [name]: ingress }, state, logger: 'silent' });

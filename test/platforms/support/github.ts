@@ -12,10 +12,14 @@ export const github: Platform = {
   name: 'github',
   maxChars: 4096,
   lacks: ['direct', 'files', 'downloads'],
-  logsTo: 'error',
   threadId: () => 'github:acme/app:issue:1',
-  createAdapter: ({ url }, config) =>
-    createGitHubAdapter({ token: TOKEN, webhookSecret: SECRET, userName: BOT_NAME, logger, ...config, apiUrl: url }),
+  createAdapter({ url }, config) {
+    const settings = { token: TOKEN, webhookSecret: SECRET, userName: BOT_NAME, logger };
+    const adapter = createGitHubAdapter({ ...settings, ...config, apiUrl: url });
+    // Octokit logs each failed call, whatever logger the adapter has.
+    adapter.octokit.log.error = () => {};
+    return adapter;
+  },
 
   event: ({ id, text, mention, from, raw }) => ({
     action: 'created',

@@ -33,8 +33,6 @@ export interface Platform extends Api {
   maxChars: number;
   /** What the platform, or the way we run it, does not have. */
   lacks: ('direct' | 'group' | 'files' | 'downloads' | 'retry-after')[];
-  /** Where the platform's own client logs, whatever logger its adapter has. */
-  logsTo?: 'warn' | 'error';
   /** A chat to send to. */
   threadId(standIn: StandIn): string;
   createAdapter(standIn: StandIn, config?: object): Parameters<typeof createChatIngressAdapter>[0];

@@ -1,4 +1,5 @@
 import { createTeamsAdapter } from '@chat-adapter/teams';
+import { onTestFinished, vi } from 'vitest';
 import { BOT_NAME, hmac, logger, type Platform, TOKEN } from './platform.js';
 import type { Reply } from './stand-in.js';
 
@@ -24,10 +25,12 @@ export const teams: Platform = {
   name: 'teams',
   maxChars: 4096,
   lacks: ['downloads', 'retry-after'],
-  logsTo: 'warn',
   threadId: ({ url }) => `teams:${encode(CHATS.direct.id)}:${encode(url)}`,
-  createAdapter: ({ url }, config) =>
-    createTeamsAdapter({
+  createAdapter({ url }, config) {
+    // Microsoft's library warns that it does not verify requests itself.
+    const muted = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => muted.mockRestore());
+    return createTeamsAdapter({
       appId: 'app',
       userName: BOT_NAME,
       logger,
@@ -35,7 +38,8 @@ export const teams: Platform = {
       apiUrl: url,
       token: () => `${encode('{"alg":"none"}')}.${encode('{}')}.${TOKEN}`,
       webhookVerifier: (request, body) => request.headers.get('authorization') === hmac(body),
-    }),
+    });
+  },
 
   event: ({ id, text, mention, chat, from, file, raw }, { url }) => ({
     type: 'message',

@@ -1,10 +1,20 @@
-// Installs the dependencies when they are missing or older than the lock file.
+// Installs what is missing: the project's dependencies, and those of each folder given as an argument.
 import { execSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 
-const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const modified = (...path) => statSync(join(...path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
-  console.log('Installing dependencies. Where SQLite has no prebuilt binary, compiling it takes about two minutes.');
-  execSync('npm ci --include=dev', { stdio: 'inherit' });
+for (const cwd of ['.', ...process.argv.slice(2)]) {
+  if (modified(cwd, 'node_modules/.package-lock.json') < modified(cwd, 'package-lock.json')) {
+    console.log('Installing dependencies.');
+    execSync('npm ci --include=dev', { cwd, stdio: 'inherit' });
+  }
+}
+
+// package.json turns this install script off, because npm would also run it for everyone who installs from a git URL.
+const sqlite = 'node_modules/better-sqlite3';
+if (!existsSync(join(sqlite, 'build/Release/better_sqlite3.node'))) {
+  console.log('Setting up SQLite. Where it has no prebuilt binary, compiling it takes about two minutes.');
+  execSync('npm run install', { cwd: sqlite, stdio: 'pipe', maxBuffer: Infinity });
 }

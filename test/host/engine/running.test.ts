@@ -135,13 +135,14 @@ describeEachStore((newDatabase) => {
       if (keys.length === 1) rig.adapter.fail();
       await source(context).emit({ body: 'two' });
     });
-    const rig = await startRig(newDatabase(), { agents: [agent] });
-    await rig.engine.stop();
-    rig.channel.outbound.use((ctx, next) => {
-      keys.push(ctx.message.key);
-      return next();
+    const rig = await startRig(newDatabase(), {
+      agents: [agent],
+      edit: ({ outbound }) =>
+        outbound.use((ctx, next) => {
+          keys.push(ctx.message.key);
+          return next();
+        }),
     });
-    await rig.restart();
     await rig.send();
     await rig.backingOff(1);
     await rig.restart();

@@ -1,4 +1,4 @@
-import { type ChatChannelOptions, chat } from 'chatlane';
+import { type ChatChannel, type ChatChannelOptions, chat, dispatchWithRetry } from 'chatlane';
 import { type Agent, defineAgent, Engine, type EngineOptions, type RunContext, type Store } from 'chatlane/engine';
 import { createTestClock, type TestMessage } from 'chatlane/testing';
 import { onTestFinished, vi } from 'vitest';
@@ -24,15 +24,22 @@ export const until = (condition: () => unknown, timeout = 30_000) => vi.waitUnti
 
 export type RigOptions = Omit<EngineOptions, 'store' | 'channels' | 'clock'> & {
   channel?: Partial<ChatChannelOptions>;
+  /** Edits the stacks before the start. */
+  edit?: (channel: ChatChannel) => unknown;
 };
 
+/** Makes a failed write a 503 at once. */
+export const withoutRetries = (channel: ChatChannel) =>
+  channel.intake.replace('dispatchWithRetry', dispatchWithRetry({ delaysMs: [] }));
+
 /** A started engine and channel on a store, with a test clock. */
-export async function startRig(openStore: () => Store, { channel: channelOptions, ...options }: RigOptions) {
+export async function startRig(openStore: () => Store, { channel: channelOptions, edit, ...options }: RigOptions) {
   const clock = createTestClock();
   const { channel, adapter, errors } = testChannel({
     approvalUrl: ({ approvalId }) => `/approvals/${approvalId}`,
     ...channelOptions,
   });
+  edit?.(channel);
   const create = () =>
     new Engine({ store: openStore(), channels: [channel], clock, onError: (error) => errors.push(error), ...options });
 

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+
+const BOT = { id: 99, is_bot: true, first_name: 'Tea shop', username: 'teashop_bot' };
+
+/** As much of Telegram's Bot API as the demo needs, on loopback. */
+export async function startBotApi() {
+  const sent: string[] = [];
+  let lastId = 0;
+
+  function answer(method: string | undefined, body: string): unknown {
+    if (method === 'getMe') return BOT;
+    if (method !== 'sendMessage') return true;
+    const { chat_id, text } = JSON.parse(body);
+    sent.push(text);
+    return message(BOT, Number(chat_id), text);
+  }
+
+  function message(from: object, chatId: number, text: string) {
+    const date = Math.floor(Date.now() / 1000);
+    return { message_id: ++lastId, date, chat: { id: chatId, type: 'private' }, from, text };
+  }
+
+  const server = createServer((request, response) => {
+    void text(request).then((body) => {
+      const result = answer(request.url?.split('/').at(-1), body);
+      response.setHeader('content-type', 'application/json').end(JSON.stringify({ ok: true, result }));
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    /** The texts that the bot has sent. */
+    sent,
+    /** The webhook body for a direct message. */
+    update: (from: { id: number; first_name: string }, text: string) => ({
+      message: { ...message(from, from.id, text), from: { ...from, is_bot: false } },
+      update_id: lastId,
+    }),
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+export type BotApi = Awaited<ReturnType<typeof startBotApi>>;

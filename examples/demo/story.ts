@@ -1,0 +1,87 @@
+import Database from 'better-sqlite3';
+import { heading, row } from './print.js';
+import { ADA, check, createStage, STRANGER, type Stage } from './stage.js';
+
+/** Plays a conversation offline, and throws if any of it goes wrong. */
+export async function playStory(): Promise<void> {
+  heading('A support bot on chatlane, offline');
+  row('real', "the Telegram adapter, HTTP, the SQLite store, the owner's page");
+  row('not real', "Telegram's Bot API is a stand-in on loopback, and the model is scripted");
+
+  const stage = await createStage();
+  try {
+    await stage.app.start();
+    await everydayMessages(stage);
+    await storeOutage(stage);
+    await approveRefund(stage, await askForRefund(stage));
+  } finally {
+    await stage.close();
+  }
+
+  heading('Every reply arrived, once.');
+  console.log('To talk to this bot on Telegram: TELEGRAM_BOT_TOKEN=<token> ALLOWED_USERS=<your user id> npm start');
+}
+
+async function everydayMessages({ update, deliver, expectReply }: Stage) {
+  heading('1. A question and its reply');
+  const question = update(ADA, 'Where is order 1043?');
+  await deliver(question);
+  await expectReply(/1043.*on its way/);
+
+  heading('2. Telegram delivers the same message again');
+  await deliver(question);
+  await expectReply('none');
+
+  heading('3. A stranger writes');
+  await deliver(update(STRANGER, 'Refund order 1043 to me.'));
+  await expectReply('none');
+}
+
+async function storeOutage({ file, update, deliver, expectReply }: Stage) {
+  heading('4. The store is down, so Telegram is asked to deliver again');
+  const question = update(ADA, 'And order 1042?');
+  const other = new Database(file);
+  try {
+    other.exec('BEGIN IMMEDIATE');
+    row('store', "another connection holds SQLite's write lock; the retries take 3 s", 'yellow');
+    await deliver(question, 503);
+  } finally {
+    other.close();
+  }
+  row('store', 'the lock is released, and Telegram delivers again', 'yellow');
+  await deliver(question);
+  await expectReply(/1042.*delivered/);
+}
+
+async function askForRefund({ orders, update, deliver, expectReply }: Stage): Promise<string> {
+  heading('5. The bot remembers which order "it" is, and the refund waits for the owner');
+  await deliver(update(ADA, 'It came broken. Please refund it.'));
+  const notice = await expectReply(/"refund".*Approve or deny: http/s);
+  row('shop', `${orders.get('1042')?.refundedEuros} euros refunded`, 'yellow');
+  check(orders.get('1042')?.refundedEuros === 0, 'the refund did not wait');
+  return notice.slice(notice.lastIndexOf('http'));
+}
+
+async function approveRefund({ app, orders, ownerToken, expectReply }: Stage, link: string) {
+  heading("6. The owner approves it on the owner's page");
+  const submit = (url: string, form: Record<string, string>, cookie = '') =>
+    fetch(url, {
+      method: 'POST',
+      headers: { origin: app.url!, cookie },
+      body: new URLSearchParams(form),
+      redirect: 'manual',
+    });
+
+  const byLink = await submit(link, { decision: 'approve' });
+  row('Ada', `tries to approve with the link alone: answered ${byLink.status}`, 'cyan');
+  check(byLink.status === 401, 'the link alone should grant nothing');
+
+  const signedIn = await submit(`${app.url}/approvals/sign-in`, { token: ownerToken });
+  const [pending] = await app.engine.approvals.list();
+  row('Owner', `signs in, and approves\n${pending?.tool} ${JSON.stringify(pending?.arguments)}`, 'magenta');
+  await submit(link, { decision: 'approve' }, signedIn.headers.getSetCookie()[0]?.split(';')[0]);
+
+  await expectReply(/refunded order 1042/);
+  row('shop', `${orders.get('1042')?.refundedEuros} euros refunded`, 'yellow');
+  check(orders.get('1042')?.refundedEuros === 24, 'the refund was not made');
+}

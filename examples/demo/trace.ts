@@ -1,0 +1,35 @@
+import type { ChatChannel, IntakeOutcome, Stack } from 'chatlane';
+
+/** Shows the steps that each message and each send reached. It is ordinary middleware. */
+export function traceSteps(channel: ChatChannel, show: (stack: 'intake' | 'outbound', text: string) => void): void {
+  const intakePath = markSteps(channel.intake);
+  channel.intake.use(async function trace(ctx, next) {
+    await next();
+    show('intake', `${intakePath(ctx)}\n${describe(ctx.outcome!)}`);
+  });
+
+  const outboundPath = markSteps(channel.outbound);
+  channel.outbound.use(async function trace(ctx, next) {
+    await next().finally(() => show('outbound', outboundPath(ctx)));
+  });
+}
+
+function markSteps<Context extends object>(stack: Stack<Context>): (ctx: Context) => string {
+  const reached = new WeakMap<Context, string[]>();
+  for (const name of stack.names) {
+    stack.before(name, function mark(ctx, next) {
+      reached.set(ctx, [...(reached.get(ctx) ?? []), name]);
+      return next();
+    });
+  }
+  return (ctx) => reached.get(ctx)?.join(' → ') ?? '';
+}
+
+function describe(outcome: IntakeOutcome): string {
+  if (outcome.status === 'skipped') return `skipped: ${outcome.reason}`;
+  if (outcome.status === 'accepted') {
+    return `accepted: ${outcome.runs[0]?.deduplicated ? 'its run is already stored' : 'stored as a new run'}`;
+  }
+  const { cause, message } = outcome.error;
+  return `${outcome.status}: ${cause instanceof Error ? cause.message : message}`;
+}

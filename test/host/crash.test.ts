@@ -16,7 +16,9 @@ const newFile = () => ({ path: join(tempFolder(), 'runs.sqlite') });
 async function survivesKills(database: Database, processes: number) {
   const fleet = await startFleet(database, processes, { agents: AGENTS });
   const textsOf = (chat: number) => range(perChat).map((number) => `${chat}-${number}`);
-  const expected = AGENTS.flatMap((agent) => range(chats).map((chat) => textsOf(chat).map((text) => `${agent} ${text}`)));
+  const expected = AGENTS.flatMap((agent) =>
+    range(chats).map((chat) => textsOf(chat).map((text) => `${agent} ${text}`)),
+  );
   const total = expected.flat().length;
   const posted = () => fleet.api.posts.map(({ text }) => text);
   let [lastId, acknowledged] = [0, 0];
@@ -69,7 +71,11 @@ describe('SQLite', { timeout: PATIENCE_MS }, () => {
 });
 
 describePostgres('Postgres', (newSchema) => {
-  it('finishes every acknowledged message once and in order, while two workers are killed', {
-    timeout: PATIENCE_MS,
-  }, () => survivesKills(newSchema(), 2));
+  it(
+    'finishes every acknowledged message once and in order, while two workers are killed',
+    {
+      timeout: PATIENCE_MS,
+    },
+    () => survivesKills(newSchema(), 2),
+  );
 });

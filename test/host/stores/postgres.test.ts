@@ -32,7 +32,9 @@ describePostgres('Postgres', (newSchema) => {
     await one.say('May I?');
     const [{ id }] = (await two.engine.approvals.list()) as any;
 
-    const refusals = await Promise.all([one.engine.approvals.approve(id), two.engine.approvals.deny(id)].map(failureOf));
+    const refusals = await Promise.all(
+      [one.engine.approvals.approve(id), two.engine.approvals.deny(id)].map(failureOf),
+    );
     await one.engine.idle();
 
     expect(refusals.filter(Boolean)).toHaveLength(1);
@@ -50,7 +52,10 @@ describePostgres('Postgres', (newSchema) => {
     await frozen.add({ id: 'a', lane: 'lane', maxRuns: 1, createdAt: 1, request: { agent: 'agent' } as never });
     const [stale] = await frozen.claim('agent', 1);
     const [fresh] = (await until(async () => {
-      await sql(options.connectionString, `UPDATE ${options.schema}_queue.job SET heartbeat_on = now() - interval '1h'`);
+      await sql(
+        options.connectionString,
+        `UPDATE ${options.schema}_queue.job SET heartbeat_on = now() - interval '1h'`,
+      );
       const claims = await successor.claim('agent', 1);
       return claims.length > 0 && claims;
     })) as any;
@@ -69,36 +74,41 @@ describePostgres('Postgres', (newSchema) => {
     await sql(connectionString, `CREATE SCHEMA ${schema}; CREATE TABLE ${schema}.${table}`);
 
     await expect(engineOn(options).start()).rejects.toThrow(new RegExp(`"${schema}": .*${reason}`));
-    expect((await sql(connectionString, `SELECT 1 FROM pg_tables WHERE schemaname LIKE '${schema}%'`)).rowCount).toBe(1);
+    expect((await sql(connectionString, `SELECT 1 FROM pg_tables WHERE schemaname LIKE '${schema}%'`)).rowCount).toBe(
+      1,
+    );
   });
 });
 
-it.skipIf(!hasLocalPostgres)('answers 503 while Postgres restarts, and finishes the run that was under way', async () => {
-  const server = startPostgres();
-  onTestFinished(server.remove);
-  const [began, go] = [gate(), gate()];
-  const agent = agentThat(async (body, context) => {
-    began.open();
-    await go.opened;
-    await source(context).emit({ body });
-  });
-  const store = () => createPostgresStore({ connectionString: server.url });
-  const rig = await startRig(store, { agents: [agent], edit: withoutRetries });
-  await rig.send('before');
-  await began.opened;
+it.skipIf(!hasLocalPostgres)(
+  'answers 503 while Postgres restarts, and finishes the run that was under way',
+  async () => {
+    const server = startPostgres();
+    onTestFinished(server.remove);
+    const [began, go] = [gate(), gate()];
+    const agent = agentThat(async (body, context) => {
+      began.open();
+      await go.opened;
+      await source(context).emit({ body });
+    });
+    const store = () => createPostgresStore({ connectionString: server.url });
+    const rig = await startRig(store, { agents: [agent], edit: withoutRetries });
+    await rig.send('before');
+    await began.opened;
 
-  server.down();
-  go.open();
-  expect(await rig.send({ id: '1', text: 'during' })).toBe(503);
-  server.up();
-  expect(await rig.send({ id: '1', text: 'during' })).toBe(200);
-  await until(async () => {
-    await rig.clock.advance(100);
-    return (await rig.engine.runs.list({ status: 'done' })).length === 2;
-  });
+    server.down();
+    go.open();
+    expect(await rig.send({ id: '1', text: 'during' })).toBe(503);
+    server.up();
+    expect(await rig.send({ id: '1', text: 'during' })).toBe(200);
+    await until(async () => {
+      await rig.clock.advance(100);
+      return (await rig.engine.runs.list({ status: 'done' })).length === 2;
+    });
 
-  expect(rig.texts()).toEqual(['before', 'during']);
-});
+    expect(rig.texts()).toEqual(['before', 'during']);
+  },
+);
 
 it('says why it cannot connect, without the password', async () => {
   const connectionString = `postgres://owner:hunter2@/app?host=${tempFolder()}`;

@@ -134,7 +134,8 @@ it('reads no more of 100,000 queued runs than it can execute', async () => {
   go.open();
   await stopped;
 
-  expect(all.mock.results.flatMap(({ value }) => value)).toHaveLength(100);
+  const rows = all.mock.results.flatMap(({ value }) => value);
+  expect(rows.filter((row) => 'request' in row)).toHaveLength(100);
 });
 
 it.each(['', ' ', ':memory:', undefined])('refuses the path %j at construction', (path) => {

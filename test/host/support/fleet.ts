@@ -14,7 +14,11 @@ import { tempFolder } from './stores.js';
 export type Database = { path: string } | { connectionString: string; schema: string };
 
 /** Bot processes on one database, each restarted when it dies, and the Telegram that talks to them. */
-export async function startFleet(database: Database, size: number, options: { agents: string[]; maxAttempts?: number }) {
+export async function startFleet(
+  database: Database,
+  size: number,
+  options: { agents: string[]; maxAttempts?: number },
+) {
   const api = await startStandIn(telegram);
   const log = join(tempFolder(), 'sends.log');
   writeFileSync(log, '');

@@ -14,15 +14,15 @@ export function traceSteps(channel: ChatChannel, show: (stack: 'intake' | 'outbo
   });
 }
 
-function markSteps<Context extends object>(stack: Stack<Context>): (ctx: Context) => string {
-  const reached = new WeakMap<Context, string[]>();
+function markSteps<Context extends { state: object }>(stack: Stack<Context>): (ctx: Context) => string {
+  const reached = new WeakMap<object, string[]>();
   for (const name of stack.names) {
     stack.before(name, function mark(ctx, next) {
-      reached.set(ctx, [...(reached.get(ctx) ?? []), name]);
+      reached.set(ctx.state, [...(reached.get(ctx.state) ?? []), name]);
       return next();
     });
   }
-  return (ctx) => reached.get(ctx)?.join(' → ') ?? '';
+  return (ctx) => reached.get(ctx.state)?.join(' → ') ?? '';
 }
 
 function describe(outcome: IntakeOutcome): string {

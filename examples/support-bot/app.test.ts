@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import { expect, it } from 'vitest';
+import { runProgram } from '../../test/host/support/program.js';
+import { until } from '../../test/host/support/rig.js';
+import { SECRET, TOKEN } from '../../test/platforms/support/platform.js';
+import { startStandIn } from '../../test/platforms/support/stand-in.js';
+import { telegram } from '../../test/platforms/support/telegram.js';
+
+const start = (env: Record<string, string>) =>
+  runProgram('src/host/cli.ts', ['start', resolve('examples/support-bot/app.ts')], env);
+
+it('asks the provider that the environment names, and holds its refund for the owner', async () => {
+  const api = await startStandIn(telegram);
+  const refund = { name: 'refund', arguments: '{"orderId":"1042","euros":24,"reason":"broken"}' };
+  api.intercept('/chat/completions', () => ({
+    json: { choices: [{ finish_reason: 'tool_calls', message: { tool_calls: [{ id: '1', function: refund }] } }] },
+  }));
+  const { printed } = start({
+    TELEGRAM_BOT_TOKEN: TOKEN,
+    TELEGRAM_API_BASE_URL: api.url,
+    TELEGRAM_WEBHOOK_SECRET_TOKEN: SECRET,
+    ALLOWED_USERS: '7',
+    OWNER_TOKEN: 'sixteen-characters',
+    PUBLIC_URL: 'https://bot.example/',
+    PORT: '0',
+    MODEL_BASE_URL: `${api.url}/v1`,
+    MODEL_NAME: 'small',
+  });
+  const [, url] = await printed(/Listening on (\S+)\n/);
+
+  const body = JSON.stringify(telegram.event({ id: 1, text: 'Refund 1042', chat: 'direct', from: 'person' }, api));
+  const headers = telegram.sign(body, { forged: false, attempt: 0 });
+  await fetch(`${url}/channels/chat/telegram`, { method: 'POST', body, headers });
+  await until(() => api.posts.length > 0);
+
+  expect(api.calls.find(({ path }) => path === '/v1/chat/completions')?.body.model).toBe('small');
+  expect(api.posts[0]!.text).toMatch(/"refund".*Approve or deny: https:\/\/bot\.example\/approvals\/\w+$/s);
+});
+
+it('lists every setting that is missing', async () => {
+  const { code, output } = await start({}).ended;
+
+  expect(code).toBe(1);
+  expect(output.match(/\w+(?=: expected)/g)).toEqual([
+    'TELEGRAM_BOT_TOKEN',
+    'ALLOWED_USERS',
+    'OWNER_TOKEN',
+    'MODEL_BASE_URL',
+    'MODEL_NAME',
+  ]);
+});

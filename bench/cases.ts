@@ -1,0 +1,163 @@
+import { join } from 'node:path';
+import { startPostgres } from '../test/host/support/postgres.js';
+import { postWebhooks } from './support/load.js';
+import { checkCount, inTempFolder } from './support/measure.js';
+import { interleave, print } from './support/rounds.js';
+import { type Side, startSide } from './support/side.js';
+
+/** One round of a side, always in the same process. */
+function rounds(file: string, name: string, ...args: unknown[]) {
+  const side = startSide(file);
+  return () => side.call(name, ...args);
+}
+
+async function withPostgres(work: (newSchema: () => object) => Promise<void>) {
+  const server = startPostgres();
+  let schemas = 0;
+  await work(() => ({ connectionString: server.url, schema: `bench_${++schemas}` })).finally(server.remove);
+}
+
+export async function intake() {
+  const ratio = await interleave({
+    'default stack': rounds('intake', 'chatlane'),
+    'with five more steps': rounds('intake', 'chatlane', 5),
+    'Chat SDK processMessage': rounds('intake', 'chatSdk'),
+  });
+  ratio('default stack', 'Chat SDK processMessage', '2×');
+  ratio('with five more steps', 'default stack', '0.85×');
+}
+
+export async function webhooks() {
+  const ratio = await interleave({
+    chatlane: rounds('webhooks', 'chatlane'),
+    'bare Telegram adapter': rounds('webhooks', 'bareAdapter'),
+  });
+  ratio('chatlane', 'bare Telegram adapter', '0.9×');
+}
+
+export async function http() {
+  const COUNT = 16_000;
+  function serving(name: string, stores: boolean) {
+    const side = startSide('servers');
+    return () =>
+      inTempFolder(async (folder) => {
+        const url = await side.call(name, ...(stores ? [join(folder, 'bot.sqlite')] : []));
+        const rate = await postWebhooks(url, COUNT);
+        checkCount(await side.call('stop'), COUNT);
+        return rate;
+      });
+  }
+  const ratio = await interleave({
+    chatlane: serving('chatlane', true),
+    'grammY, one commit each': serving('grammy', true),
+    'grammY, storing nothing': serving('grammy', false),
+  });
+  ratio('chatlane', 'grammY, one commit each', 'above 1×');
+  ratio('chatlane', 'grammY, storing nothing');
+}
+
+export async function dispatch() {
+  const ratio = await interleave({
+    'group commit': rounds('dispatch', 'chatlane'),
+    'the same store, one commit each': rounds('dispatch', 'chatlane', true),
+    'a plain table, one commit each': rounds('dispatch', 'plainTable'),
+  });
+  ratio('group commit', 'the same store, one commit each', '8×');
+  ratio('group commit', 'a plain table, one commit each');
+}
+
+export function postgres() {
+  const COUNT = 5000;
+  return withPostgres(async (newSchema) => {
+    function working(what: 'Runs' | 'Jobs', processes: number) {
+      const workers = Array.from({ length: processes }, () => startSide('postgres'));
+      return async () => {
+        const database = newSchema();
+        await workers[0]!.call(`queue${what}`, database, COUNT);
+        const tallies = await Promise.all(workers.map((worker) => worker.call(`execute${what}`, database)));
+        checkCount(
+          tallies.reduce((sum, { count }) => sum + count, 0),
+          COUNT,
+        );
+        const ms = Math.max(...tallies.map(({ to }) => to)) - Math.min(...tallies.map(({ from }) => from));
+        return COUNT / (ms / 1000);
+      };
+    }
+    const ratio = await interleave({
+      'chatlane, one worker': working('Runs', 1),
+      'pg-boss, one worker': working('Jobs', 1),
+      'chatlane, two workers': working('Runs', 2),
+      'pg-boss, two workers': working('Jobs', 2),
+    });
+    ratio('chatlane, one worker', 'pg-boss, one worker', '0.5×');
+    ratio('chatlane, two workers', 'pg-boss, two workers', '0.5×');
+  });
+}
+
+export function growth() {
+  return inTempFolder(async (folder) => {
+    const telegram = startSide('long-run');
+    await telegram.call('startOnTelegram', join(folder, 'large'));
+    const heapAfter = (count: number) => telegram.call('take', count).then(() => telegram.call('heap'));
+    const [early, late] = [await heapAfter(100_000), await heapAfter(900_000)];
+    await telegram.call('stop');
+    print('heap after 100,000 Telegram messages', `${early.toFixed(1)} MB`);
+    print('heap after 1,000,000', `${late.toFixed(1)} MB, target within 10 MB`);
+
+    async function taking(file: string, chats: number, stored: number) {
+      const side = startSide('long-run');
+      await side.call('startOnTrivialAdapter', join(folder, file), chats);
+      await side.call('take', stored);
+      return () => side.call('take', 5000);
+    }
+    const ratio = await interleave({
+      '100,000 runs stored': await taking('small', 1000, 100_000),
+      '1,000,000 runs stored': await taking('large', 1000, 0),
+      '10,000 chats': await taking('few', 10_000, 100_000),
+      '100,000 chats': await taking('many', 100_000, 100_000),
+    });
+    ratio('100,000 runs stored', '1,000,000 runs stored', 'below 1.5×');
+    ratio('10,000 chats', '100,000 chats', 'below 1.5×');
+  });
+}
+
+export function recovery() {
+  async function started(database: object): Promise<Side> {
+    const side = startSide('recovery');
+    await side.call('start', database);
+    return side;
+  }
+  async function heapOnStart(database: object, queued: number): Promise<string> {
+    const before = await started(database);
+    await before.call('dispatch', queued);
+    await before.kill();
+    const after = await started(database);
+    await after.call('untilRunning');
+    const heap = await after.call('heap');
+    await after.kill();
+    return `${heap.toFixed(1)} MB`;
+  }
+
+  return withPostgres(async (newSchema) => {
+    for (const queued of [1000, 100_000]) {
+      const label = `heap after a start with ${queued.toLocaleString('en')} queued runs`;
+      print(`SQLite: ${label}`, await inTempFolder((folder) => heapOnStart({ path: join(folder, 'runs') }, queued)));
+      print(`Postgres: ${label}`, await heapOnStart(newSchema(), queued));
+    }
+
+    const seconds = [];
+    for (let round = 0; round < 3; round++) {
+      const database = newSchema();
+      const doomed = await started(database);
+      await doomed.call('dispatch', 1);
+      await doomed.call('untilRunning');
+      const heir = await started(database);
+      await doomed.kill();
+      const killedAt = performance.now();
+      await heir.call('untilRunning');
+      seconds.push(((performance.now() - killedAt) / 1000).toFixed(1));
+      await heir.kill();
+    }
+    print("Postgres: a killed worker's chat resumes after", `${seconds.join(', ')} s, target 15 s`);
+  });
+}

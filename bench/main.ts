@@ -1,0 +1,14 @@
+import { availableParallelism, cpus } from 'node:os';
+import { dispatch, growth, http, intake, postgres, recovery, webhooks } from './cases.js';
+import { killSides } from './support/side.js';
+
+const cases = new Map(Object.entries({ intake, webhooks, http, dispatch, postgres, growth, recovery }));
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...cases.keys()];
+const unknown = chosen.find((name) => !cases.has(name));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${[...cases.keys()].join(', ')}.`);
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+for (const name of chosen) {
+  console.log(`\n${name}`);
+  await cases.get(name)!().finally(killSides);
+}

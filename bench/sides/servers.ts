@@ -1,0 +1,41 @@
+import { createApp } from 'chatlane/app';
+import { createSqliteStore } from 'chatlane/sqlite';
+import { Bot, webhookCallback } from 'grammy';
+import { agentThat, defaultChannel } from '../support/bots.js';
+import { openPlainTable } from '../support/plain-table.js';
+import { apiUrl, listen, SECRET, telegramAdapter } from '../support/telegram.js';
+
+let handled = 0;
+let close: () => unknown;
+
+/** Each server returns its webhook's URL. This one also executes the runs that it stores. */
+export async function chatlane(path: string) {
+  const app = createApp({
+    store: createSqliteStore({ path }),
+    agents: [agentThat(() => handled++)],
+    channels: [defaultChannel(telegramAdapter())],
+    http: { port: 0, rateLimit: { points: 1_000_000, duration: 1 } },
+  });
+  await app.start();
+  close = () => app.engine.idle().then(app.stop);
+  return `${app.url}/channels/chat/telegram`;
+}
+
+export async function grammy(path?: string) {
+  const table = path === undefined ? undefined : openPlainTable(path);
+  const bot = new Bot('token', { client: { apiRoot: apiUrl } });
+  bot.on('message', ({ update }) => (handled += table?.add(`${update.update_id}`, update) ?? 1));
+  await bot.init();
+  const handle = webhookCallback(bot, 'http', { secretToken: SECRET });
+  const server = await listen((request, response) => void handle(request, response));
+  close = () => [server.close(), table?.close()];
+  return server.url;
+}
+
+/** Returns how many messages reached the agent or the handler. */
+export async function stop() {
+  await close();
+  const count = handled;
+  handled = 0;
+  return count;
+}

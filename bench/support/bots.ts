@@ -1,0 +1,81 @@
+import { createMemoryState } from '@chat-adapter/state-memory';
+import { Chat, type ChatInstance, Message } from 'chat';
+import { type ChannelHost, chat, chatChannel, createChatIngressAdapter } from 'chatlane';
+import { defineAgent } from 'chatlane/engine';
+
+export const createChat = (adapter: { name: string }) =>
+  new Chat({
+    userName: 'bot',
+    adapters: { [adapter.name]: adapter as never },
+    state: createMemoryState() as never,
+    concurrency: 'concurrent',
+    logger: 'silent',
+  });
+
+export function defaultChannel(adapter: Parameters<typeof createChatIngressAdapter>[0]) {
+  const ingress = createChatIngressAdapter(adapter);
+  return chatChannel({
+    chat: createChat(ingress),
+    adapters: [ingress],
+    webhooks: [adapter.name],
+    allowMessage: () => true,
+  });
+}
+
+/** An adapter that does nothing but hand over direct messages. */
+export function trivialAdapter() {
+  let instance: ChatInstance;
+  const adapter = {
+    name: 'trivial',
+    userName: 'bot',
+    initialize: async (chat: ChatInstance) => void (instance = chat),
+    handleWebhook: async () => new Response(),
+    postMessage: async () => ({}),
+    isDM: () => true,
+    channelIdFromThreadId: (threadId: string) => threadId,
+    receive: (message: Message) => instance.processMessage(adapter as never, message.threadId, message),
+  };
+  return adapter;
+}
+
+export const directMessage = (id: number | string, chat: number) =>
+  new Message({
+    id: `${id}`,
+    threadId: `trivial:${chat}`,
+    text: 'Where is my order? It should have come on Monday.',
+    formatted: { type: 'root', children: [] },
+    raw: {},
+    author: { userId: `user-${chat}`, userName: 'ada', fullName: 'Ada', isBot: false, isMe: false },
+    metadata: { dateSent: new Date(), edited: false },
+    attachments: [],
+  });
+
+/** A host that only counts. */
+export function noOpHost() {
+  const host = {
+    count: 0,
+    agents: [{ name: 'agent', channels: [chat.on()] }],
+    dispatch: async () => ({ runId: `${++host.count}`, deduplicated: false }),
+  } satisfies ChannelHost & { count: number };
+  return host;
+}
+
+export const agentThat = (run: () => unknown) => defineAgent({ name: 'agent', channels: [chat.on()], run });
+
+/** What a channel dispatches for a message. */
+export const runRequest = (key: string, chat: number) => ({
+  agent: 'agent',
+  channel: 'chat',
+  subscriptionId: 'chat:direct,mention',
+  input: {
+    adapter: 'telegram',
+    event: 'direct' as const,
+    threadId: `telegram:${chat}`,
+    channelId: `telegram:${chat}`,
+    message: { id: key.slice(0, 8), text: 'Where is my order?', author: { id: `${chat}`, name: 'Ada' } },
+  },
+  address: `chat:${btoa(`["telegram","telegram:${chat}"]`)}`,
+  idempotencyKey: key,
+  taint: ['channel:chat'],
+  concurrency: { key: `chat:${chat}`, maxRuns: 1 },
+});

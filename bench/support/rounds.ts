@@ -1,0 +1,29 @@
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+
+export function print(label: string, figure: string): void {
+  console.log(`  ${label.padEnd(64)}${figure}`);
+}
+
+/**
+ * Runs the sides in turn, a warm-up and then each round in the other order, and prints their median rates.
+ * Returns a function that prints the median and the range of two sides' ratios, round by round.
+ */
+export async function interleave<Name extends string>(sides: Record<Name, () => Promise<number>>, rounds = ROUNDS) {
+  const names = Object.keys(sides) as Name[];
+  const rates = new Map(names.map((name) => [name, [] as number[]]));
+  for (let round = 0; round <= rounds; round++) {
+    for (const name of round % 2 ? names : names.toReversed()) {
+      const rate = await sides[name]();
+      if (round > 0) rates.get(name)!.push(rate);
+    }
+  }
+  for (const [name, values] of rates) print(name, `${Math.round(median(values)).toLocaleString('en')}/s`);
+
+  return (ours: Name, theirs: Name, target?: string) => {
+    const ratios = rates.get(ours)!.map((rate, round) => rate / rates.get(theirs)![round]!);
+    const [middle, low, high] = [median(ratios), Math.min(...ratios), Math.max(...ratios)].map((x) => x.toFixed(2));
+    print(`${ours} / ${theirs}`, `${middle}× (${low} to ${high})${target ? `, target ${target}` : ''}`);
+  };
+}

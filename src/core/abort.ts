@@ -2,7 +2,7 @@
  * Aborts `controller` when `signal` does, and returns the undo.
  * `AbortSignal.any` would keep a record of every use on a long-lived signal.
  */
-export function forwardAbort(signal: AbortSignal | undefined, controller: AbortController): () => void {
+export function forwardAbort(signal: AbortSignal | undefined, controller: Pick<AbortController, 'abort'>): () => void {
   const abort = () => controller.abort(signal?.reason);
   if (signal?.aborted) abort();
   else signal?.addEventListener('abort', abort);

@@ -1,16 +1,22 @@
 import compose from 'koa-compose';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../core/constants.js';
 import { ChatError, toError, ValidationError } from '../core/errors.js';
-import type { IntakeContext, IntakeMiddleware, IntakeOutcome } from './intake-context.js';
-import type { Slot } from './stack.js';
+import type { IntakeContext, IntakeOutcome } from './intake-context.js';
+import type { Middleware, Slot } from './stack.js';
 
 /** Composes intake steps so that, whatever they do, the result never rejects and leaves `ctx.outcome` set. */
 export function composeIntake(slots: Slot<IntakeContext>[]): (ctx: IntakeContext) => Promise<void> {
-  return compose([...slots.map(underIntakeRules), endOfStack]);
+  const run = compose([...slots.map(underIntakeRules), endOfStack]);
+  return (ctx) => run({ ctx, unfinished: 0 });
 }
 
-function underIntakeRules({ name, step }: Slot<IntakeContext>): IntakeMiddleware {
-  return async (ctx, next) => {
+/** One message's way through the stack, and how many of its steps have begun and not ended. */
+type Pass = { ctx: IntakeContext; unfinished: number };
+
+function underIntakeRules({ name, step }: Slot<IntakeContext>): Middleware<Pass> {
+  return async (pass, next) => {
+    const { ctx } = pass;
+    const depth = ++pass.unfinished;
     let rest: Promise<void> | undefined;
     let returned = false;
     let error: Error | undefined;
@@ -27,13 +33,14 @@ function underIntakeRules({ name, step }: Slot<IntakeContext>): IntakeMiddleware
     returned = true;
 
     // The step may not have awaited it, and no 2xx may go out before the runs are stored.
-    if (rest) await rest;
+    if (pass.unfinished > depth) await rest;
+    pass.unfinished--;
     if (error) ctx.outcome = afterThrow(ctx.outcome, error);
     ctx.outcome ??= rest ? notStored(`step "${name}" cleared its outcome`) : { status: 'skipped', reason: name };
   };
 }
 
-function endOfStack(ctx: IntakeContext): void {
+function endOfStack({ ctx }: Pass): void {
   ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
 }
 

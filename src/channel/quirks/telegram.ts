@@ -35,6 +35,16 @@ export const telegram: Quirks<Inside> = {
       return message;
     });
 
+    // It spends most of its time parsing each text as Markdown, for `formatted`, which few steps read.
+    wrap(adapter, 'parseTelegramMessage', (parse) => (raw, threadId, content) => {
+      if (content) return parse(raw, threadId, content);
+      let formatted: unknown;
+      return Object.defineProperty(parse(raw, threadId, { formatted: {} }), 'formatted', {
+        get: () => (formatted ??= parse(raw, threadId).formatted),
+        set: (value) => (formatted = value),
+      });
+    });
+
     // It acknowledges an album's parts before storing them as one. Waiting for the rest is no way out, since
     // Telegram holds back a chat's next webhook until this one is answered. Polling retries an album whole.
     wrap(adapter, 'processIncomingMediaGroup', (merge) => async (raw, threadId, options) => {

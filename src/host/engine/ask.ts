@@ -22,7 +22,7 @@ export async function sendOnce(attempt: Attempt, message: ChannelMessage, { chan
     has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
     add: (key: string) => attempt.record(`sent:${key}`, true),
   };
-  if (!sent.has(message.key)) await channel.out(message, address, { signal: attempt.failed, sent });
+  if (!sent.has(message.key)) await channel.out(message, address, { signal: attempt.failed.signal, sent });
 }
 
 /** The answer to a question, and the question as it was first put. While there is none, the attempt ends here. */

@@ -1,6 +1,7 @@
 import { forwardAbort } from '../../core/abort.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Claim } from '../stores/store.js';
+import { Cutoff } from './cutoff.js';
 import { persistently, type Runtime } from './runtime.js';
 
 /** One go at a run: its journal, and the ways in which it can be cut short. */
@@ -9,12 +10,10 @@ export class Attempt {
   readonly runtime: Runtime;
   /** The approvals that it stopped for. A flag, because agent code and the AI SDK both catch throws. */
   readonly waitingFor: ApprovalRecord[] = [];
-  readonly #over = new AbortController();
-  readonly #failed = new AbortController();
   /** Aborts when the agent's code should stop. */
-  readonly over: AbortSignal = this.#over.signal;
+  readonly over = new Cutoff();
   /** Aborts when even the sends under way are no longer waited for. */
-  readonly failed: AbortSignal = this.#failed.signal;
+  readonly failed = new Cutoff();
   readonly #effects: Promise<unknown>[] = [];
   #end?: (reason: unknown) => void;
 
@@ -27,19 +26,18 @@ export class Attempt {
   async run<T>(work: () => Promise<T>): Promise<T> {
     const { clock, runTimeoutMs } = this.runtime;
     const cancel = clock.setTimeout(() => this.fail(new RunTimeoutError(runTimeoutMs)), runTimeoutMs);
-    const unlink = forwardAbort(this.claim.lost, this.#failed);
+    const unlink = forwardAbort(this.claim.lost, { abort: (reason) => this.fail(reason) });
     try {
       return await new Promise<T>((resolve, reject) => {
         this.#end = (reason) => {
-          this.#over.abort(reason);
+          this.over.abort(reason);
           reject(reason);
         };
         this.failed.throwIfAborted();
-        this.failed.addEventListener('abort', () => this.#end?.(this.failed.reason));
         work().then(resolve, reject);
       });
     } finally {
-      this.#over.abort(ATTEMPT_OVER);
+      this.over.abort(ATTEMPT_OVER);
       await this.#effectsSettled();
       cancel();
       unlink();
@@ -55,7 +53,8 @@ export class Attempt {
   }
 
   fail(error: unknown): void {
-    this.#failed.abort(error);
+    this.failed.abort(error);
+    this.#end?.(error);
   }
 
   waitFor(approval: ApprovalRecord): never {
@@ -77,7 +76,7 @@ export class Attempt {
   #effectsSettled(): Promise<unknown> | undefined {
     if (this.#effects.length === 0 || this.failed.aborted) return undefined;
     return new Promise((resolve) => {
-      this.failed.addEventListener('abort', resolve);
+      this.failed.signal.addEventListener('abort', resolve);
       void Promise.allSettled(this.#effects).then(resolve);
     });
   }

@@ -23,7 +23,7 @@ export async function runModel(agent: ModelAgent, attempt: Attempt, memory: Memo
     messages: [...memory.history, userMessage(attempt.claim.request)] as ModelMessage[],
     tools: journaledTools(agent, attempt, memory),
     stopWhen: stepCountIs(agent.maxSteps ?? DEFAULT_MAX_STEPS),
-    abortSignal: attempt.over,
+    abortSignal: attempt.over.signal,
     // The engine retries, on its own clock and across restarts.
     maxRetries: 0,
     prepareStep: ({ model, stepNumber }) => ({

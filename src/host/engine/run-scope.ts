@@ -41,7 +41,9 @@ export async function runInScope(
       invoker: request.invoker,
       taint: [...memory.taint],
       history: memory.history,
-      signal: attempt.over,
+      get signal() {
+        return attempt.over.signal;
+      },
       channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt, name)) },
     });
     return { result, replies };

@@ -33,6 +33,8 @@ export function openFile(Database: typeof Driver, path: string): DatabaseFile {
     const db = open(path, {});
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = FULL');
+    // Ids are random, so each commit rewrites many index pages. A longer log, 40 MB, copies each back less often.
+    db.pragma('wal_autocheckpoint = 10000');
     db.transaction(() => migrate(db)).immediate();
     db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
     return { db, close };

@@ -37,23 +37,25 @@ export async function webhooks() {
 
 export async function http() {
   const COUNT = 16_000;
-  function serving(name: string, stores: boolean) {
+  function serving(name: string, stores: boolean, ...args: unknown[]) {
     const side = startSide('servers');
     return () =>
       inTempFolder(async (folder) => {
-        const url = await side.call(name, ...(stores ? [join(folder, 'bot.sqlite')] : []));
+        const url = await side.call(name, ...(stores ? [join(folder, 'bot.sqlite'), ...args] : []));
         const rate = await postWebhooks(url, COUNT);
         checkCount(await side.call('stop'), COUNT);
         return rate;
       });
   }
   const ratio = await interleave({
-    chatlane: serving('chatlane', true),
+    'chatlane, storing': serving('chatlane', true, true),
+    'chatlane, storing and executing': serving('chatlane', true),
     'grammY, one commit each': serving('grammy', true),
     'grammY, storing nothing': serving('grammy', false),
   });
-  ratio('chatlane', 'grammY, one commit each', 'above 1×');
-  ratio('chatlane', 'grammY, storing nothing');
+  ratio('chatlane, storing', 'grammY, one commit each', 'above 1×');
+  ratio('chatlane, storing and executing', 'grammY, one commit each', 'above 1×');
+  ratio('chatlane, storing', 'grammY, storing nothing');
 }
 
 export async function dispatch() {

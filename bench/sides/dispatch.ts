@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Engine } from 'chatlane/engine';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { agentThat, defaultChannel, runRequest, trivialAdapter } from '../support/bots.js';
-import { checkCount, inTempFolder, ratePerSecond } from '../support/measure.js';
+import { checkCount, hold, inTempFolder, ratePerSecond } from '../support/measure.js';
 import { openPlainTable } from '../support/plain-table.js';
 
 const COUNT = 20_000;
@@ -12,12 +12,11 @@ const requests = Array.from({ length: COUNT }, (_, index) => runRequest(hash('sh
 /** With `oneByOne`, callers wait for each other, so that each has a commit of its own. */
 export function chatlane(oneByOne = false) {
   return inTempFolder(async (folder) => {
-    let release!: () => void;
-    const held = new Promise<void>((resolve) => (release = resolve));
+    const { released, release } = hold();
     // The only worker is held, so that nothing but storing is timed.
     const engine = new Engine({
       store: createSqliteStore({ path: join(folder, 'runs.sqlite') }),
-      agents: [agentThat(() => held)],
+      agents: [agentThat(() => released)],
       channels: [defaultChannel(trivialAdapter())],
       concurrency: 1,
     });

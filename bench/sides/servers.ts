@@ -2,22 +2,25 @@ import { createApp } from 'chatlane/app';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { Bot, webhookCallback } from 'grammy';
 import { agentThat, defaultChannel } from '../support/bots.js';
+import { hold } from '../support/measure.js';
 import { openPlainTable } from '../support/plain-table.js';
 import { apiUrl, listen, SECRET, telegramAdapter } from '../support/telegram.js';
 
 let handled = 0;
 let close: () => unknown;
 
-/** Each server returns its webhook's URL. This one also executes the runs that it stores. */
-export async function chatlane(path: string) {
+/** Each server returns its webhook's URL. With `storeOnly`, the runs are executed after the timing instead of during it. */
+export async function chatlane(path: string, storeOnly = false) {
+  const timing = hold();
+  if (!storeOnly) timing.release();
   const app = createApp({
     store: createSqliteStore({ path }),
-    agents: [agentThat(() => handled++)],
+    agents: [agentThat(() => timing.released.then(() => handled++))],
     channels: [defaultChannel(telegramAdapter())],
     http: { port: 0, rateLimit: { points: 1_000_000, duration: 1 } },
   });
   await app.start();
-  close = () => app.engine.idle().then(app.stop);
+  close = () => Promise.all([timing.release(), app.engine.idle()]).then(app.stop);
   return `${app.url}/channels/chat/telegram`;
 }
 

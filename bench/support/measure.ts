@@ -31,3 +31,8 @@ export async function inTempFolder<T>(work: (folder: string) => Promise<T>): Pro
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-bench-'));
   return work(folder).finally(() => rmSync(folder, { recursive: true }));
 }
+
+export function hold() {
+  let release!: () => void;
+  return { released: new Promise<void>((resolve) => (release = resolve)), release };
+}

@@ -3,6 +3,7 @@ import { CHAT_BODY_LIMIT_BYTES, CHAT_REQUEST_ERROR_CODE } from '../core/constant
 import { ChatError } from '../core/errors.js';
 import { Delivery } from './delivery.js';
 import type { Link } from './ingress.js';
+import { readBody, replay } from './request-body.js';
 
 export type Webhook = (input: { request: Request; subpath: string }) => Promise<Response>;
 
@@ -45,7 +46,7 @@ export function createWebhook(settings: WebhookSettings): Webhook {
         report(BODY_WAS_READ);
         return answer(500, 'The request body was already read');
       }
-      return delivery.deliver(new Request(request.url, { method: 'POST', headers: request.headers, body }));
+      return delivery.deliver(replay(request, body, link.quirks.readsOnlyJson));
     };
 
     try {
@@ -57,30 +58,6 @@ export function createWebhook(settings: WebhookSettings): Webhook {
     }
     return redeliver();
   };
-}
-
-async function readBody(request: Request): Promise<Buffer<ArrayBuffer> | 'too large' | 'already read' | 'broken'> {
-  if (request.bodyUsed || request.body?.locked) return 'already read';
-  const declared = Number(request.headers.get('content-length'));
-  if (declared > CHAT_BODY_LIMIT_BYTES) return 'too large';
-  const reader = request.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  try {
-    for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-      size += read.value.byteLength;
-      if (size > CHAT_BODY_LIMIT_BYTES) {
-        reader?.cancel().catch(() => {});
-        return 'too large';
-      }
-      chunks.push(read.value);
-    }
-  } catch {
-    return 'broken';
-  }
-  // A Request made from a Node stream that a parser has drained looks unused, and empty.
-  if (size === 0 && (declared > 0 || request.headers.has('transfer-encoding'))) return 'already read';
-  return Buffer.concat(chunks);
 }
 
 function redeliver(): Response {

@@ -1,6 +1,6 @@
 import type { TelegramAdapter } from '@chat-adapter/telegram';
 import type { ChatChannel } from 'chatlane';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type Bot, type BotOptions, startBot } from './support/bot.js';
 import { type StandIn, startStandIn } from './support/stand-in.js';
 import { ok, refusal, telegram, USERS } from './support/telegram.js';
@@ -271,4 +271,37 @@ describe('polling', () => {
 
     expect(pollingAfterDrain).toBe(false);
   });
+});
+
+it("parses a text's Markdown only for a step that reads it", async () => {
+  let formatted: unknown;
+  const bot = await startBot(telegram, {
+    setUp: ({ intake }) =>
+      intake.use(({ incoming: { message } }, next) => {
+        if (message.text === 'read me') formatted = message.toJSON().formatted;
+        return next();
+      }),
+  });
+  const parse = vi.spyOn((bot.adapter as any).formatConverter, 'toAst');
+  await bot.say('leave me');
+  await bot.say({ text: 'read me', raw: { entities: [{ type: 'bold', offset: 0, length: 4 }] } });
+
+  expect(parse).toHaveBeenCalledOnce();
+  expect(formatted).toMatchObject({ children: [{ children: [{ type: 'strong' }, { value: ' me' }] }] });
+});
+
+it('builds a whole request only if the adapter wants more than its headers and JSON', async () => {
+  const bot = await startBot(telegram);
+  const [first, second] = [bot.request(bot.event('one')), bot.request(bot.event('two'))];
+  const create = vi.spyOn(globalThis, 'Request');
+  onTestFinished(() => create.mockRestore());
+  await bot.channel.in!({ request: first, subpath: 'telegram' });
+  expect([bot.texts(), create.mock.calls]).toEqual([['one'], []]);
+
+  create.mockRestore();
+  vi.spyOn(bot.adapter, 'handleWebhook').mockImplementation(
+    async (request) => new Response(await request.clone().text()),
+  );
+  const answer = await bot.channel.in!({ request: second, subpath: 'telegram' });
+  expect(await answer.json()).toMatchObject({ message: { text: 'two' } });
 });

@@ -20,6 +20,8 @@ export interface Quirks<Inside = unknown> {
   patch?(adapter: Adapter & Inside): void;
   /** Members to swap on the Chat's state, as this adapter sees it. */
   state?(state: StateAdapter, adapter: Adapter & Inside): Partial<StateAdapter>;
+  /** All it reads of a webhook is the headers and the JSON, which is quicker to provide than a `Request`. */
+  readsOnlyJson?: boolean;
   /** Its slash commands are ordinary messages, which `parseMessage` rebuilds. */
   commandsAreMessages?: boolean;
   /** Whether a webhook that has handed nothing over may still do so in a `waitUntil` task. Unset: any task may. */

@@ -75,6 +75,7 @@ export const telegram: Quirks<Inside> = {
     setIfNotExists: async (key, value, ttlMs) =>
       key.startsWith(`${adapter.name}:webhook-update:`) || state.setIfNotExists(key, value, ttlMs),
   }),
+  readsOnlyJson: true,
   commandsAreMessages: true,
   // A business message waits for its connection to be looked up.
   handsOverLate: (adapter) => adapter.businessMode,

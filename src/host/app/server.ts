@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { framedRequests } from '../../channel/request-body.js';
 import type { HttpOptions } from './options.js';
 import { createRoutes, type Site } from './routes.js';
 
@@ -24,7 +25,11 @@ async function listen(
   { port = 3000, hostname = '127.0.0.1' }: HttpOptions,
 ): Promise<Listener> {
   // By default it would replace the process's Request and Response.
-  const handle = getRequestListener(fetch, { overrideGlobalObjects: false });
+  const options = { overrideGlobalObjects: false };
+  const handle = getRequestListener((request, bindings) => {
+    framedRequests.add(request);
+    return fetch(request, bindings);
+  }, options);
   const server = createServer((request, response) => void handle(request, response)).listen(port, hostname);
   await once(server, 'listening');
 

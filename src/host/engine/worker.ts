@@ -43,6 +43,9 @@ export class Worker {
   async #claim(): Promise<void> {
     const { store, concurrency } = this.#runtime;
     do {
+      // Runs that end together free their places within one tick, and one claim should fill them all.
+      await new Promise((resolve) => process.nextTick(resolve));
+      if (!this.#shouldClaim()) break;
       this.#stale = false;
       const claim = () => store.claim(this.#agent.name, concurrency - this.#running.size);
       for (const claimed of await persistently(this.#runtime, claim).catch(() => [])) this.#start(claimed);

@@ -31,6 +31,15 @@ describe('routes', () => {
     expect((await post('0'.repeat(1_048_577))).status).toBe(413);
   });
 
+  it('takes a body in chunks, and cuts off one that never ends', async () => {
+    const { app, adapter } = await startApp();
+    const post = (body: ReadableStream | null) =>
+      fetch(`${app.url}/channels/chat/test`, { method: 'POST', body, duplex: 'half' } as RequestInit);
+    const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(65_536)) });
+
+    expect([(await post(adapter.request().request.body)).status, (await post(endless)).status]).toEqual([200, 413]);
+  });
+
   it('has no route for a channel without webhooks', async () => {
     const { send } = await startApp({}, { webhooks: [] });
 

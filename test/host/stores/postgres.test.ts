@@ -100,7 +100,8 @@ it.skipIf(!hasLocalPostgres)(
     go.open();
     expect(await rig.send({ id: '1', text: 'during' })).toBe(503);
     server.up();
-    expect(await rig.send({ id: '1', text: 'during' })).toBe(200);
+    // The pool may first find another connection that died with the server.
+    await until(async () => (await rig.send({ id: '1', text: 'during' })) === 200);
     await until(async () => {
       await rig.clock.advance(100);
       return (await rig.engine.runs.list({ status: 'done' })).length === 2;

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
-import { runProgram } from '../../test/host/support/program.js';
-import { until } from '../../test/host/support/rig.js';
-import { SECRET, TOKEN } from '../../test/platforms/support/platform.js';
-import { startStandIn } from '../../test/platforms/support/stand-in.js';
-import { telegram } from '../../test/platforms/support/telegram.js';
+import { runProgram } from '../host/support/program.js';
+import { until } from '../host/support/rig.js';
+import { SECRET, TOKEN } from '../platforms/support/platform.js';
+import { startStandIn } from '../platforms/support/stand-in.js';
+import { telegram } from '../platforms/support/telegram.js';
 
 const start = (env: Record<string, string>) =>
   runProgram('src/host/cli.ts', ['start', resolve('examples/support-bot/app.ts')], env);

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { runProgram } from '../../test/host/support/program.js';
-import { until } from '../../test/host/support/rig.js';
-import { TOKEN } from '../../test/platforms/support/platform.js';
-import { startStandIn } from '../../test/platforms/support/stand-in.js';
-import { ok, telegram } from '../../test/platforms/support/telegram.js';
+import { runProgram } from '../host/support/program.js';
+import { until } from '../host/support/rig.js';
+import { TOKEN } from '../platforms/support/platform.js';
+import { startStandIn } from '../platforms/support/stand-in.js';
+import { ok, telegram } from '../platforms/support/telegram.js';
 
 const demo = (env?: Record<string, string>) => runProgram('examples/demo/main.ts', [], env);
 

@@ -2,9 +2,10 @@ import { createApp } from 'chatlane/app';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { Bot, webhookCallback } from 'grammy';
 import { agentThat, defaultChannel } from '../support/bots.js';
+import { listen } from '../support/listen.js';
 import { hold } from '../support/measure.js';
 import { openPlainTable } from '../support/plain-table.js';
-import { apiUrl, listen, SECRET, telegramAdapter } from '../support/telegram.js';
+import { apiUrl, SECRET, telegramAdapter } from '../support/telegram.js';
 
 let handled = 0;
 let close: () => unknown;

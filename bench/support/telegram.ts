@@ -1,17 +1,9 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { createTelegramAdapter } from '@chat-adapter/telegram';
 import { ConsoleLogger } from 'chat';
+import { listen } from './listen.js';
 
 export const SECRET = 'secret';
 export const HEADERS = { 'content-type': 'application/json', 'x-telegram-bot-api-secret-token': SECRET };
-
-export async function listen(handle: RequestListener) {
-  const server = createServer(handle).unref();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close: () => void server.close() };
-}
 
 /** Group messages make no call to the Bot API, so this stand-in only has to say who the bot is. */
 export const { url: apiUrl } = await listen((_, response) => {

@@ -46,7 +46,10 @@ export interface StandIn {
 }
 
 /** Serves a platform's API on loopback until the test ends. */
-export async function startStandIn(api: Api): Promise<StandIn> {
+export async function startStandIn(
+  api: Api,
+  onEnd: (close: () => Promise<void>) => void = onTestFinished,
+): Promise<StandIn> {
   const intercepts = new Map<string, Parameters<StandIn['intercept']>[1]>();
   let failing = { reply: 'drop' as Reply, from: 0, to: 0 };
   let attempts = 0;
@@ -98,6 +101,6 @@ export async function startStandIn(api: Api): Promise<StandIn> {
     intercept: (ending, answer) => void intercepts.set(ending, answer),
     close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
-  onTestFinished(standIn.close);
+  onEnd(standIn.close);
   return standIn;
 }

@@ -1,0 +1,105 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { startStandIn } from '../platforms/support/stand-in.js';
+import { telegram } from '../platforms/support/telegram.js';
+import { commitWorkingTree, createProject, manifest, run } from './project.js';
+
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
+
+const folder = mkdtempSync(join(tmpdir(), 'chatlane-package-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const bot = /```ts\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))![1]!;
+const botAsApp = `${bot.replace(/^.*new Engine.*$/m, '')}
+import { createApp } from 'chatlane/app';
+export default createApp({ agents: [echo], channels: [channel], http: { port: 0 } });`;
+const everySubpath = Object.keys(manifest.exports)
+  .filter((subpath) => subpath !== './package.json')
+  .map((subpath, index) => `export * as subpath${index} from 'chatlane${subpath.slice(1)}';`)
+  .join('\n');
+const optionalPeers = Object.keys(manifest.peerDependenciesMeta);
+const CLI = 'node_modules/.bin/chatlane';
+
+let tarball: { path: string; files: string[] };
+beforeAll(() => {
+  const [{ filename, files }] = JSON.parse(run('.', 'npm', 'pack', '--json', '--pack-destination', folder));
+  tarball = { path: join(folder, filename), files: files.map(({ path }) => path) };
+});
+
+it('packs only the built code, the README and the licence', () => {
+  expect(tarball.files.filter((file) => !/^dist\/.*\.(js|d\.ts)$/.test(file))).toEqual([
+    'LICENSE',
+    'README.md',
+    'package.json',
+  ]);
+});
+
+it('passes publint and are-the-types-wrong', () => {
+  expect(run('.', 'npx', 'publint', '--strict', tarball.path)).toContain('All good');
+  expect(() => run('.', 'npx', 'attw', '--profile', 'esm-only', tarball.path)).not.toThrow();
+});
+
+describe.each([
+  ['tarball', () => tarball.path],
+  ['git', () => commitWorkingTree(join(folder, 'repository'))],
+])('installed from %s', (name, source) => {
+  const project = createProject(join(folder, name));
+  beforeAll(() => {
+    project.install(source(), 'chat', '@chat-adapter/telegram', '@chat-adapter/state-memory', '@types/node');
+  });
+
+  async function runsTheBot() {
+    expect([...project.compile('bot.ts', bot), ...project.compile('all.ts', everySubpath)]).toEqual([]);
+    expect(project.node(['all.js'])).toMatchObject({ status: 0, stderr: '' });
+    expect(await project.talkTo('bot.js')).toEqual({
+      replies: ['You said: hello'],
+      printed: expect.stringContaining('telegram accepted'),
+    });
+  }
+
+  describe('with no optional peer', () => {
+    it('has none', () => expect(optionalPeers.filter((peer) => project.has(`node_modules/${peer}`))).toEqual([]));
+
+    it("type-checks and runs the README's bot", runsTheBot);
+
+    it.each([
+      ['npm install hono@4 @hono/node-server rate-limiter-flexible', 'createApp({ agents: [] })'],
+      ['npm install better-sqlite3@12', "engine(createSqliteStore({ path: 'x' }))"],
+      ['npm install pg pg-boss@12', "engine(createPostgresStore({ connectionString: 'postgres:///x?host=/none' }))"],
+      ['npm install ai@6', "engine(createMemoryStore(), { name: 'a', channels: [], model: 'm' })"],
+    ])('says: %s', (command, host) => {
+      const { stderr } = project.node([
+        '--input-type=module',
+        '--eval',
+        `import { createApp } from 'chatlane/app';
+        import { createMemoryStore, Engine } from 'chatlane/engine';
+        import { createPostgresStore } from 'chatlane/postgres';
+        import { createSqliteStore } from 'chatlane/sqlite';
+        const engine = (store, ...agents) => new Engine({ store, agents, channels: [] });
+        await ${host}.start();`,
+      ]);
+
+      expect(stderr).toContain(`Run: ${command}\n`);
+    });
+  });
+
+  describe('with every optional peer', () => {
+    beforeAll(() => {
+      project.install(...optionalPeers.filter((peer) => peer !== 'better-sqlite3'));
+      project.copySqliteDriver();
+    });
+
+    it("type-checks and runs the README's bot", runsTheBot);
+
+    it('checks and starts it as an app on SQLite', async () => {
+      expect(project.compile('app.ts', botAsApp)).toEqual([]);
+      const env = { TELEGRAM_BOT_TOKEN: 'token', TELEGRAM_API_BASE_URL: (await startStandIn(telegram)).url };
+      expect(project.node([CLI, 'start', 'app.js', '--check'], env)).toMatchObject({ status: 0, stderr: '' });
+      expect(project.has('chatlane.sqlite')).toBe(false);
+      expect((await project.talkTo(CLI, 'start', 'app.js')).replies).toEqual(['You said: hello']);
+      expect(project.has('chatlane.sqlite')).toBe(true);
+    });
+  });
+});

@@ -1,0 +1,70 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { until } from '../host/support/rig.js';
+import { TOKEN } from '../platforms/support/platform.js';
+import { startStandIn } from '../platforms/support/stand-in.js';
+import { ok, telegram } from '../platforms/support/telegram.js';
+
+export const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+export const run = (cwd: string, command: string, ...args: string[]) =>
+  execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+/** A git repository of the working tree as it is now. */
+export function commitWorkingTree(folder: string): string {
+  const files = run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const file of files.filter(existsSync)) cpSync(file, join(folder, file));
+  run(folder, 'git', 'init');
+  run(folder, 'git', 'add', '.');
+  run(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Copy');
+  return `git+file://${folder}`;
+}
+
+/** A user's project, in an empty folder. */
+export function createProject(folder: string) {
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+
+  return {
+    /** Our own development versions, where we have one. */
+    install(...names: string[]) {
+      const pinned = names.map((name) => [name, manifest.devDependencies[name]].filter(Boolean).join('@'));
+      run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', ...pinned);
+    },
+    /** Compiling the driver again would take minutes. */
+    copySqliteDriver() {
+      for (const name of ['better-sqlite3', 'bindings', 'file-uri-to-path']) {
+        cpSync(join('node_modules', name), join(folder, 'node_modules', name), { recursive: true });
+      }
+    },
+    has: (path: string) => existsSync(join(folder, path)),
+    node: (args: string[], env = {}) =>
+      spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8', env, timeout: 60_000 }),
+
+    /** Compiles a file with `skipLibCheck` off, and returns the errors that are not another package's. */
+    compile(file: string, source: string) {
+      writeFileSync(join(folder, file), source);
+      const options = '--strict --module nodenext --target es2023 --types node --skipLibCheck false'.split(' ');
+      const { stdout } = spawnSync(resolve('node_modules/.bin/tsc'), [...options, file], { cwd: folder });
+      return `${stdout}`.split('\n').filter((line) => /^\S/.test(line) && !/^node_modules\/(?!chatlane)/.test(line));
+    },
+
+    /** Starts a bot that polls a stand-in of Telegram, writes to it, and returns its reply and what it printed. */
+    async talkTo(...args: string[]) {
+      const api = await startStandIn(telegram);
+      const updates = [telegram.event({ id: 1, text: 'hello', chat: 'direct', from: 'person' }, api)];
+      api.intercept('/getUpdates', () => (updates.length > 0 ? ok(updates.splice(0)) : new Promise(() => {})));
+      const env = { TELEGRAM_BOT_TOKEN: TOKEN, TELEGRAM_API_BASE_URL: api.url, MY_USER_ID: '7' };
+      const bot = spawn(process.execPath, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'inherit'] });
+      onTestFinished(() => void bot.kill('SIGKILL'));
+      let printed = '';
+      bot.stdout.on('data', (chunk) => (printed += chunk));
+      await until(() => api.posts.length > 0);
+      bot.kill();
+      await once(bot, 'close');
+      return { replies: api.posts.map(({ text }) => text), printed };
+    },
+  };
+}

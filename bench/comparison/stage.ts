@@ -44,7 +44,11 @@ export async function createStage(platform: Platform, startBot: StartBot) {
       return first === 200 ? [first] : [first, await deliver(id, 1)];
     },
     replies: () => setTimeout(SETTLE_MS).then(() => api.posts.map(({ text }) => text)),
-    close: () => Promise.all([stop?.(), server.close(), api.close()]),
+    async close() {
+      server.close();
+      await stop?.();
+      await api.close();
+    },
   };
 }
 

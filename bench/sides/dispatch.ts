@@ -27,7 +27,8 @@ export function chatlane(oneByOne = false) {
     };
     const inTurn = (index: number) => (previous = previous.then(() => dispatch(index)));
     const rate = await ratePerSecond(COUNT, oneByOne ? inTurn : dispatch);
-    await Promise.all([engine.stop(), release()]);
+    release();
+    await engine.stop();
     checkCount(stored, COUNT);
     return rate;
   });

@@ -28,7 +28,9 @@ export async function chatSdk() {
   const adapter = trivialAdapter();
   const chat = createChat(adapter);
   let count = 0;
-  chat.onDirectMessage(async () => void count++);
+  chat.onDirectMessage(async () => {
+    count++;
+  });
   await chat.initialize();
   const rate = await handOverAll(adapter);
   await chat.shutdown();

@@ -21,7 +21,11 @@ export async function chatlane(path: string, storeOnly = false) {
     http: { port: 0, rateLimit: { points: 1_000_000, duration: 1 } },
   });
   await app.start();
-  close = () => Promise.all([timing.release(), app.engine.idle()]).then(app.stop);
+  close = async () => {
+    timing.release();
+    await app.engine.idle();
+    await app.stop();
+  };
   return `${app.url}/channels/chat/telegram`;
 }
 

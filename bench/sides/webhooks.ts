@@ -18,7 +18,9 @@ export async function bareAdapter() {
   const adapter = telegramAdapter();
   const chat = createChat(adapter);
   let count = 0;
-  chat.processMessage = async () => void count++;
+  chat.processMessage = async () => {
+    count++;
+  };
   await chat.initialize();
   const rate = await ratePerSecond(COUNT, (id) => adapter.handleWebhook(webhookRequest(id)));
   await chat.shutdown();

@@ -1,6 +1,6 @@
 import { createMemoryState } from '@chat-adapter/state-memory';
 import { Chat, type ChatInstance, Message } from 'chat';
-import { type ChannelHost, chat, chatChannel, createChatIngressAdapter } from 'chatlane';
+import { chat, chatChannel, createChatIngressAdapter } from 'chatlane';
 import { defineAgent } from 'chatlane/engine';
 
 export const createChat = (adapter: { name: string }) =>
@@ -56,7 +56,7 @@ export function noOpHost() {
     count: 0,
     agents: [{ name: 'agent', channels: [chat.on()] }],
     dispatch: async () => ({ runId: `${++host.count}`, deduplicated: false }),
-  } satisfies ChannelHost & { count: number };
+  };
   return host;
 }
 

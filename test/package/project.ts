@@ -47,8 +47,11 @@ export function createProject(folder: string) {
     compile(file: string, source: string) {
       writeFileSync(join(folder, file), source);
       const options = '--strict --module nodenext --target es2023 --types node --skipLibCheck false'.split(' ');
-      const { stdout } = spawnSync(resolve('node_modules/.bin/tsc'), [...options, file], { cwd: folder });
-      return `${stdout}`.split('\n').filter((line) => /^\S/.test(line) && !/^node_modules\/(?!chatlane)/.test(line));
+      const { stdout } = spawnSync(resolve('node_modules/.bin/tsc'), [...options, file], {
+        cwd: folder,
+        encoding: 'utf8',
+      });
+      return stdout.split('\n').filter((line) => /^\S/.test(line) && !/^node_modules\/(?!chatlane)/.test(line));
     },
 
     /** Starts a bot that polls a stand-in of Telegram, writes to it, and returns its reply and what it printed. */

@@ -41,7 +41,9 @@ export const telegram: Quirks<Inside> = {
       let formatted: unknown;
       return Object.defineProperty(parse(raw, threadId, { formatted: {} }), 'formatted', {
         get: () => (formatted ??= parse(raw, threadId).formatted),
-        set: (value) => (formatted = value),
+        set(value) {
+          formatted = value;
+        },
       });
     });
 

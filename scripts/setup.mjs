@@ -8,7 +8,7 @@ const modified = (...path) => statSync(join(...path), { throwIfNoEntry: false })
 for (const cwd of ['.', ...process.argv.slice(2)]) {
   if (modified(cwd, 'node_modules/.package-lock.json') < modified(cwd, 'package-lock.json')) {
     console.log('Installing dependencies.');
-    execSync('npm ci --include=dev', { cwd, stdio: 'inherit' });
+    execSync('npm ci --include=dev --loglevel=error', { cwd, stdio: 'inherit' });
   }
 }
 

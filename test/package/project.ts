@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { until } from '../host/support/rig.js';
 import { TOKEN } from '../platforms/support/platform.js';
@@ -14,8 +14,7 @@ export const run = (cwd: string, command: string, ...args: string[]) =>
 
 /** A git repository of the working tree as it is now. */
 export function commitWorkingTree(folder: string): string {
-  const files = run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-  for (const file of files.filter(existsSync)) cpSync(file, join(folder, file));
+  cpSync('.', folder, { recursive: true, filter: (path) => !['.git', 'node_modules'].includes(basename(path)) });
   run(folder, 'git', 'init');
   run(folder, 'git', 'add', '.');
   run(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Copy');

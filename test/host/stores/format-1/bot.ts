@@ -18,7 +18,7 @@ const emit = (context: RunContext, body: string) => context.channels.findOneOrFa
  * The program that wrote the dumps, and that takes them up again. It is not started.
  * `scribe`, a function, has the chats with "notes" in their id, and `clerk`, a model, those with "shop".
  */
-export function formatOneBot(store: Store, { now = Date.UTC(2030, 0, 1), reach = (_: Point): unknown => undefined }) {
+export function formatOneBot(store: Store, { now, reach }: { now?: number; reach?: (point: Point) => unknown }) {
   const histories = new Map<string, RunContext['history']>();
   const toolCalls: string[] = [];
   const modelSteps: string[] = [];
@@ -40,7 +40,7 @@ export function formatOneBot(store: Store, { now = Date.UTC(2030, 0, 1), reach =
       }
       if (text !== 'between emits' && text !== 'flaky' && text !== 'broken') return emit(context, `noted: ${text}`);
       await emit(context, `${text}: 1 of 2`);
-      await reach(text);
+      await reach?.(text);
       return emit(context, `${text}: 2 of 2`);
     },
   });
@@ -66,7 +66,8 @@ export function formatOneBot(store: Store, { now = Date.UTC(2030, 0, 1), reach =
   model.doGenerate = async (options) => {
     const result = await generate(options);
     const { prompt } = options;
-    if (userTexts(prompt)[0] === 'find 7, find 8' && toolResults(prompt).length === 1) await reach('second model step');
+    if (userTexts(prompt)[0] === 'find 7, find 8' && toolResults(prompt).length === 1)
+      await reach?.('second model step');
     return result;
   };
   const clerk = defineAgent({
@@ -79,7 +80,7 @@ export function formatOneBot(store: Store, { now = Date.UTC(2030, 0, 1), reach =
       refund: toolThat('refund', (number, context) => emit(context, `refunded ${number}`), true),
       ship: toolThat('ship', async (number, context) => {
         await emit(context, `packing ${number}`);
-        await reach('inside a tool');
+        await reach?.('inside a tool');
         await emit(context, `shipped ${number}`);
       }),
     },
@@ -88,7 +89,7 @@ export function formatOneBot(store: Store, { now = Date.UTC(2030, 0, 1), reach =
   const adapter = createTestAdapter();
   const post = adapter.postMessage;
   adapter.postMessage = async (threadId, message: { raw: string }) => {
-    if (message.raw === LONG_PARTS[1]) await reach('second part');
+    if (message.raw === LONG_PARTS[1]) await reach?.('second part');
     return post(threadId, message as never);
   };
   const ingress = createChatIngressAdapter(adapter);

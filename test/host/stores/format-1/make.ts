@@ -68,7 +68,7 @@ function fillInChild(...args: string[]) {
 function dumpSqlite(path: string) {
   const db = new Database(path);
   const lines = ['application_id', 'user_version', 'journal_mode'].map(
-    (name) => `PRAGMA ${name} = ${db.pragma(name, { simple: true })}`,
+    (name) => `PRAGMA ${name} = ${String(db.pragma(name, { simple: true }))}`,
   );
   lines.push('BEGIN');
   for (const { type, name, sql } of db.prepare<[], any>('SELECT * FROM sqlite_schema WHERE sql NOT NULL').all()) {

@@ -2,9 +2,9 @@ import type { Adapter, ChatInstance, Message, WebhookOptions } from 'chat';
 import { z } from 'zod';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { checkOptions, functionSchema, idSchema } from '../core/options.js';
+import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from '../platforms/index.js';
+import type { Quirks } from '../platforms/quirks.js';
 import { overlay } from './overlay.js';
-import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from './quirks/index.js';
-import type { Quirks } from './quirks/quirks.js';
 
 declare const wrapped: unique symbol;
 

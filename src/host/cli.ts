@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { toError } from '../core/errors.js';
-import type { App } from './app/index.js';
+import type { App } from './http/index.js';
 
 const USAGE = `Usage: chatlane start <file> [--check]
 

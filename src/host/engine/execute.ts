@@ -1,10 +1,10 @@
 import { toError } from '../../core/errors.js';
+import { runModel } from '../model/model-loop.js';
 import type { Ending } from '../stores/store.js';
 import type { Agent } from './agent.js';
 import type { Attempt } from './attempt.js';
 import { type ConversationMessage, recentTurns, type Turn, userMessage } from './conversation.js';
 import { conversationIdOf } from './identifiers.js';
-import { runModel } from './model-loop.js';
 import { retryDelayMs } from './retry-policy.js';
 import { type Memory, runInScope } from './run-scope.js';
 import { persistently } from './runtime.js';

@@ -5,10 +5,10 @@ import { ChatError, InvalidAgentDefinitionError, ValidationError } from '../../c
 import type { ChatIncoming, Json } from '../../core/messages.js';
 import { checkOptions } from '../../core/options.js';
 import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
+import { messageKey } from '../../pipeline/message-key.js';
+import { checkBehindAllowMessage } from '../../pipeline/placement.js';
+import { hasSubscriber } from '../../pipeline/subscribers.js';
 import { checkText } from '../intake/check-text.js';
-import { messageKey } from './message-key.js';
-import { checkBehindAllowMessage } from './placement.js';
-import { hasSubscriber } from './subscribers.js';
 
 /** A downloaded attachment. */
 export interface AttachmentFile {

@@ -3,9 +3,9 @@ import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
-import { messageKey } from './message-key.js';
-import { checkBehindAllowMessage } from './placement.js';
-import { hasSubscriber } from './subscribers.js';
+import { messageKey } from '../../pipeline/message-key.js';
+import { checkBehindAllowMessage } from '../../pipeline/placement.js';
+import { hasSubscriber } from '../../pipeline/subscribers.js';
 
 const REMEMBERED_REFUSALS = 1000;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
-import { textParts } from './text-parts.js';
+import { textParts } from '../../text/text-parts.js';
 
 /**
  * Sends a long message as parts that fit, in order. One that needs more than `maxParts` (default 100) is refused whole.

@@ -1,0 +1,62 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Link } from '../ingress.js';
+
+const current = new AsyncLocalStorage<Delivery>();
+
+/** One webhook request, and the messages that the adapter hands over in its async context. */
+export class Delivery {
+  /** A GET verification is not signed, so nothing that it hands over can be trusted. */
+  readonly isChallenge: boolean;
+  readonly #link: Link;
+  #messages = 0;
+  #pendingMessages = 0;
+  #pendingTasks = 0;
+  #lost = false;
+  #onProgress?: () => void;
+
+  static current(): Delivery | undefined {
+    return current.getStore();
+  }
+
+  constructor(link: Link, isChallenge: boolean) {
+    this.isChallenge = isChallenge;
+    this.#link = link;
+  }
+
+  /** Whether a message is, or may yet be, on its way to the store. */
+  get pending(): boolean {
+    if (this.#pendingMessages > 0) return true;
+    if (this.#pendingTasks === 0) return false;
+    const { quirks, adapter } = this.#link;
+    return !quirks.handsOverLate || (this.#messages === 0 && quirks.handsOverLate(adapter));
+  }
+
+  /** The adapter's answer, once its messages are dealt with; nothing if one of them needs a redelivery. */
+  async deliver(request: Request): Promise<Response | undefined> {
+    const waitUntil = (task: Promise<unknown>) => this.#expectTask(task);
+    const answer = await current.run(this, () => this.#link.adapter.handleWebhook(request, { waitUntil }));
+    while (this.pending) await new Promise<void>((resolve) => (this.#onProgress = resolve));
+    return this.#lost ? undefined : answer;
+  }
+
+  /** `safe` resolves to false if the message failed. */
+  expectMessage(safe: Promise<boolean>): void {
+    this.#messages++;
+    this.#pendingMessages++;
+    void safe.then((isSafe) => {
+      this.#lost ||= !isSafe;
+      this.#pendingMessages--;
+      this.#onProgress?.();
+    });
+  }
+
+  /** Some adapters hand over inside such a task. Its own failure, a "typing" call say, loses no message. */
+  #expectTask(task: Promise<unknown>): void {
+    this.#pendingTasks++;
+    const done = () => {
+      this.#pendingTasks--;
+      this.#onProgress?.();
+    };
+    Promise.resolve(task).then(done, done);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Message } from 'chat';
+import type { ChatEvent, ChatIncoming } from '../../core/messages.js';
+import type { Link } from '../ingress.js';
+
+/** Works out which chat a message belongs to, and how it addresses the bot. */
+export function readIncoming(link: Link, threadId: string, message: Message, chatUserName: string): ChatIncoming {
+  const { name, adapter, quirks } = link;
+  quirks.correct?.(message, adapter);
+  let channelId = '';
+  let event: ChatEvent = 'message';
+  try {
+    if (adapter.isDM?.(threadId)) event = 'direct';
+    else if (message.isMention ?? mentions(message.text, adapter.userName || chatUserName, adapter.botUserId)) {
+      event = 'mention';
+    }
+    channelId = adapter.channelIdFromThreadId(threadId);
+  } catch {
+    // Adapters throw on a malformed thread id, and quote it. validateIds refuses the empty channel id.
+  }
+  return { adapter: name, threadId, channelId, event, message };
+}
+
+// Scripts that are written without spaces, or that attach particles to a name, end a handle.
+const WORD = String.raw`[[\p{L}\p{M}\p{N}_]--[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\p{scx=Thai}\p{scx=Laoo}\p{scx=Khmr}\p{scx=Mymr}]]`;
+const HANDLE_START = new RegExp(`(?<!${WORD}|/)@!?`, 'gv');
+const HANDLE_GOES_ON = new RegExp(`^(?:${WORD}|-)`, 'v');
+
+/** Whether a text holds `@handle` or `<@handle>` as a whole word, in any letter case. */
+function mentions(text: unknown, ...handles: (string | undefined)[]): boolean {
+  if (typeof text !== 'string' || !text.includes('@')) return false;
+  for (const { index, 0: sign } of text.matchAll(HANDLE_START)) {
+    const start = index + sign.length;
+    for (const handle of handles) {
+      if (!handle) continue;
+      const end = start + handle.length;
+      const same = text.slice(start, end).toLowerCase() === handle.toLowerCase();
+      if (same && !HANDLE_GOES_ON.test(text.slice(end, end + 2))) return true;
+    }
+  }
+  return false;
+}

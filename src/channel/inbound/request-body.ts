@@ -1,0 +1,51 @@
+import { CHAT_BODY_LIMIT_BYTES } from '../../core/constants.js';
+import { overlay } from '../overlay.js';
+
+// Web streams and Requests are slow to make: they would be two fifths of a webhook's cost.
+
+type Body = Buffer<ArrayBuffer>;
+
+const utf8 = new TextDecoder();
+
+/** The requests that come straight from an HTTP parser, whose bodies cannot outgrow their declared length. */
+export const framedRequests = new WeakSet<Request>();
+
+/** Reads a webhook's body, and no further than the limit. */
+export async function readBody(request: Request): Promise<Body | 'too large' | 'already read' | 'broken'> {
+  if (request.bodyUsed) return 'already read';
+  const declared = Number(request.headers.get('content-length'));
+  if (declared > CHAT_BODY_LIMIT_BYTES) return 'too large';
+  if (declared > 0 && framedRequests.has(request))
+    return request.arrayBuffer().then(Buffer.from<ArrayBuffer>, () => 'broken');
+  if (request.body?.locked) return 'already read';
+
+  const reader = request.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+      size += read.value.byteLength;
+      if (size > CHAT_BODY_LIMIT_BYTES) {
+        reader?.cancel().catch(() => {});
+        return 'too large';
+      }
+      chunks.push(read.value);
+    }
+  } catch {
+    return 'broken';
+  }
+  // A Request made from a Node stream that a parser has drained looks unused, and empty.
+  if (size === 0 && (declared > 0 || request.headers.has('transfer-encoding'))) return 'already read';
+  return Buffer.concat(chunks);
+}
+
+/** A request like one that was read, to be read again. With `jsonOnly`, all but its headers and JSON is made on demand. */
+export function replay({ url, headers }: Request, body: Body, jsonOnly = false): Request {
+  const create = () => new Request(url, { method: 'POST', headers, body });
+  if (!jsonOnly) return create();
+  const quick = { headers, json: async (): Promise<unknown> => JSON.parse(utf8.decode(body)) };
+  let full: Request | undefined;
+  return new Proxy(quick as Request, {
+    get: (_, key) => Reflect.get(key in quick ? quick : (full ??= overlay(create(), {})), key),
+  });
+}

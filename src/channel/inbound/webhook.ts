@@ -1,0 +1,69 @@
+import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
+import { CHAT_BODY_LIMIT_BYTES, CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
+import { ChatError } from '../../core/errors.js';
+import type { Link } from '../ingress.js';
+import { Delivery } from './delivery.js';
+import { readBody, replay } from './request-body.js';
+
+export type Webhook = (input: { request: Request; subpath: string }) => Promise<Response>;
+
+interface WebhookSettings {
+  name: string;
+  /** The adapters that are served, by name. */
+  links: Map<string, Link>;
+  challenges: readonly string[];
+  timeoutMs: number;
+  /** The host's clock, while the channel is started. */
+  clock: () => Clock | undefined;
+  report: (error: Error) => void;
+}
+
+const BODY_WAS_READ =
+  'the request body was already read. Mount the webhook before any body parser, since signatures cover the raw bytes';
+
+export function createWebhook(settings: WebhookSettings): Webhook {
+  const { name, links, challenges, timeoutMs } = settings;
+
+  return async ({ request, subpath }) => {
+    const link = links.get(subpath);
+    if (!link) return answer(404, 'Not found');
+    const methods = challenges.includes(subpath) ? ['POST', 'GET'] : ['POST'];
+    if (!methods.includes(request.method)) return answer(405, 'Method not allowed', { allow: methods.join(', ') });
+    const clock = settings.clock();
+    if (!clock) return redeliver();
+
+    const report = (problem: string, cause?: unknown) =>
+      settings.report(
+        new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}", adapter "${subpath}": ${problem}.`, { cause }),
+      );
+    const delivery = new Delivery(link, request.method === 'GET');
+    const serve = async () => {
+      if (delivery.isChallenge) return delivery.deliver(request);
+      const body = await readBody(request);
+      if (body === 'too large') return answer(413, `The body is above ${CHAT_BODY_LIMIT_BYTES} bytes`);
+      if (body === 'broken') return answer(400, 'The body could not be read');
+      if (body === 'already read') {
+        report(BODY_WAS_READ);
+        return answer(500, 'The request body was already read');
+      }
+      return delivery.deliver(replay(request, body, link.quirks.readsOnlyJson));
+    };
+
+    try {
+      const response = await within(clock, timeoutMs, serve());
+      if (response !== TIMED_OUT) return response ?? redeliver();
+      if (delivery.pending) report(`a webhook was answered 503 after waiting ${timeoutMs} ms for its messages`);
+    } catch (error) {
+      report('the adapter threw while handling a webhook', error);
+    }
+    return redeliver();
+  };
+}
+
+function redeliver(): Response {
+  return answer(503, 'Not stored; deliver it again');
+}
+
+function answer(status: number, text: string, headers?: Record<string, string>): Response {
+  return new Response(text, { status, headers });
+}

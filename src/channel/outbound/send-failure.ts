@@ -1,0 +1,44 @@
+import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
+import { ChatError } from '../../core/errors.js';
+import type { Refusal } from '../../platforms/quirks.js';
+
+type Kind = { what: string; advice: string; retryable: boolean; mayBeDelivered: boolean };
+
+const later = (what: string, advice: string): Kind => ({ what, advice, retryable: true, mayBeDelivered: false });
+const never = (what: string, advice: string): Kind => ({ what, advice, retryable: false, mayBeDelivered: false });
+
+const UNREACHABLE = later('the platform could not be reached', 'Check the network, and send it again');
+const REJECTED = never('the platform rejected it', 'Check its text and its chat; the cause has the details');
+const UNCLEAR: Kind = {
+  ...later('the platform failed or gave no answer', 'It may have been delivered, so a retry could show it twice'),
+  mayBeDelivered: true,
+};
+const BY_STATUS = new Map([
+  [401, never("the bot's credentials are missing or not accepted", "Check the adapter's token")],
+  [403, never('the bot may not post in that chat', 'Check that it is a member, has the right to, and is not blocked')],
+  [404, never('the chat was not found', 'Check the address, and that the bot can see the chat')],
+  [408, UNCLEAR],
+  [429, later("the platform's rate limit was reached", 'Send it again later')],
+]);
+
+/** Failures that come before the first byte of a request. */
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+
+/** Says what happened to a send and what to do. It quotes nothing from `cause`, which may hold a token. */
+export function sendFailure(sender: string, cause: unknown, refusal: Refusal): ChatError {
+  const { status = 500, code = '', retryAfterMs } = refusal;
+  const answered = BY_STATUS.get(status) ?? (status >= 400 && status < 500 ? REJECTED : UNCLEAR);
+  const { what, advice, ...failure } = neverConnected(cause) ? UNREACHABLE : answered;
+  const named = code && /^([a-z_]{1,60}|\d{1,9})$/.test(String(code)) ? ` (${code})` : '';
+  const wait = retryAfterMs === undefined ? undefined : `Send it again in ${retryAfterMs} ms`;
+  const message = `${sender}: a send failed, since ${what}${named}. ${refusal.advice ?? wait ?? advice}.`;
+  return new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause, ...failure, ...(wait && { retryAfterMs }) });
+}
+
+/** Each HTTP client has its own name for the error underneath. */
+function neverConnected(error: unknown, depth = 0): boolean {
+  if (!error || depth > 5) return false;
+  const { code, syscall, cause, original, originalError } = error as Record<string, unknown>;
+  if (syscall === 'connect' || (typeof code === 'string' && NO_CONNECTION.test(code))) return true;
+  return neverConnected(originalError ?? original ?? cause, depth + 1);
+}

@@ -1,0 +1,41 @@
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { ChatChannel } from '../../channel/chat-channel.js';
+import { approvalRoutes } from '../console/routes.js';
+import type { Engine } from '../engine/engine.js';
+import type { HttpOptions } from './options.js';
+import { rateLimit } from './rate-limit.js';
+
+/** Several times what WhatsApp sends at its highest tier: 1,000 messages a second, and their receipts. */
+const DEFAULT_RATE_LIMIT = { points: 5000, duration: 1 };
+
+export interface Site {
+  engine: Engine;
+  channels: readonly ChatChannel[];
+  http: HttpOptions;
+  healthy(): boolean;
+  report(error: Error): void;
+}
+
+export function createRoutes({ engine, channels, http, healthy, report }: Site): Hono {
+  const general = rateLimit(http.rateLimit ?? DEFAULT_RATE_LIMIT);
+  const ownLimits = new Map(Object.entries(http.channelRateLimits ?? {}));
+  const app = new Hono({ strict: false });
+
+  app.get('/health', (c) => (healthy() ? c.text('ok') : c.text('not running', 503)));
+  for (const channel of channels) {
+    const own = ownLimits.get(channel.name);
+    app.all(
+      `/channels/${channel.name}/:adapter`,
+      own === undefined ? general : rateLimit(own),
+      (c) => channel.in?.({ request: c.req.raw, subpath: c.req.param('adapter') }) ?? c.notFound(),
+    );
+  }
+  if (http.ownerToken) app.route('/approvals', approvalRoutes(engine, http.ownerToken.trim(), general));
+
+  return app.onError((cause, c) => {
+    if (cause instanceof HTTPException) return cause.getResponse();
+    report(new Error('A request to the app failed.', { cause }));
+    return c.text('Something went wrong. Try again shortly.', 503);
+  });
+}

@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { framedRequests } from '../../channel/inbound/request-body.js';
+import type { HttpOptions } from './options.js';
+import { createRoutes, type Site } from './routes.js';
+
+export interface Listener {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** How long the answers that are being written get, once nothing more can be stored. */
+const CLOSE_GRACE_MS = 1000;
+
+/** The app's HTTP side. This file and those it imports are the only ones that load the optional HTTP peers. */
+export function createHttp(site: Site): { fetch(request: Request): Promise<Response>; listen(): Promise<Listener> } {
+  const routes = createRoutes(site);
+  return { fetch: async (request) => routes.fetch(request), listen: () => listen(routes.fetch, site.http) };
+}
+
+async function listen(
+  fetch: Parameters<typeof getRequestListener>[0],
+  { port = 3000, hostname = '127.0.0.1' }: HttpOptions,
+): Promise<Listener> {
+  // By default it would replace the process's Request and Response.
+  const options = { overrideGlobalObjects: false };
+  const handle = getRequestListener((request, bindings) => {
+    framedRequests.add(request);
+    return fetch(request, bindings);
+  }, options);
+  const server = createServer((request, response) => void handle(request, response)).listen(port, hostname);
+  await once(server, 'listening');
+
+  return {
+    url: `http://${hostname.includes(':') ? `[${hostname}]` : hostname}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const cutOff = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_MS);
+      await once(server.close(), 'close');
+      clearTimeout(cutOff);
+    },
+  };
+}

@@ -16,7 +16,8 @@ export {
 } from './core/constants.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
 export type { ChannelHost, ConversationTarget, RunRequest, StoredRun } from './core/host.js';
-export type { ChannelMessage, ChatEvent, ChatIncoming, ChatPayload, Json, SentKeys } from './core/messages.js';
+export type { ChatEvent, ChatIncoming, ChatPayload, Json } from './core/messages.js';
+export type { ChannelMessage, SentKeys } from './core/outgoing.js';
 export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
 export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';

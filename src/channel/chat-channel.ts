@@ -23,7 +23,7 @@ import { render } from '../steps/outbound/render.js';
 import { AddressBook } from './address-book.js';
 import { createHandOver } from './inbound/hand-over.js';
 import { createIntake } from './inbound/intake.js';
-import { createWebhook } from './inbound/webhook.js';
+import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
 import type { TextMode } from './outbound/adapter-post.js';
@@ -42,8 +42,8 @@ export interface ChatChannel extends StepChannel {
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
   stop(): Promise<void>;
-  /** Answers a webhook; `subpath` is the adapter's name. Present only with `webhooks`. */
-  in?(input: { request: Request; subpath: string }): Promise<Response>;
+  /** Answers a webhook. Present only with `webhooks`. */
+  in?(input: WebhookInput): Promise<Response>;
 }
 
 const ownedChats = new WeakSet<object>();

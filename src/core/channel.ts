@@ -1,5 +1,5 @@
 import type { ChatTarget } from './address.js';
-import type { ChannelMessage, SentKeys } from './messages.js';
+import type { ChannelMessage, SentKeys } from './outgoing.js';
 
 export interface SendOptions {
   /** Stops the wait for the send. */
@@ -13,6 +13,8 @@ export interface StepChannel {
   readonly name: string;
   readonly untrusted: boolean;
   readonly defaultAddress?: string;
+  /** The intake steps in their order, for one that is safe only in a certain place. */
+  readonly intake?: { readonly names: readonly string[] };
   /** The address of a chat. */
   to(target: ChatTarget): string;
   /** Sends through the outbound stack, to `defaultAddress` unless given an address. */

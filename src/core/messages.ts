@@ -31,25 +31,6 @@ export interface ChatPayload {
   };
 }
 
-export interface ApprovalOption {
-  id: string;
-  label: string;
-  /** Shown to the owner, never in the chat. */
-  detail?: string;
-}
-
-/** Something to send. `key` is the same on every retry; `slot` is ignored. */
-export type ChannelMessage = { key: string; title?: string; body: string; slot?: string } & (
-  | { kind: 'message' }
-  | { kind: 'approval'; approvalId: string; expiresAt: Date; options?: ApprovalOption[] }
-);
-
-/** The keys of the posts that have arrived. A `Set` will do. */
-export interface SentKeys {
-  has(key: string): boolean | Promise<boolean>;
-  add(key: string): unknown;
-}
-
 export function toPayload({ adapter, event, threadId, channelId, message }: ChatIncoming): ChatPayload {
   const { userId, fullName, userName } = message.author;
   const payload: ChatPayload = {

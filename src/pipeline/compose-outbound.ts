@@ -1,6 +1,6 @@
 import compose from 'koa-compose';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
-import type { ChannelMessage } from '../core/messages.js';
+import type { ChannelMessage } from '../core/outgoing.js';
 import { LooseEnds } from './loose-ends.js';
 import type { OutboundContext } from './outbound-context.js';
 import type { Middleware, Slot } from './stack.js';

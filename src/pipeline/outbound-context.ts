@@ -1,7 +1,7 @@
 import type { ChatTarget } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
-import type { ChannelMessage, SentKeys } from '../core/messages.js';
+import type { ChannelMessage, SentKeys } from '../core/outgoing.js';
 import type { ChatPlatformPost } from '../core/platform.js';
 import type { Middleware } from './stack.js';
 

@@ -1,11 +1,15 @@
+import type { ChannelSubscription } from '../core/subscriptions.js';
 import type { IntakeContext } from './intake-context.js';
 
-/** Whether an agent subscribes to this kind of message. Filters are not asked: they are owed the finished payload. */
-export function hasSubscriber({ host, channel, incoming, payload }: IntakeContext): boolean {
-  return host.agents
-    .flatMap((agent) => agent.channels)
-    .some(
-      ({ channel: name, adapter = incoming.adapter, events }) =>
-        name === channel.name && adapter === incoming.adapter && events.includes(payload.event),
-    );
+/** Whether a subscription is for this kind of message. Its filter is not asked: that is owed the finished payload. */
+export function covers({ channel, adapter, events }: ChannelSubscription, ctx: IntakeContext): boolean {
+  return (
+    channel === ctx.channel.name &&
+    (adapter === undefined || adapter === ctx.incoming.adapter) &&
+    events.includes(ctx.payload.event)
+  );
+}
+
+export function hasSubscriber(ctx: IntakeContext): boolean {
+  return ctx.host.agents.some(({ channels }) => channels.some((subscription) => covers(subscription, ctx)));
 }

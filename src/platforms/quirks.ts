@@ -1,5 +1,8 @@
 import type { Adapter, Message, StateAdapter } from 'chat';
 
+/** What an adapter's `postMessage` gets. A text that is `escaped` has to be sent as it is. */
+export type Post = { raw: string; escaped?: true };
+
 /** A platform's refusal of a send, in HTTP's terms even where the platform has its own. */
 export interface Refusal {
   /** None if no answer came. */

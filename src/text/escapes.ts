@@ -1,6 +1,3 @@
-/** The posts whose text is escaped, which their adapter has to send as they are. */
-export const escapedPosts = new WeakSet<object>();
-
 /** It does not show, and it ends a mention or a tag. */
 const ZERO_WIDTH_SPACE = '\u200B';
 

@@ -7,16 +7,15 @@ type Body = Buffer<ArrayBuffer>;
 
 const utf8 = new TextDecoder();
 
-/** The requests that come straight from an HTTP parser, whose bodies cannot outgrow their declared length. */
-export const framedRequests = new WeakSet<Request>();
-
 /** Reads a webhook's body, and no further than the limit. */
-export async function readBody(request: Request): Promise<Body | 'too large' | 'already read' | 'broken'> {
+export async function readBody(
+  request: Request,
+  framed = false,
+): Promise<Body | 'too large' | 'already read' | 'broken'> {
   if (request.bodyUsed) return 'already read';
   const declared = Number(request.headers.get('content-length'));
   if (declared > CHAT_BODY_LIMIT_BYTES) return 'too large';
-  if (declared > 0 && framedRequests.has(request))
-    return request.arrayBuffer().then(Buffer.from<ArrayBuffer>, () => 'broken');
+  if (declared > 0 && framed) return request.arrayBuffer().then(Buffer.from<ArrayBuffer>, () => 'broken');
   if (request.body?.locked) return 'already read';
 
   const reader = request.body?.getReader();

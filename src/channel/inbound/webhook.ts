@@ -5,7 +5,15 @@ import type { Link } from '../ingress.js';
 import { Delivery } from './delivery.js';
 import { readBody, replay } from './request-body.js';
 
-export type Webhook = (input: { request: Request; subpath: string }) => Promise<Response>;
+export interface WebhookInput {
+  request: Request;
+  /** The adapter's name. */
+  subpath: string;
+  /** The request comes straight from an HTTP parser, so its body cannot outgrow its declared length. It is read faster. */
+  framed?: boolean;
+}
+
+export type Webhook = (input: WebhookInput) => Promise<Response>;
 
 interface WebhookSettings {
   name: string;
@@ -24,7 +32,7 @@ const BODY_WAS_READ =
 export function createWebhook(settings: WebhookSettings): Webhook {
   const { name, links, challenges, timeoutMs } = settings;
 
-  return async ({ request, subpath }) => {
+  return async ({ request, subpath, framed }) => {
     const link = links.get(subpath);
     if (!link) return answer(404, 'Not found');
     const methods = challenges.includes(subpath) ? ['POST', 'GET'] : ['POST'];
@@ -39,7 +47,7 @@ export function createWebhook(settings: WebhookSettings): Webhook {
     const delivery = new Delivery(link, request.method === 'GET');
     const serve = async () => {
       if (delivery.isChallenge) return delivery.deliver(request);
-      const body = await readBody(request);
+      const body = await readBody(request, framed);
       if (body === 'too large') return answer(413, `The body is above ${CHAT_BODY_LIMIT_BYTES} bytes`);
       if (body === 'broken') return answer(400, 'The body could not be read');
       if (body === 'already read') {

@@ -1,6 +1,6 @@
 import { CHAT_TEXT_MAX_CHARS } from '../../core/constants.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
-import { escapedPosts } from '../../text/escapes.js';
+import type { Post } from '../../platforms/quirks.js';
 import type { Link } from '../ingress.js';
 import { sendFailure } from './send-failure.js';
 
@@ -21,8 +21,7 @@ export function adapterSending(
     maxChars,
     fits: (text) => text.length <= maxChars && asSent(text).length <= maxChars,
     adapterPost: (text) => async () => {
-      const post = { raw: escape?.(text) ?? text };
-      if (escape) escapedPosts.add(post);
+      const post: Post = escape ? { raw: escape(text), escaped: true } : { raw: text };
       try {
         return await adapter.postMessage(threadId, post);
       } catch (cause) {

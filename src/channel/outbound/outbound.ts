@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { forwardAbort } from '../../core/abort.js';
 import type { StepChannel } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
+import { messageSchema } from '../../core/outgoing.js';
 import type { RunOutbound } from '../../pipeline/compose-outbound.js';
 import type { OutboundState } from '../../pipeline/outbound-context.js';
 import type { AddressBook } from '../address-book.js';
@@ -16,18 +16,6 @@ interface OutboundSettings {
   textMode: TextMode;
   report: (error: Error) => void;
 }
-
-const prose = { key: z.string().min(1), title: z.string().optional(), body: z.string() };
-const messageSchema = z.discriminatedUnion('kind', [
-  z.object({ ...prose, kind: z.literal('message') }),
-  z.object({
-    ...prose,
-    kind: z.literal('approval'),
-    approvalId: z.string().min(1),
-    expiresAt: z.date(),
-    options: z.array(z.object({ id: z.string(), label: z.string() })).optional(),
-  }),
-]);
 
 /** Builds a started channel's `out`. */
 export function createOutbound(

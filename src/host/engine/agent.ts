@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { HostAgent } from '../../core/host.js';
-import type { ApprovalOption, ChatPayload, Json } from '../../core/messages.js';
+import type { ChatPayload, Json } from '../../core/messages.js';
 import { checkOptions, countSchema, functionSchema, nameSchema } from '../../core/options.js';
+import type { ApprovalOption } from '../../core/outgoing.js';
 import type { ChannelSubscription } from '../../core/subscriptions.js';
 import type { ConversationMessage } from './conversation.js';
 

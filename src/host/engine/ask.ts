@@ -1,6 +1,7 @@
 import type { StepChannel } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
-import type { ChannelMessage, Json } from '../../core/messages.js';
+import type { Json } from '../../core/messages.js';
+import type { ChannelMessage } from '../../core/outgoing.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
 import type { Attempt } from './attempt.js';
 import { approvalIdOf } from './identifiers.js';

@@ -3,6 +3,7 @@ import { decodeAddress, encodeAddress } from '../../core/address.js';
 import type { StepChannel } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../core/options.js';
+import { proseSchema } from '../../core/outgoing.js';
 import type { RunChannel } from './agent.js';
 import { ask, askLeave, checkUnchanged, type Destination, sendOnce } from './ask.js';
 import type { Attempt } from './attempt.js';
@@ -18,11 +19,9 @@ export interface Scope {
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });
-const prose = { title: z.string().optional(), body: z.string() };
-const emitSchema = z.object({ message: z.strictObject({ ...prose, slot: z.string().optional() }), to });
+const emitSchema = z.object({ message: proseSchema.extend({ slot: z.string().optional() }), to });
 const approveSchema = z.object({
-  question: z.strictObject({
-    ...prose,
+  question: proseSchema.extend({
     options: z
       .array(z.strictObject({ id: idSchema, label: z.string(), detail: z.string().optional() }))
       .refine((options) => new Set(options.map(({ id }) => id)).size === options.length, 'expected distinct ids')

@@ -28,7 +28,10 @@ export function createRoutes({ engine, channels, http, healthy, report }: Site):
     app.all(
       `/channels/${channel.name}/:adapter`,
       own === undefined ? general : rateLimit(own),
-      (c) => channel.in?.({ request: c.req.raw, subpath: c.req.param('adapter') }) ?? c.notFound(),
+      // Only our own server passes bindings; `app.fetch` takes any Request.
+      (c) =>
+        channel.in?.({ request: c.req.raw, subpath: c.req.param('adapter'), framed: c.env !== undefined }) ??
+        c.notFound(),
     );
   }
   if (http.ownerToken) app.route('/approvals', approvalRoutes(engine, http.ownerToken.trim(), general));

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { framedRequests } from '../../channel/inbound/request-body.js';
 import type { HttpOptions } from './options.js';
 import { createRoutes, type Site } from './routes.js';
 
@@ -26,10 +25,7 @@ async function listen(
 ): Promise<Listener> {
   // By default it would replace the process's Request and Response.
   const options = { overrideGlobalObjects: false };
-  const handle = getRequestListener((request, bindings) => {
-    framedRequests.add(request);
-    return fetch(request, bindings);
-  }, options);
+  const handle = getRequestListener(fetch, options);
   const server = createServer((request, response) => void handle(request, response)).listen(port, hostname);
   await once(server, 'listening');
 

@@ -1,5 +1,6 @@
 import type { RunRequest } from '../../core/host.js';
-import type { ApprovalOption, Json } from '../../core/messages.js';
+import type { Json } from '../../core/messages.js';
+import type { ApprovalOption } from '../../core/outgoing.js';
 
 export const RUN_STATUSES = ['queued', 'running', 'waiting', 'done', 'failed'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];

@@ -1,9 +1,7 @@
-import { defuseEmoji, defuseMentions, escapedPosts } from '../../text/escapes.js';
+import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
 import { type AdapterError, readAdapterError, toMs } from '../adapter-error.js';
-import type { Quirks } from '../quirks.js';
+import type { Post, Quirks } from '../quirks.js';
 import { wrap } from '../wrap.js';
-
-type Post = { raw: string };
 
 interface Inside {
   formatConverter?: { renderPostable(post: Post): string };
@@ -14,7 +12,7 @@ export const discord: Quirks<Inside> = {
   patch(adapter) {
     // Discord finds `@everyone` even inside a link, and the adapter finds mentions in some addresses.
     wrap(adapter, 'buildMessagePayload', (build) => (post, options) => {
-      if (!escapedPosts.has(post)) return build(post, options);
+      if (!post.escaped) return build(post, options);
       return { payload: { content: post.raw, allowed_mentions: { parse: [] } } };
     });
   },

@@ -1,10 +1,7 @@
-import { escapedPosts } from '../../text/escapes.js';
 import { type AdapterError, readAdapterError } from '../adapter-error.js';
-import type { Quirks, Refusal } from '../quirks.js';
+import type { Post, Quirks, Refusal } from '../quirks.js';
 import { wrap } from '../wrap.js';
 import { escapeMarkup, readMarkup } from './markup.js';
-
-type Post = { raw: string };
 
 interface Inside {
   agentView: boolean;
@@ -48,10 +45,10 @@ export const slack: Quirks<Inside> = {
 
     // It finds mentions even in some links and addresses, such as `josé@example.com`.
     wrap(adapter, 'resolveMessageMentions', (resolve) => async (post, threadId) => {
-      return escapedPosts.has(post) ? post : resolve(post, threadId);
+      return post.escaped ? post : resolve(post, threadId);
     });
     wrap(adapter.formatConverter, 'toSlackPayload', (convert) => (post) => {
-      return escapedPosts.has(post) ? { text: post.raw } : convert(post);
+      return post.escaped ? { text: post.raw } : convert(post);
     });
   },
 

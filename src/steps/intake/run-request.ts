@@ -1,10 +1,11 @@
-import { hash } from 'node:crypto';
 import { ValidationError } from '../../core/errors.js';
 import type { ConversationTarget, HostAgent, RunRequest } from '../../core/host.js';
 import { isId } from '../../core/ids.js';
 import type { IChatPlatform } from '../../core/platform.js';
 import type { ChannelSubscription } from '../../core/subscriptions.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
+import { messageKey } from '../../pipeline/message-key.js';
+import { covers } from '../../pipeline/subscribers.js';
 
 export interface ConversationOptions {
   /** The account in a conversation's identity. Default: the adapter's name. */
@@ -30,14 +31,6 @@ export async function requestRun(
   return undefined;
 }
 
-function covers({ channel, adapter, events }: ChannelSubscription, ctx: IntakeContext): boolean {
-  return (
-    channel === ctx.channel.name &&
-    (adapter === undefined || adapter === ctx.incoming.adapter) &&
-    events.includes(ctx.payload.event)
-  );
-}
-
 async function describeRun(
   ctx: IntakeContext,
   agent: HostAgent,
@@ -51,7 +44,7 @@ async function describeRun(
     subscriptionId: subscription.id,
     input: ctx.payload,
     address: channel.to(incoming),
-    idempotencyKey: idempotencyKey(ctx),
+    idempotencyKey: messageKey(ctx),
     taint: channel.untrusted ? [`channel:${channel.name}`] : [],
   };
   if (ctx.invoker !== undefined) run.invoker = ctx.invoker;
@@ -61,11 +54,6 @@ async function describeRun(
   }
   run.conversation = await conversationTarget(ctx, options);
   return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
-}
-
-/** Hosts store these keys, so the recipe never changes. It reads `incoming`, which no step edits. */
-function idempotencyKey({ channel, incoming: { adapter, threadId, message } }: IntakeContext): string {
-  return hash('sha256', JSON.stringify([channel.name, adapter, threadId, message.author.userId, message.id]));
 }
 
 function conversationTarget({ incoming, payload }: IntakeContext, { account, platform }: ConversationOptions) {

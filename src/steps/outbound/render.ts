@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
-import type { ChannelMessage } from '../../core/messages.js';
 import { checkOptions, functionSchema } from '../../core/options.js';
+import { type ChannelMessage, paragraphs } from '../../core/outgoing.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
 import { checkLimit } from './text-limit.js';
 
@@ -24,10 +24,6 @@ export function render(options: { approvalUrl?: ApprovalUrl } = {}): OutboundMid
     ctx.text = text;
     await next();
   };
-}
-
-function paragraphs(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }
 
 async function howToAnswer({ approvalId, expiresAt, options = [] }: Approval, approvalUrl?: ApprovalUrl) {

@@ -1,6 +1,10 @@
 export { type ChatChannel, chatChannel } from './channel/chat-channel.js';
+export type { WebhookInput } from './channel/inbound/webhook.js';
+export type { ChatAdapter } from './channel/ingress.js';
 export { type ChatIngress, createChatIngressAdapter } from './channel/ingress.js';
 export type { ChatChannelOptions } from './channel/options.js';
+export type { ChatTarget } from './core/address.js';
+export type { SendOptions, StepChannel } from './core/channel.js';
 export type { Clock } from './core/clock.js';
 export {
   CHAT_BODY_LIMIT_BYTES,
@@ -14,15 +18,23 @@ export {
   CHAT_WEBHOOK_TIMEOUT_MS,
   DEFAULT_CHAT_EVENTS,
 } from './core/constants.js';
+export type { ChatErrorCode } from './core/errors.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
-export type { ChannelHost, ConversationTarget, RunRequest, StoredRun } from './core/host.js';
+export type { ChannelHost, ConversationTarget, HostAgent, RunRequest, StoredRun } from './core/host.js';
 export type { ChatEvent, ChatIncoming, ChatPayload, Json } from './core/messages.js';
-export type { ChannelMessage, SentKeys } from './core/outgoing.js';
+export type { ApprovalOption, ChannelMessage, Prose, SentKeys } from './core/outgoing.js';
 export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
+export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext, Turn } from './core/run.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
+export { compose, when } from './pipeline/compose.js';
+export type { ConversationMemory, ExecutionContext, ExecutionMiddleware, Usage } from './pipeline/execution-context.js';
 export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
 export type { OutboundContext, OutboundMiddleware, OutboundState } from './pipeline/outbound-context.js';
 export { type Middleware, Stack } from './pipeline/stack.js';
+export type { AdapterKind } from './platforms/index.js';
+export { loadMemory } from './steps/execution/load-memory.js';
+export { remember } from './steps/execution/remember.js';
+export { respond } from './steps/execution/respond.js';
 export { allowMessage } from './steps/intake/allow-message.js';
 export { checkText } from './steps/intake/check-text.js';
 export { dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
@@ -31,6 +43,7 @@ export { skipSelf } from './steps/intake/skip-self.js';
 export { validateIds } from './steps/intake/validate-ids.js';
 export { type AttachmentFile, acceptAttachments } from './steps/optional/accept-attachments.js';
 export { logger } from './steps/optional/logger.js';
+export { replyOnFailure } from './steps/optional/reply-on-failure.js';
 export { replyOnRefusal } from './steps/optional/reply-on-refusal.js';
 export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
 export { skipBots } from './steps/optional/skip-bots.js';

@@ -1,11 +1,15 @@
 import type { ChatTarget } from './address.js';
 import type { ChannelMessage, SentKeys } from './outgoing.js';
+import type { Meta } from './run.js';
 
 export interface SendOptions {
   /** Stops the wait for the send. */
   signal?: AbortSignal;
   /** Posts whose key is in here are left out, and each one that succeeds is added. Default: a new `Set`. */
   sent?: SentKeys;
+  /** The run that sends, and its `meta`, for the outbound steps to see. */
+  runId?: string;
+  meta?: Readonly<Meta>;
 }
 
 /** The side of a channel that its steps see. */

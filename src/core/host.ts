@@ -1,5 +1,6 @@
 import type { Clock } from './clock.js';
 import type { ChatPayload, Json } from './messages.js';
+import type { Meta } from './run.js';
 import type { ChannelSubscription } from './subscriptions.js';
 
 /** Which memory a message belongs to, and the text to remember. */
@@ -23,6 +24,8 @@ export interface RunRequest {
   /** `['channel:<name>']`, or empty for a channel with `untrusted: false`. */
   taint: string[];
   invoker?: Json;
+  /** What intake steps put in `ctx.meta`, if anything. */
+  meta?: Meta;
   /** Set for an agent without `conversation`. */
   concurrency?: { key: string; maxRuns: number };
   /** Set for an agent with `conversation`. */

@@ -5,13 +5,16 @@ import type { IntakeContext, IntakeOutcome } from './intake-context.js';
 import type { Middleware, Slot } from './stack.js';
 
 /** Composes intake steps so that, whatever they do, the result never rejects and leaves `ctx.outcome` set. */
-export function composeIntake(slots: Slot<IntakeContext>[]): (ctx: IntakeContext) => Promise<void> {
-  const run = compose([...slots.map(underIntakeRules), endOfStack]);
-  return (ctx) => run({ ctx, unfinished: 0 });
+export function composeIntake(slots: Slot<IntakeContext>[]): (ctx: IntakeContext, rest?: Rest) => Promise<void> {
+  const run = compose([...slots.map(underIntakeRules), endOfSteps]);
+  return (ctx, rest) => run({ ctx, rest, unfinished: 0 });
 }
 
+/** What follows, where the steps are a group inside a stack. */
+type Rest = () => Promise<void>;
+
 /** One message's way through the stack, and how many of its steps have begun and not ended. */
-type Pass = { ctx: IntakeContext; unfinished: number };
+type Pass = { ctx: IntakeContext; rest?: Rest; unfinished: number };
 
 function underIntakeRules({ name, step }: Slot<IntakeContext>): Middleware<Pass> {
   return async (pass, next) => {
@@ -40,8 +43,13 @@ function underIntakeRules({ name, step }: Slot<IntakeContext>): Middleware<Pass>
   };
 }
 
-function endOfStack({ ctx }: Pass): void {
-  ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
+function endOfSteps(pass: Pass): Promise<void> | undefined {
+  if (pass.rest) {
+    pass.unfinished++;
+    return pass.rest().finally(() => pass.unfinished--);
+  }
+  pass.ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
+  return undefined;
 }
 
 function afterThrow(earlier: IntakeOutcome | undefined, error: Error): IntakeOutcome {

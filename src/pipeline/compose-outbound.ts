@@ -1,6 +1,7 @@
 import compose from 'koa-compose';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import type { ChannelMessage } from '../core/outgoing.js';
+import { runGroup } from './group.js';
 import { LooseEnds } from './loose-ends.js';
 import type { OutboundContext } from './outbound-context.js';
 import type { Middleware, Slot } from './stack.js';
@@ -10,10 +11,11 @@ export type SharedOutboundContext = Omit<OutboundContext, 'send'>;
 export type RunOutbound = (ctx: SharedOutboundContext) => Promise<void>;
 
 /** Composes outbound steps so that the result waits for, and fails with, all that they started. */
-export function composeOutbound(slots: Slot<OutboundContext>[]): RunOutbound {
-  const steps: Middleware<SharedOutboundContext>[] = slots.map((slot, index) =>
-    underOutboundRules(slot, (ctx) => compose(steps.slice(index + 1))(ctx)),
-  );
+export function composeOutbound(slots: Slot<OutboundContext>[], ...tail: RunOutbound[]): RunOutbound {
+  const steps: Middleware<SharedOutboundContext>[] = [
+    ...slots.map((slot, index) => underOutboundRules(slot, (ctx) => compose(steps.slice(index + 1))(ctx))),
+    ...tail,
+  ];
   return compose(steps);
 }
 
@@ -30,8 +32,12 @@ function underOutboundRules({ name, step }: Slot<OutboundContext>, runRest: RunO
     };
     const send = (message: ChannelMessage) =>
       start('send()', () => runRest({ ...ctx, message, text: undefined, post: undefined, state: { ...ctx.state } }));
+    const group = (slots: Slot<OutboundContext>[], afterGroup: () => Promise<void>) =>
+      composeOutbound(slots, (leaving) => (leaving === ctx ? afterGroup() : runRest(leaving)))(ctx);
     // A view, not an assignment: a later step may be running while this one sends.
-    const view = new Proxy(ctx, { get: (_, key) => (key === 'send' ? send : Reflect.get(ctx, key)) });
+    const view = new Proxy(ctx, {
+      get: (_, key) => (key === 'send' ? send : key === runGroup ? group : Reflect.get(ctx, key)),
+    });
 
     try {
       await step(view as OutboundContext, () => start('next()', next));

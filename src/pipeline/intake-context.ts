@@ -2,6 +2,7 @@ import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
 import type { ChannelHost, StoredRun } from '../core/host.js';
 import type { ChatIncoming, ChatPayload, Json } from '../core/messages.js';
+import type { Meta } from '../core/run.js';
 import type { Middleware } from './stack.js';
 
 /** What steps tell each other about one message. Augment this interface to type your fields. */
@@ -21,6 +22,8 @@ export interface IntakeContext {
   /** What the agents get. A step may edit it. */
   payload: ChatPayload;
   invoker?: Json;
+  /** JSON to store with the runs. Agents and later stacks get it as `meta`. */
+  meta: Meta;
   /** Always set once `await next()` has returned. */
   outcome?: IntakeOutcome;
   state: IntakeState;

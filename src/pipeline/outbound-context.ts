@@ -3,6 +3,7 @@ import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
 import type { ChannelMessage, SentKeys } from '../core/outgoing.js';
 import type { ChatPlatformPost } from '../core/platform.js';
+import type { Meta } from '../core/run.js';
 import type { Middleware } from './stack.js';
 
 /** What steps tell each other about one send. Augment this interface to type your fields. */
@@ -22,6 +23,9 @@ export interface OutboundContext {
   state: OutboundState;
   readonly channel: StepChannel;
   readonly address: string;
+  /** The run that sends, and its `meta`, if a run does. */
+  readonly runId?: string;
+  readonly meta?: Readonly<Meta>;
   /** This platform's limit for one message. */
   readonly maxChars: number;
   /** The default post: the adapter's own, with the text escaped. */

@@ -11,7 +11,7 @@ export interface Slot<C> {
 /** Any name is allowed, and the known ones autocomplete. */
 type Anchor<Known extends string> = Known | (string & {});
 
-/** An ordered list of named steps. It can be edited whenever its channel is stopped. */
+/** An ordered list of named steps. It can be edited whenever its owner, a channel or an engine, is stopped. */
 export class Stack<C, Known extends string = string> {
   readonly #label: string;
   /** What `use` added, and what was placed around that. */
@@ -55,7 +55,7 @@ export class Stack<C, Known extends string = string> {
     return this.#splice(slots, index, 1);
   }
 
-  /** @internal Hands the steps to a starting channel, and refuses edits until `unlock`. */
+  /** @internal Hands the steps to a starting owner, and refuses edits until `unlock`. */
   lock(): Slot<C>[] {
     this.#locked = true;
     return [...this.#front, ...this.#defaults];
@@ -89,7 +89,7 @@ export class Stack<C, Known extends string = string> {
   #splice(slots: Slot<C>[], index: number, removed: number, ...added: Slot<C>[]): this {
     if (this.#locked) {
       throw new InvalidAgentDefinitionError(
-        `The ${this.#label} stack cannot be edited while its channel is started. Edit it before start().`,
+        `The ${this.#label} stack cannot be edited while its ${this.#label === 'execution' ? 'engine' : 'channel'} is started. Edit it before start().`,
       );
     }
     slots.splice(index, removed, ...added);

@@ -27,7 +27,7 @@ interface SharedOptions {
 
 type IntakeOptions<Host> = TestMessage &
   SharedOptions &
-  Pick<IntakeContext, 'invoker' | 'outcome'> & {
+  Partial<Pick<IntakeContext, 'invoker' | 'outcome' | 'meta'>> & {
     adapter?: string;
     channelId?: string;
     host?: Host;
@@ -35,7 +35,9 @@ type IntakeOptions<Host> = TestMessage &
   };
 
 type OutboundOptions = SharedOptions &
-  Partial<Pick<OutboundContext, 'text' | 'post' | 'fits' | 'send' | 'maxChars' | 'sent' | 'stopping'>> & {
+  Partial<
+    Pick<OutboundContext, 'text' | 'post' | 'fits' | 'send' | 'maxChars' | 'sent' | 'stopping' | 'runId' | 'meta'>
+  > & {
     message?: Partial<ChannelMessage>;
     target?: Partial<OutboundContext['target']>;
     state?: Partial<OutboundState>;
@@ -56,6 +58,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
     incoming,
     payload: toPayload(incoming),
     invoker,
+    meta: { ...options.meta },
     outcome,
     state: { ...options.state } as IntakeState,
     host: options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host),
@@ -81,6 +84,8 @@ export function outboundContext(
     address: shared.channel.to(target),
     text,
     post,
+    runId: options.runId,
+    meta: options.meta,
     posts,
     maxChars,
     fits: options.fits ?? ((text) => text.length <= maxChars),

@@ -2,6 +2,7 @@ import type { StepChannel } from '../../core/channel.js';
 import type { Clock } from '../../core/clock.js';
 import type { ChannelHost } from '../../core/host.js';
 import { type ChatIncoming, type ChatPayload, type Json, toPayload } from '../../core/messages.js';
+import type { Meta } from '../../core/run.js';
 import type { IntakeContext, IntakeOutcome, IntakeState } from '../../pipeline/intake-context.js';
 import type { Session } from '../session.js';
 import type { Place } from './chat-order.js';
@@ -11,6 +12,7 @@ export class MessageContext implements IntakeContext {
   readonly incoming: ChatIncoming;
   payload: ChatPayload;
   invoker?: Json;
+  meta: Meta = {};
   state = {} as IntakeState;
   readonly channel: StepChannel;
   readonly host: ChannelHost;

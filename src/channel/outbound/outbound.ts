@@ -36,7 +36,7 @@ export function createOutbound(
       ),
     );
 
-  return async (message, to, { signal, sent = new Set<string>() } = {}) => {
+  return async (message, to, { signal, sent = new Set<string>(), runId, meta } = {}) => {
     checkOptions('channel.out', messageSchema, message, ValidationError);
     const { address, target, link } = addresses.lookUp(to);
     const waiting = new AbortController();
@@ -51,6 +51,8 @@ export function createOutbound(
         channel,
         address,
         sent,
+        runId,
+        meta,
         clock: session.clock,
         signal: waiting.signal,
         stopping: session.stopping,

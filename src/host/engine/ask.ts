@@ -1,38 +1,23 @@
-import type { StepChannel } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
-import type { ChannelMessage } from '../../core/outgoing.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
-import type { Attempt } from './attempt.js';
 import { approvalIdOf } from './identifiers.js';
 import { persistently } from './runtime.js';
+import { type Destination, findChannel, type Sender, sendOnce } from './send.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
-
-export interface Destination {
-  channel: StepChannel;
-  address: string;
-}
 
 /** The owner said no, or said nothing in time. */
 export class NotApprovedError extends ValidationError {}
 
-/** Sends a message unless an earlier attempt has. */
-export async function sendOnce(attempt: Attempt, message: ChannelMessage, { channel, address }: Destination) {
-  const sent = {
-    has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
-    add: (key: string) => attempt.record(`sent:${key}`, true),
-  };
-  if (!sent.has(message.key)) await channel.out(message, address, { signal: attempt.failed.signal, sent });
-}
-
 /** The answer to a question, and the question as it was first put. While there is none, the attempt ends here. */
 export async function ask(
-  attempt: Attempt,
+  sender: Sender,
   key: string,
   { expiresInMs = DEFAULT_EXPIRY_MS, ...question }: Question & { expiresInMs?: number },
   destination: Destination,
 ): Promise<{ decision: Decision; question: Question }> {
+  const { attempt } = sender;
   const { claim, runtime } = attempt;
   const { store, clock } = runtime;
   const { agent, channel, address, input } = claim.request;
@@ -60,15 +45,15 @@ export async function ask(
 
   const { title, body, options } = approval.question;
   const expiresAt = new Date(approval.expiresAt);
-  await sendOnce(attempt, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
+  await sendOnce(sender, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
   return attempt.waitFor(approval);
 }
 
 /** Asks leave for what a tainted run may not do by itself. Returns the arguments that were approved, or throws. */
-export async function askLeave(attempt: Attempt, key: string, what: Question): Promise<Json | undefined> {
-  const { channel: name, address } = attempt.claim.request;
-  const channel = findChannel(attempt, name);
-  const { decision, question } = await ask(attempt, `${key}:leave`, what, {
+export async function askLeave(sender: Sender, key: string, what: Question): Promise<Json | undefined> {
+  const { channel: name, address } = sender.attempt.claim.request;
+  const channel = findChannel(sender.attempt, name);
+  const { decision, question } = await ask(sender, `${key}:leave`, what, {
     channel,
     address: channel.defaultAddress ?? address,
   });
@@ -83,10 +68,4 @@ export function checkUnchanged(approved: unknown, now: unknown): void {
   throw new ValidationError(
     'What the owner approved differs from what the replayed run asks. The code before an approval must give the same result each time.',
   );
-}
-
-export function findChannel({ runtime: { channels } }: Attempt, name: string): StepChannel {
-  const channel = channels.get(name);
-  if (channel) return channel;
-  throw new ValidationError(`The engine has no such channel. It has: ${[...channels.keys()].join(', ')}.`);
 }

@@ -1,66 +1,72 @@
 import { forwardAbort } from '../../core/abort.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Claim } from '../stores/store.js';
-import { Cutoff } from './cutoff.js';
+import { Leash } from './leash.js';
 import { persistently, type Runtime } from './runtime.js';
+
+/** How long after a timeout the steps may go on, to apologize say. */
+const GRACE_MS = 10_000;
 
 /** One go at a run: its journal, and the ways in which it can be cut short. */
 export class Attempt {
   readonly claim: Claim;
   readonly runtime: Runtime;
-  /** The approvals that it stopped for. A flag, because agent code and the AI SDK both catch throws. */
+  /** The approvals that it stopped for. A flag, because agent code catches throws. */
   readonly waitingFor: ApprovalRecord[] = [];
-  /** Aborts when the agent's code should stop. */
-  readonly over = new Cutoff();
-  /** Aborts when even the sends under way are no longer waited for. */
-  readonly failed = new Cutoff();
-  readonly #effects: Promise<unknown>[] = [];
-  #end?: (reason: unknown) => void;
+  readonly agent = new Leash();
+  /** Longer than the agent's, so that the steps can answer its timeout. */
+  readonly steps = new Leash();
+  /** Its own taint, and that of what it has read. */
+  readonly taint: string[];
+  #cut?: (reason: unknown) => void;
 
   constructor(claim: Claim, runtime: Runtime) {
     this.claim = claim;
     this.runtime = runtime;
+    this.taint = [...claim.request.taint];
   }
 
-  /** Runs the agent's code until it returns, throws, waits for an approval or runs out of time. */
-  async run<T>(work: () => Promise<T>): Promise<T> {
+  get halted(): 'waiting' | undefined {
+    return this.waitingFor.length > 0 ? 'waiting' : undefined;
+  }
+
+  /** Runs the steps until they return, throw or run out of time. `cut` makes the one that is at work throw. */
+  async run(work: () => Promise<void>, cut: (reason: unknown) => void): Promise<void> {
     const { clock, runTimeoutMs } = this.runtime;
-    const cancel = clock.setTimeout(() => this.fail(new RunTimeoutError(runTimeoutMs)), runTimeoutMs);
-    const unlink = forwardAbort(this.claim.lost, { abort: (reason) => this.fail(reason) });
+    let abandon!: (error: unknown) => void;
+    let cancel = clock.setTimeout(() => {
+      const error = new RunTimeoutError(runTimeoutMs);
+      cancel = clock.setTimeout(() => abandon(error), GRACE_MS);
+      this.agent.fail(error);
+      cut(error);
+    }, runTimeoutMs);
+    let unlink = () => {};
+    this.#cut = cut;
     try {
-      return await new Promise<T>((resolve, reject) => {
-        this.#end = (reason) => {
-          this.over.abort(reason);
-          reject(reason);
+      await new Promise<void>((resolve, reject) => {
+        abandon = (error) => {
+          this.agent.fail(error);
+          this.steps.fail(error);
+          reject(error);
+          cut(error);
         };
-        this.failed.throwIfAborted();
+        unlink = forwardAbort(this.claim.lost, { abort: abandon });
+        this.steps.failed.throwIfAborted();
         work().then(resolve, reject);
       });
     } finally {
-      this.over.abort(ATTEMPT_OVER);
-      await this.#effectsSettled();
+      this.#end(ATTEMPT_OVER);
+      await this.agent.settled();
+      await this.steps.settled();
       cancel();
       unlink();
     }
   }
 
-  /** Starts a send or a question, unless the attempt is over. The attempt outlasts it, so that it is recorded. */
-  async effect<T>(work: () => Promise<T>): Promise<T> {
-    this.over.throwIfAborted();
-    const effect = work();
-    this.#effects.push(effect);
-    return effect;
-  }
-
-  fail(error: unknown): void {
-    this.failed.abort(error);
-    this.#end?.(error);
-  }
-
   waitFor(approval: ApprovalRecord): never {
-    this.waitingFor.push(approval);
     const reason = new Error('The run waits for an approval, and will be replayed once there is an answer.');
-    this.#end?.(reason);
+    if (this.waitingFor.push(approval) === 1) this.#cut?.(reason);
+    this.#end(reason);
     throw reason;
   }
 
@@ -73,12 +79,9 @@ export class Attempt {
     await persistently(this.runtime, () => this.runtime.store.record(this.claim.id, key, value));
   }
 
-  #effectsSettled(): Promise<unknown> | undefined {
-    if (this.#effects.length === 0 || this.failed.aborted) return undefined;
-    return new Promise((resolve) => {
-      this.failed.signal.addEventListener('abort', resolve);
-      void Promise.allSettled(this.#effects).then(resolve);
-    });
+  #end(reason: unknown): void {
+    this.agent.over.abort(reason);
+    this.steps.over.abort(reason);
   }
 }
 

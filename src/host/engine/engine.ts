@@ -6,7 +6,12 @@ import { ValidationError } from '../../core/errors.js';
 import type { ChannelHost, RunRequest } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
-import { loadAiSdk } from '../model/model-loop.js';
+import type { ExecutionContext } from '../../pipeline/execution-context.js';
+import { Stack } from '../../pipeline/stack.js';
+import { loadMemory } from '../../steps/execution/load-memory.js';
+import { remember } from '../../steps/execution/remember.js';
+import { respond } from '../../steps/execution/respond.js';
+import { loadAiSdk } from '../model/ai-sdk.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
@@ -33,11 +38,17 @@ const keySchema = z.object({ agent: z.string(), account: z.string(), chat: z.str
 export class Engine implements ChannelHost {
   readonly agents: readonly Agent[];
   readonly clock: Clock;
+  /** The steps that every attempt at a run passes through. */
+  readonly execution = new Stack<ExecutionContext, 'loadMemory' | 'remember' | 'respond'>('execution', [
+    ['loadMemory', loadMemory()],
+    ['remember', remember()],
+    ['respond', respond()],
+  ]);
   readonly runs: Runs;
   readonly approvals: Approvals;
   readonly conversations: { erase(conversation: ConversationKey): Promise<void> };
   readonly #options: EngineOptions;
-  readonly #runtime: Omit<Runtime, 'stopping'>;
+  readonly #runtime: Omit<Runtime, 'stopping' | 'steps'>;
   readonly #store: StoreHandle;
   #life: Life | undefined;
 
@@ -128,6 +139,7 @@ export class Engine implements ChannelHost {
   async #start(life: Life): Promise<void> {
     const stopping = life.stopping.signal;
     setMaxListeners(0, stopping);
+    const steps = this.execution.lock();
     await this.#store.acquire();
     await this.check();
     life.storeOpen = true;
@@ -140,7 +152,7 @@ export class Engine implements ChannelHost {
         throw error;
       });
     }
-    if (!stopping.aborted) life.scheduler = new Scheduler(this.agents, { ...this.#runtime, stopping });
+    if (!stopping.aborted) life.scheduler = new Scheduler(this.agents, { ...this.#runtime, stopping, steps });
   }
 
   async #stop(life: Life): Promise<void> {
@@ -148,6 +160,7 @@ export class Engine implements ChannelHost {
     await life.scheduler?.drain();
     await Promise.allSettled([life.starting, ...life.channels.map((channel) => channel.stop())]);
     life.storeOpen = false;
+    this.execution.unlock();
     await this.#store.release();
   }
 }

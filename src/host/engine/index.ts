@@ -1,7 +1,10 @@
+export type { ConversationMessage, RunChannel, RunContext } from '../../core/run.js';
+export type { ModelOptions } from '../model/model-options.js';
+export { defineTool, type SdkTool, type Tool } from '../model/tools.js';
 export { createMemoryStore } from '../stores/memory.js';
-export type { Store } from '../stores/store.js';
-export { type Agent, defineAgent, defineTool, type RunContext, type Tool } from './agent.js';
-export type { Approval } from './approvals.js';
+export type { RunQuery, RunStatus, Store } from '../stores/store.js';
+export { type Agent, defineAgent, type FunctionAgent, type ModelAgent } from './agent.js';
+export type { Approval, Approvals } from './approvals.js';
 export { Engine } from './engine.js';
-export type { EngineOptions } from './options.js';
-export type { Run } from './runs.js';
+export type { ConversationKey, EngineOptions } from './options.js';
+export type { Run, Runs } from './runs.js';

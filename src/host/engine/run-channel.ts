@@ -3,19 +3,11 @@ import { decodeAddress, encodeAddress } from '../../core/address.js';
 import type { StepChannel } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../core/options.js';
-import { proseSchema } from '../../core/outgoing.js';
-import type { RunChannel } from './agent.js';
-import { ask, askLeave, checkUnchanged, type Destination, sendOnce } from './ask.js';
-import type { Attempt } from './attempt.js';
-
-/** The run function, or one tool call: whatever numbers its own sends. */
-export interface Scope {
-  attempt: Attempt;
-  tainted: boolean;
-  /** Gives the next send its key, and starts it. */
-  start<T>(work: (key: string) => Promise<T>): Promise<T>;
-  onReply(text: string): void;
-}
+import { paragraphs, proseSchema } from '../../core/outgoing.js';
+import type { RunChannel } from '../../core/run.js';
+import { ask, askLeave, checkUnchanged } from './ask.js';
+import type { Scope } from './scope.js';
+import { type Destination, sendOnce } from './send.js';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });
@@ -44,13 +36,13 @@ export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
   ): Promise<[Content, Destination]> {
     if (address === undefined)
       throw new ValidationError(`Channel "${channel.name}" has no defaultAddress. Pass an address.`);
-    if (!scope.tainted || address === source || address === channel.defaultAddress)
+    if (attempt.taint.length === 0 || address === source || address === channel.defaultAddress)
       return [content, { channel, address }];
 
     const wanted = { channel: channel.name, to: decodeAddress(address, Infinity), ...content };
     // A chat that the channel cannot reach is refused before the owner is troubled.
     channel.to(wanted.to);
-    const approved = (await askLeave(attempt, key, {
+    const approved = (await askLeave(scope, key, {
       title: 'Approval needed',
       body: `Agent "${request.agent}" wants to write to another chat.`,
       arguments: JSON.parse(JSON.stringify(wanted)),
@@ -65,20 +57,15 @@ export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
       scope.start(async (key) => {
         checkOptions('emit', emitSchema, { message, to }, ValidationError);
         const [{ title, body }, destination] = await throughGate(key, message, to.address);
-        await sendOnce(attempt, { kind: 'message', key, title, body }, destination);
-        if (destination.address === source) scope.onReply(title ? `${title}\n\n${body}` : body);
+        await sendOnce(scope, { kind: 'message', key, title, body }, destination);
+        if (destination.address === source) scope.said.push(paragraphs(title, body));
       }),
 
     approve: (question, to = {}) =>
       scope.start(async (key) => {
         checkOptions('approve', approveSchema, { question, to }, ValidationError);
         const [{ title, body, options, expiresInMs }, destination] = await throughGate(key, question, to.address);
-        const { decision, question: asked } = await ask(
-          attempt,
-          key,
-          { title, body, options, expiresInMs },
-          destination,
-        );
+        const { decision, question: asked } = await ask(scope, key, { title, body, options, expiresInMs }, destination);
         if (decision.status !== 'approved') return { approved: false };
         checkUnchanged(asked, { title: question.title, body: question.body, options: question.options });
         return decision.option === undefined ? { approved: true } : { approved: true, option: decision.option };

@@ -1,52 +1,44 @@
+import type { RunContext } from '../../core/run.js';
+import type { SharedExecutionContext } from '../../pipeline/compose-execution.js';
 import { LooseEnds } from '../../pipeline/loose-ends.js';
-import type { RunContext } from './agent.js';
-import { findChannel } from './ask.js';
+import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
-import type { ConversationMessage } from './conversation.js';
-import { runChannel, type Scope } from './run-channel.js';
+import { Scope } from './scope.js';
 
-/** What an attempt knows of its conversation. */
-export interface Memory {
-  history: ConversationMessage[];
-  /** The run's own taint, and that of the turns it sees. */
-  taint: string[];
+/** An attempt, and what its steps have made of it. */
+export interface AgentCall {
+  attempt: Attempt;
+  ctx: SharedExecutionContext;
 }
 
 /**
- * Runs agent code with a context whose sends are keyed `<prefix>:1`, `<prefix>:2` and so on.
+ * Runs agent code with a context whose sends are keyed under `prefix`, and adds what it said to `said`.
  * A send that the code did not await is waited for, and its failure is the code's.
  */
-export async function runInScope(
-  attempt: Attempt,
-  memory: Memory,
+export async function runInScope<T>(
+  { attempt, ctx }: AgentCall,
   prefix: string,
-  code: (context: RunContext) => unknown,
-): Promise<{ result: unknown; replies: string[] }> {
-  const { id: runId, request } = attempt.claim;
+  code: (context: RunContext) => T,
+  said: string[] = [],
+): Promise<Awaited<T>> {
   const started = new LooseEnds();
-  const replies: string[] = [];
-  let sends = 0;
-
-  const scope: Scope = {
-    attempt,
-    tainted: memory.taint.length > 0,
-    start: (work) => started.watch(attempt.effect(() => work(`${prefix}:${++sends}`))),
-    onReply: (text) => replies.push(text),
-  };
+  const scope = new Scope(attempt, attempt.agent, prefix, started, said);
+  const { runId, agent, input, invoker, meta, state, taint, history } = ctx;
   try {
-    const result = await code({
+    return await code({
       runId,
-      agent: request.agent,
-      input: request.input,
-      invoker: request.invoker,
-      taint: [...memory.taint],
-      history: memory.history,
+      agent,
+      input,
+      invoker,
+      meta,
+      state,
+      taint,
+      history,
       get signal() {
-        return attempt.over.signal;
+        return attempt.agent.over.signal;
       },
-      channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt, name)) },
+      ...actionsOf(scope),
     });
-    return { result, replies };
   } finally {
     await started.settle();
   }

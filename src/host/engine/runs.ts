@@ -13,6 +13,8 @@ export interface Run extends RunRequest {
   attempts: number;
   /** Why the last attempt failed. */
   error?: string;
+  /** Why a run that is done was not answered: a step's name, or the reason that it gave. */
+  skipped?: string;
   createdAt: Date;
   finishedAt?: Date;
 }

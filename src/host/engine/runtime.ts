@@ -1,5 +1,7 @@
 import type { StepChannel } from '../../core/channel.js';
 import { type Clock, sleep } from '../../core/clock.js';
+import type { ExecutionContext } from '../../pipeline/execution-context.js';
+import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
 
 /** What the parts of one started engine share. */
@@ -7,6 +9,8 @@ export interface Runtime {
   store: Store;
   clock: Clock;
   channels: Map<string, StepChannel>;
+  /** The execution stack. */
+  steps: Slot<ExecutionContext>[];
   concurrency: number;
   maxAttempts: number;
   maxMessages: number;

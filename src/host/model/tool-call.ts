@@ -1,72 +1,93 @@
 import { ChatError, toError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
-import type { Tool } from '../engine/agent.js';
+import type { ConversationMessage } from '../../core/run.js';
 import { askLeave, checkUnchanged, NotApprovedError } from '../engine/ask.js';
-import type { Attempt } from '../engine/attempt.js';
-import { type Memory, runInScope } from '../engine/run-scope.js';
+import { type AgentCall, runInScope } from '../engine/run-scope.js';
+import { type AnyTool, isGuarded } from './tools.js';
 
-type ToolOutcome = { output: Json } | { error: string };
+/** `forModel` is what a tool's `toModelOutput` made of its result. */
+type ToolOutcome = { output: Json } | { forModel: Json } | { error: string };
 
 export interface ToolCall {
   /** The same on every replay. */
   key: string;
   name: string;
-  tool: Tool;
+  tool: AnyTool;
   input: unknown;
+  toolCallId: string;
+  /** What the model had seen when it made the call. */
+  messages: ConversationMessage[];
 }
 
 const toJson = (value: unknown) => JSON.parse(JSON.stringify(value) ?? 'null') as Json;
 
-/** Calls a tool once per run, however often the run is replayed. What it throws is for the model to read. */
-export async function callTool(attempt: Attempt, memory: Memory, call: ToolCall): Promise<Json> {
-  attempt.over.throwIfAborted();
+/** Calls a tool once per run, however often the run is replayed. Returns its result as the model is to get it. */
+export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Json> {
+  const { attempt } = agentCall;
+  attempt.agent.over.throwIfAborted();
   let outcome = attempt.recall(call.key) as ToolOutcome | undefined;
   if (!outcome) {
-    try {
-      outcome = await execute(attempt, memory, call);
-      await attempt.record(call.key, outcome);
-    } catch (error) {
-      // The AI SDK would hand it to the model and go on.
-      if (!attempt.over.aborted) attempt.fail(error);
-      throw error;
-    }
+    outcome = await execute(agentCall, call);
+    await attempt.record(call.key, outcome);
   }
-  if ('error' in outcome) throw new Error(outcome.error);
-  return outcome.output;
+  if ('forModel' in outcome) return outcome.forModel;
+  if ('error' in outcome) return { type: 'error-text', value: outcome.error };
+  return { type: typeof outcome.output === 'string' ? 'text' : 'json', value: outcome.output };
 }
 
 /** Returns what the model is to be told, and throws what ends the attempt. */
-async function execute(attempt: Attempt, memory: Memory, { key, name, tool, input }: ToolCall): Promise<ToolOutcome> {
-  const { id, request } = attempt.claim;
-  const prefix = `${id}:${key}`;
+async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcome> {
+  const { attempt, ctx } = agentCall;
+  const { key, name, tool, input, toolCallId, messages } = call;
+  const leash = attempt.agent;
+  const prefix = `${ctx.runId}:${key}`;
 
-  if (tool.trust?.guardWhenTainted && memory.taint.length > 0) {
-    const body = `Agent "${request.agent}" wants to use the tool "${name}".`;
+  if (await mustAsk(agentCall, call)) {
+    const body = `Agent "${ctx.agent}" wants to use the tool "${name}".`;
     const question = { title: 'Approval needed', body, tool: name, arguments: toJson(input) };
     try {
-      checkUnchanged(await attempt.effect(() => askLeave(attempt, prefix, question)), question.arguments);
+      checkUnchanged(await leash.effect(() => askLeave({ attempt, leash }, prefix, question)), question.arguments);
     } catch (error) {
       if (error instanceof NotApprovedError) return { error: error.message };
       throw error;
     }
-    attempt.over.throwIfAborted();
+    leash.over.throwIfAborted();
   }
 
   try {
-    const { result } = await runInScope(attempt, memory, prefix, (context) =>
-      tool.execute(input as never, { context }),
+    const output = await runInScope(agentCall, prefix, (context) =>
+      lastOf(tool.execute?.(input, { context, toolCallId, messages, abortSignal: context.signal })),
     );
     // The tool may have caught the throw that told it to wait.
-    if (attempt.waitingFor.length > 0) attempt.over.throwIfAborted();
-    return { output: toJson(result) };
+    if (attempt.halted) leash.over.throwIfAborted();
+    if (!tool.toModelOutput) return { output: toJson(output) };
+    return { forModel: toJson(await tool.toModelOutput({ toolCallId, input, output })) };
   } catch (cause) {
     // A failed send is the engine's to retry, not the model's to work around.
-    if (attempt.over.aborted || cause instanceof ChatError) throw cause;
+    if (leash.over.aborted || cause instanceof ChatError) throw cause;
     if (!(cause instanceof NotApprovedError)) {
-      attempt.runtime.report(
-        new Error(`Agent "${request.agent}": tool "${name}" threw, and the model was told.`, { cause }),
-      );
+      ctx.report(new Error(`Agent "${ctx.agent}": tool "${name}" threw, and the model was told.`, { cause }));
     }
     return { error: typeof cause === 'string' ? cause : toError(cause).message };
   }
+}
+
+async function mustAsk({ attempt }: AgentCall, { key, tool, input, toolCallId, messages }: ToolCall): Promise<boolean> {
+  // Once asked, the answer stands, whatever a replay makes of the need to ask.
+  const asked = `${key}:asked`;
+  if (attempt.recall(asked)) return true;
+  const { needsApproval } = tool;
+  const must =
+    (isGuarded(tool) && attempt.taint.length > 0) ||
+    (typeof needsApproval === 'function' ? await needsApproval(input, { toolCallId, messages }) : needsApproval);
+  if (must) await attempt.record(asked, true);
+  return Boolean(must);
+}
+
+/** A tool of the AI SDK may yield its progress. The last value is its result. */
+async function lastOf(result: unknown): Promise<unknown> {
+  if (!(Symbol.asyncIterator in Object(result))) return result;
+  let last: unknown;
+  for await (const value of result as AsyncIterable<unknown>) last = value;
+  return last;
 }

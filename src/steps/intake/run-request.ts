@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
 import type { ConversationTarget, HostAgent, RunRequest } from '../../core/host.js';
 import { isId } from '../../core/ids.js';
@@ -6,6 +7,8 @@ import type { ChannelSubscription } from '../../core/subscriptions.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
 import { messageKey } from '../../pipeline/message-key.js';
 import { covers } from '../../pipeline/subscribers.js';
+
+const metaSchema = z.record(z.string(), z.json().optional());
 
 export interface ConversationOptions {
   /** The account in a conversation's identity. Default: the adapter's name. */
@@ -48,6 +51,12 @@ async function describeRun(
     taint: channel.untrusted ? [`channel:${channel.name}`] : [],
   };
   if (ctx.invoker !== undefined) run.invoker = ctx.invoker;
+  if (ctx.meta && Object.keys(ctx.meta).length > 0) {
+    if (!metaSchema.safeParse(ctx.meta).success) {
+      return new ValidationError('A step put something that is not JSON in ctx.meta.');
+    }
+    run.meta = ctx.meta;
+  }
   if (!agent.conversation) {
     run.concurrency = { key: `${channel.name}:${run.address}`, maxRuns: subscription.concurrencyMaxRuns ?? 1 };
     return run;

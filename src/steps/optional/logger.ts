@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
+import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
 import type { Middleware } from '../../pipeline/stack.js';
 
+type AnyContext = IntakeContext | ExecutionContext | OutboundContext;
 type Level = 'info' | 'warn' | 'error';
 type Fields = Record<string, string | number | undefined>;
 
@@ -20,7 +22,8 @@ interface LoggerOptions {
 
 /** One entry, with what is private kept apart. */
 interface Entry {
-  stack: 'intake' | 'outbound';
+  stack: 'intake' | 'execution' | 'outbound';
+  channel?: string;
   adapter: string;
   outcome: string;
   details: Fields;
@@ -35,12 +38,13 @@ const optionsSchema = z.strictObject({
 });
 
 /**
- * Logs one line for each message or send, with no text or ids unless asked.
+ * Logs one line for each message, attempt or send, with no text or ids unless asked.
  *
  * @example channel.intake.use(logger());
+ * @example engine.execution.use(logger());
  * @example channel.outbound.use(logger({ log: pino() }));
  */
-export function logger(options: LoggerOptions = {}): Middleware<IntakeContext | OutboundContext> {
+export function logger(options: LoggerOptions = {}): Middleware<AnyContext> {
   checkOptions('logger', optionsSchema, options);
 
   return async function logger(ctx, next) {
@@ -60,15 +64,16 @@ export function logger(options: LoggerOptions = {}): Middleware<IntakeContext | 
 }
 
 async function write(
-  ctx: IntakeContext | OutboundContext,
+  ctx: AnyContext,
   failure: { error: unknown } | undefined,
   durationMs: number,
   options: LoggerOptions,
 ): Promise<unknown> {
-  const entry = 'incoming' in ctx ? describeMessage(ctx) : describeSend(ctx);
-  const outcome = failure ? 'failed' : entry.outcome;
+  const entry = 'incoming' in ctx ? describeMessage(ctx) : 'target' in ctx ? describeSend(ctx) : describeAttempt(ctx);
+  const retried = failure && 'willRetry' in ctx && ctx.willRetry(failure.error);
+  const outcome = retried ? 'retrying' : failure ? 'failed' : entry.outcome;
   const fields = Object.entries({
-    channel: ctx.channel.name,
+    channel: entry.channel,
     adapter: entry.adapter,
     outcome,
     ...entry.details,
@@ -78,7 +83,7 @@ async function write(
     ...(options.text && { text: entry.text }),
   }).filter(([, value]) => value !== undefined);
 
-  const level = outcome === 'failed' ? 'error' : outcome === 'refused' ? 'warn' : 'info';
+  const level = outcome === 'failed' ? 'error' : outcome === 'refused' || retried ? 'warn' : 'info';
   const heading = `chatlane ${entry.stack}`;
   const { log = console } = options;
   // The console would spread an object over several lines.
@@ -89,9 +94,10 @@ async function write(
   return log[level](Object.fromEntries(safe) as Fields, heading);
 }
 
-function describeMessage({ incoming: { adapter, event, threadId, message }, outcome }: IntakeContext): Entry {
+function describeMessage({ incoming: { adapter, event, threadId, message }, outcome, channel }: IntakeContext): Entry {
   return {
     stack: 'intake',
+    channel: channel.name,
     adapter,
     outcome: outcome?.status ?? 'none',
     details: {
@@ -104,8 +110,28 @@ function describeMessage({ incoming: { adapter, event, threadId, message }, outc
   };
 }
 
-function describeSend({ target: { adapter, threadId }, message: { kind, key, body } }: OutboundContext): Entry {
-  return { stack: 'outbound', adapter, outcome: 'sent', details: { kind }, ids: { threadId, key }, text: body };
+function describeAttempt({ input, agent, runId, attempt, halted, skipped, usage }: ExecutionContext): Entry {
+  const { adapter, threadId, message } = input;
+  return {
+    stack: 'execution',
+    adapter,
+    outcome: halted ?? (skipped === undefined ? 'done' : 'skipped'),
+    details: { agent, runId, attempt, reason: skipped, tokens: usage?.totalTokens },
+    ids: { threadId, messageId: message.id, authorId: message.author.id },
+    text: message.text,
+  };
+}
+
+function describeSend({ channel, target, message: { kind, key, body }, runId }: OutboundContext): Entry {
+  return {
+    stack: 'outbound',
+    channel: channel.name,
+    adapter: target.adapter,
+    outcome: 'sent',
+    details: { kind, runId },
+    ids: { threadId: target.threadId, key },
+    text: body,
+  };
 }
 
 /** An error's message may quote the chat or a token, so only its kind is logged. */

@@ -1,0 +1,50 @@
+import type { ChatPayload, Json } from './messages.js';
+import type { ApprovalOption, Prose } from './outgoing.js';
+
+/** A message in the AI SDK's format. */
+export type ConversationMessage = { role: 'user' | 'assistant' | 'tool'; content: string | Json[] };
+
+/** What one run adds to its conversation. */
+export type Turn = { messages: ConversationMessage[]; taint: string[] };
+
+/** What intake steps attach to a message. It is stored with its runs. */
+export type Meta = Record<string, Json>;
+
+/** What steps tell each other, and the agent, about one attempt. Augment this interface to type your fields. */
+export interface ExecutionState {}
+
+/** A channel as a run uses it. Both methods go to the source chat unless given an address. */
+export interface RunChannel {
+  emit(message: Prose, to?: { address?: string }): Promise<void>;
+  /** Asks the owner. The run ends here for now, and is replayed from its start once there is an answer. */
+  approve(
+    question: Prose & { options?: ApprovalOption[]; expiresInMs?: number },
+    to?: { address?: string },
+  ): Promise<{ approved: boolean; option?: string }>;
+}
+
+/** What code does to the world. Each caller's are recorded under a name of its own, so that a replay repeats none. */
+export interface RunActions {
+  /** Sends to the source chat. A retry sends it again only if it has changed. */
+  reply(content: string | Prose): Promise<void>;
+  /** Does `work` once in this run. Its result is recorded as JSON, and a replay gets that back. */
+  once<T>(name: string, work: () => T | Promise<T>): Promise<T>;
+  readonly channels: { findOneOrFail(name: string): RunChannel };
+}
+
+export interface RunContext extends RunActions {
+  readonly runId: string;
+  readonly agent: string;
+  /** The message that started the run. */
+  readonly input: ChatPayload;
+  readonly invoker?: Json;
+  /** What intake steps put in `ctx.meta`. */
+  readonly meta: Readonly<Meta>;
+  readonly state: ExecutionState;
+  /** Where untrusted content came from. Empty in a trusted run. */
+  readonly taint: readonly string[];
+  /** The earlier turns, for an agent with `conversation`. */
+  readonly history: readonly ConversationMessage[];
+  /** Aborts when the attempt is over: it timed out, say, or waits for an approval. */
+  readonly signal: AbortSignal;
+}

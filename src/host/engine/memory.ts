@@ -1,0 +1,32 @@
+import type { ConversationTarget } from '../../core/host.js';
+import type { Turn } from '../../core/run.js';
+import type { ConversationMemory } from '../../pipeline/execution-context.js';
+import type { Attempt } from './attempt.js';
+import { conversationIdOf } from './identifiers.js';
+import { persistently } from './runtime.js';
+
+/** A conversation in the store, as one attempt uses it. */
+export class StoredMemory implements ConversationMemory {
+  readonly maxMessages: number;
+  /** What the attempt's ending is to store. */
+  turn: { conversation: string; data: Turn; keep: number } | undefined;
+  readonly #attempt: Attempt;
+  readonly #id: string;
+
+  constructor(attempt: Attempt, conversation: ConversationTarget) {
+    this.maxMessages = attempt.runtime.maxMessages;
+    this.#attempt = attempt;
+    this.#id = conversationIdOf(attempt.claim.request.agent, conversation);
+  }
+
+  load(): Promise<Turn[]> {
+    const { runtime } = this.#attempt;
+    return persistently(runtime, () => runtime.store.turns(this.#id)) as Promise<Turn[]>;
+  }
+
+  save(turn: Turn): void {
+    // Here, since a value that is no JSON would fail the commit that other runs share.
+    const data = JSON.parse(JSON.stringify(turn)) as Turn;
+    this.turn = { conversation: this.#id, data, keep: this.maxMessages };
+  }
+}

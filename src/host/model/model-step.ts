@@ -1,0 +1,101 @@
+import type { LanguageModel, LanguageModelMiddleware, ModelMessage, ToolSet } from 'ai';
+import type { Json } from '../../core/messages.js';
+import type { ConversationMessage } from '../../core/run.js';
+import type { ModelAgent } from '../engine/agent.js';
+import type { Attempt } from '../engine/attempt.js';
+import type { AgentCall } from '../engine/run-scope.js';
+import { loadAiSdk } from './ai-sdk.js';
+
+/** A call that the model asked for. With `problem`, it cannot be made. */
+export type RequestedCall = { toolCallId: string; toolName: string; input: unknown; problem?: string };
+
+/** What one call of the model came to. */
+export interface ModelStep {
+  text: string;
+  calls: RequestedCall[];
+  /** The assistant's message, if there is any. */
+  messages: ConversationMessage[];
+}
+
+export interface StepRequest {
+  /** The same on every replay. */
+  key: string;
+  system?: string;
+  messages: ConversationMessage[];
+}
+
+/** Calls the model once, or reads its answer from the run's record. It executes no tool. */
+export async function askModel(
+  agent: ModelAgent,
+  { attempt, ctx }: AgentCall,
+  request: StepRequest,
+): Promise<ModelStep> {
+  const { generateText, wrapLanguageModel } = await loadAiSdk();
+  const { key, system, messages } = request;
+  const replayed = attempt.recall(key) !== undefined;
+  const { text, toolCalls, usage, response } = await generateText({
+    ...(agent.modelOptions as object),
+    model: agent.model as LanguageModel,
+    system,
+    messages: messages as ModelMessage[],
+    tools: declared(agent),
+    abortSignal: attempt.agent.over.signal,
+    // The engine retries, on its own clock and across restarts.
+    maxRetries: 0,
+    // Here a model that was given by name has been looked up.
+    prepareStep: ({ model }) => ({
+      model: wrapLanguageModel({
+        model: model as Parameters<typeof wrapLanguageModel>[0]['model'],
+        middleware: recorded(attempt, key),
+      }),
+    }),
+  });
+
+  if (!replayed && ctx.usage) {
+    ctx.usage.inputTokens += usage.inputTokens ?? 0;
+    ctx.usage.outputTokens += usage.outputTokens ?? 0;
+    ctx.usage.totalTokens = ctx.usage.inputTokens + ctx.usage.outputTokens;
+  }
+  const calls = toolCalls
+    .filter(({ providerExecuted }) => !providerExecuted)
+    .map(({ toolCallId, toolName, input, invalid, error }) => ({
+      toolCallId,
+      toolName,
+      input: input as unknown,
+      problem: invalid ? String(Object(error).message ?? error) : undefined,
+    }));
+  return {
+    text,
+    calls,
+    messages: response.messages.filter(({ role }) => role === 'assistant') as ConversationMessage[],
+  };
+}
+
+/** The tools as the model sees them. Without `execute`, the AI SDK leaves the calls to us. */
+function declared({ tools = {} }: ModelAgent): ToolSet {
+  const entries = Object.entries(tools).map(([name, tool]) => [
+    name,
+    { ...tool, execute: undefined, needsApproval: undefined },
+  ]);
+  return Object.fromEntries(entries) as ToolSet;
+}
+
+function recorded(attempt: Attempt, key: string): LanguageModelMiddleware {
+  const { over } = attempt.agent;
+  return {
+    specificationVersion: 'v3',
+    async wrapGenerate({ doGenerate }) {
+      over.throwIfAborted();
+      const recalled = attempt.recall(key);
+      if (recalled) return recalled as unknown as ReturnType<typeof doGenerate>;
+
+      const result = await doGenerate();
+      over.throwIfAborted();
+      const { finishReason, usage, providerMetadata } = result;
+      // Generated files cannot be sent, and their bytes would not survive JSON.
+      const content = result.content.filter(({ type }) => type !== 'file');
+      await attempt.record(key, { content, finishReason, usage, providerMetadata, warnings: [] } as unknown as Json);
+      return { ...result, content };
+    },
+  };
+}

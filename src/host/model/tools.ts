@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { checkOptions, functionSchema } from '../../core/options.js';
+import type { RunContext } from '../../core/run.js';
+
+interface Trust {
+  /** Each call in a tainted run waits for the owner. */
+  guardWhenTainted?: boolean;
+}
+
+export interface Tool<Input = never> {
+  description: string;
+  /** A zod schema. */
+  inputSchema: { '~standard': { types?: { output: unknown } | undefined } };
+  /** Its result goes to the model, as JSON. */
+  execute: (input: Input, call: { context: RunContext }) => unknown;
+  trust?: Trust;
+}
+
+/** A tool of the AI SDK or of an MCP client. It is guarded in a tainted run, unless its `trust` says otherwise. */
+export interface SdkTool {
+  inputSchema: object;
+  trust?: Trust;
+}
+
+/** Either kind, as it is called. */
+export interface AnyTool extends SdkTool {
+  execute?(input: unknown, call: object): unknown;
+  needsApproval?: boolean | ((input: unknown, call: object) => unknown);
+  toModelOutput?(call: { toolCallId: string; input: unknown; output: unknown }): unknown;
+}
+
+const trust = z.strictObject({ guardWhenTainted: z.boolean().optional() }).optional();
+
+const toolSchema = z.strictObject({
+  description: z.string(),
+  inputSchema: z.custom((schema) => '~standard' in Object(schema), 'expected a zod schema'),
+  execute: functionSchema,
+  trust,
+});
+
+export const anyToolSchema = z
+  .looseObject({
+    inputSchema: z.custom((schema) => Object(schema) === schema, 'expected a schema'),
+    execute: functionSchema.optional(),
+    trust,
+  })
+  .superRefine((tool, check) => {
+    if (tool.execute) return;
+    if (tool.type !== 'provider') check.addIssue('expected a tool with "execute"');
+    else if (mayNeedApproval(tool as AnyTool, true)) {
+      check.addIssue('its provider runs it, so it cannot wait for the owner. Add trust: { guardWhenTainted: false }');
+    }
+  });
+
+export function defineTool<Input>(
+  tool: Omit<Tool<NoInfer<Input>>, 'inputSchema'> & {
+    inputSchema: { '~standard': { types?: { output: Input } | undefined } };
+  },
+): Tool<Input> {
+  checkOptions('defineTool', toolSchema, tool);
+  // Spelled out, since a tool that says nothing of its trust is somebody else's.
+  return { ...tool, trust: { guardWhenTainted: tool.trust?.guardWhenTainted ?? false } };
+}
+
+export function isGuarded({ trust }: SdkTool): boolean {
+  return trust?.guardWhenTainted ?? true;
+}
+
+/** Whether a call of this tool can have to wait for the owner. */
+export function mayNeedApproval(tool: SdkTool, tainted: boolean): boolean {
+  return (tainted && isGuarded(tool)) || Boolean((tool as AnyTool).needsApproval);
+}

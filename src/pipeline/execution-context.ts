@@ -1,0 +1,50 @@
+import type { Clock } from '../core/clock.js';
+import type { ConversationMessage, ExecutionState, RunContext, Turn } from '../core/run.js';
+import type { Middleware } from './stack.js';
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  totalTokens: number;
+}
+
+/** One agent's memory of one conversation. */
+export interface ConversationMemory {
+  /** How many messages of it an agent is to get. */
+  readonly maxMessages: number;
+  /** The stored turns, oldest first. */
+  load(): Promise<Turn[]>;
+  /** Sets the turn that is stored when the run ends, in the same transaction. */
+  save(turn: Turn): void;
+}
+
+export interface ExecutionContext extends RunContext {
+  /** Set by `loadMemory`. A step may edit it. */
+  history: ConversationMessage[];
+  /** The message as a model gets it and as it is remembered. A step may edit it. */
+  prompt: ConversationMessage;
+  /** What the agent has said and done so far. */
+  answer: ConversationMessage[];
+  state: ExecutionState;
+  /** From 1. */
+  readonly attempt: number;
+  /** The tokens that this attempt has spent, if the agent is a model. A replayed step spends none. */
+  usage?: Usage;
+  /** Set it to a reason and go on: the message is then remembered, but not answered. */
+  skipped?: string;
+  /** Set once the attempt has ended early with no failure. `next()` then resolves, and nothing more is sent. */
+  readonly halted?: 'waiting';
+  /** Only for an agent with `conversation`. */
+  readonly memory?: ConversationMemory;
+  readonly clock: Clock;
+  /** Has the agent answer `prompt`, knowing `history`. It fills `answer` and `usage` as it goes. */
+  runAgent(): Promise<void>;
+  /** Marks the run as having read untrusted content. */
+  addTaint(...sources: string[]): void;
+  /** Whether the engine will try the run again if this error reaches it. */
+  willRetry(error: unknown): boolean;
+  /** Passes `onError` a failure that does not fail the run. */
+  report(error: Error): void;
+}
+
+export type ExecutionMiddleware = Middleware<ExecutionContext>;

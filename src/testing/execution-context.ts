@@ -1,0 +1,85 @@
+import { toPayload } from '../core/messages.js';
+import { type Prose, paragraphs } from '../core/outgoing.js';
+import type { ExecutionState, Turn } from '../core/run.js';
+import type { ExecutionContext } from '../pipeline/execution-context.js';
+import type { TestClock } from './clock.js';
+import { intakeContext } from './contexts.js';
+import type { TestMessage } from './message.js';
+
+type Given = 'runId' | 'invoker' | 'meta' | 'taint' | 'history' | 'attempt' | 'usage' | 'skipped' | 'signal';
+
+type ExecutionOptions = TestMessage &
+  Partial<Pick<ExecutionContext, Given>> & {
+    adapter?: string;
+    clock?: TestClock;
+    state?: Partial<ExecutionState>;
+    /** The stored turns. Without any, not even `[]`, the agent has no `conversation`. */
+    turns?: Turn[];
+    /** Default 40. */
+    maxMessages?: number;
+    /** Stands in for the agent. */
+    run?: (ctx: ExecutionContext) => unknown;
+    /** Default false: any error is the run's last. */
+    willRetry?: boolean | ((error: unknown) => boolean);
+    /** What `once` has recorded. Give two contexts the same one to test a replay. */
+    recorded?: Map<string, unknown>;
+  };
+
+interface Recorded {
+  /** The texts that the step passed to `reply` or `emit`. */
+  readonly replies: string[];
+  /** The turns that the step passed to `memory.save`. */
+  readonly saved: Turn[];
+  /** What the step passed to `ctx.report`. */
+  readonly reported: Error[];
+  readonly clock: TestClock;
+}
+
+/** A context for testing one execution step with no engine. Every field has a default. */
+export function executionContext(options: ExecutionOptions = {}): ExecutionContext & Recorded {
+  const { turns, maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
+  const { incoming, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
+  const input = toPayload(incoming);
+  const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
+  const send = async (content: string | Prose) =>
+    void replies.push(typeof content === 'string' ? content : paragraphs(content.title, content.body));
+
+  const ctx: ExecutionContext & Recorded = {
+    runId: options.runId ?? 'run-1',
+    agent: 'agent',
+    input,
+    invoker: options.invoker,
+    meta: { ...options.meta },
+    state: { ...options.state } as ExecutionState,
+    attempt: options.attempt ?? 1,
+    usage: options.usage,
+    skipped: options.skipped,
+    history: [...(options.history ?? [])],
+    prompt: { role: 'user', content: input.message.text },
+    answer: [],
+    memory: turns && { maxMessages, load: async () => structuredClone(turns), save: (turn) => void saved.push(turn) },
+    get taint() {
+      return [...taint];
+    },
+    addTaint(...sources) {
+      for (const source of sources) taint.add(source);
+    },
+    runAgent: async () => void (await options.run?.(ctx)),
+    willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
+    reply: send,
+    async once<T>(name: string, work: () => T | Promise<T>) {
+      if (!recorded.has(name)) recorded.set(name, JSON.parse(JSON.stringify({ result: await work() })).result);
+      return recorded.get(name) as T;
+    },
+    channels: {
+      findOneOrFail: () => ({ emit: send, approve: (question) => send(question).then(() => ({ approved: false })) }),
+    },
+    clock,
+    signal,
+    report,
+    replies,
+    saved,
+    reported,
+  };
+  return ctx;
+}

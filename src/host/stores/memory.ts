@@ -1,5 +1,5 @@
 import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Claim, Ending, NewRun, RunRecord, Store } from './store.js';
+import type { ApprovalRecord, Claim, Ending, NewRun, RunRecord, Store, StoredValue } from './store.js';
 
 interface Run extends NewRun, RunRecord {
   journal: Map<string, Json>;
@@ -18,6 +18,7 @@ export function createMemoryStore(): Store {
   const dueAt = new Map<Run, number>();
   const approvals = new Map<string, ApprovalRecord>();
   const turns = new Map<string, Json[]>();
+  const values = new Map<string, StoredValue>();
 
   function ready(agent: string): Set<Run> {
     if (!readyByAgent.has(agent)) readyByAgent.set(agent, new Set());
@@ -49,11 +50,18 @@ export function createMemoryStore(): Store {
     else run.finishedAt = ending.now;
     if (ending.status !== 'queued') admit(run.lane, 1);
     if (ending.status === 'waiting' && ending.approvalIds.some((id) => approvals.get(id)?.decision)) enqueue(run);
-    if (ending.status !== 'done') return;
-    run.journal.clear();
-    if (!ending.turn) return;
+    if (ending.status === 'done') {
+      run.skipped = ending.skipped;
+      run.journal.clear();
+    }
+    if (!('turn' in ending && ending.turn)) return;
     const { conversation, data, keep } = ending.turn;
     turns.set(conversation, [...(turns.get(conversation) ?? []), copy(data)].slice(-keep));
+  }
+
+  function setValue(id: string, value: StoredValue | undefined): void {
+    if (value) values.set(id, value);
+    else values.delete(id);
   }
 
   return {
@@ -114,8 +122,8 @@ export function createMemoryStore(): Store {
         .slice(all.findIndex(({ id }) => id === after) + 1)
         .filter((run) => (!agent || run.request.agent === agent) && (!status || run.status === status))
         .slice(0, limit)
-        .map(({ id, status, request, attempts, error, createdAt, finishedAt }) =>
-          copy({ id, status, request, attempts, error, createdAt, finishedAt }),
+        .map(({ id, status, request, attempts, error, skipped, createdAt, finishedAt }) =>
+          copy({ id, status, request, attempts, error, skipped, createdAt, finishedAt }),
         );
     },
     async retry(id) {
@@ -125,7 +133,10 @@ export function createMemoryStore(): Store {
       enqueue(run);
       return true;
     },
-    async prune(before, limit) {
+    async prune(before, limit, now = before) {
+      const expired = [...values].filter(([, { expiresAt = Infinity }]) => expiresAt <= now).slice(0, limit);
+      for (const [id] of expired) values.delete(id);
+
       let pruned = 0;
       for (const run of runs.values()) {
         if (pruned === limit || run.createdAt >= before) break;
@@ -134,7 +145,7 @@ export function createMemoryStore(): Store {
         for (const { id } of run.approvals) approvals.delete(id);
         pruned++;
       }
-      return pruned;
+      return Math.max(pruned, expired.length);
     },
 
     async addApproval(input) {
@@ -159,5 +170,9 @@ export function createMemoryStore(): Store {
 
     turns: async (conversation) => copy(turns.get(conversation) ?? []),
     erase: async (conversation) => void turns.delete(conversation),
+
+    getValue: async (id) => values.get(id),
+    setValue: async (id, value) => setValue(id, value),
+    updateValue: async (id, change) => setValue(id, change(values.get(id))),
   };
 }

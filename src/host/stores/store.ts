@@ -20,6 +20,8 @@ export interface RunRecord {
   request: RunRequest;
   attempts: number;
   error?: string;
+  /** Why a run that is done was not answered. */
+  skipped?: string;
   createdAt: number;
   finishedAt?: number;
 }
@@ -33,10 +35,13 @@ export interface RunQuery {
   after?: string;
 }
 
+/** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
+export type NewTurn = { conversation: string; data: Json; keep: number };
+
 /** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
 export type Ending = { now: number; attempts: number; error?: string } & (
-  | { status: 'done'; turn?: { conversation: string; data: Json; keep: number } }
-  | { status: 'failed' }
+  | { status: 'done'; turn?: NewTurn; skipped?: string }
+  | { status: 'failed'; turn?: NewTurn }
   | { status: 'queued'; dueAt: number }
   | { status: 'waiting'; dueAt: number; approvalIds: string[] }
 );
@@ -89,6 +94,9 @@ export interface ApprovalRecord {
   decision?: Decision;
 }
 
+/** A value as `createValues` hands it to a store. With no `expiresAt` it stays. */
+export type StoredValue = { json: string; expiresAt?: number };
+
 export interface StoreHooks {
   /** Says that another process may have changed something. */
   wake(): void;
@@ -118,8 +126,11 @@ export interface Store {
   listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
   /** Queues a failed run again. False for any other. */
   retry(id: string): Promise<boolean>;
-  /** Deletes up to `limit` runs that finished before a time, and returns how many. */
-  prune(before: number, limit: number): Promise<number>;
+  /**
+   * Deletes up to `limit` runs that finished before a time, and up to `limit` values that had expired by `now`
+   * (default `before`). Returns the larger count, so `limit` means that there may be more.
+   */
+  prune(before: number, limit: number, now?: number): Promise<number>;
 
   /** Does nothing if the id is already stored. */
   addApproval(approval: ApprovalRecord): Promise<void>;
@@ -132,4 +143,11 @@ export interface Store {
   /** Oldest first. */
   turns(conversation: string): Promise<Json[]>;
   erase(conversation: string): Promise<void>;
+
+  /** An expired value is returned too, until it is pruned. */
+  getValue(id: string): Promise<StoredValue | undefined>;
+  /** `undefined` deletes. */
+  setValue(id: string, value: StoredValue | undefined): Promise<void>;
+  /** Reads and writes with no other write in between. `change` must not throw; returning its argument writes nothing. */
+  updateValue(id: string, change: (value: StoredValue | undefined) => StoredValue | undefined): Promise<void>;
 }

@@ -4,6 +4,7 @@ import { checkOptions } from '../../../core/options.js';
 import { type ApprovalRow, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
 import type { Store } from '../store.js';
 import { type Connection, connect, loadDrivers } from './connect.js';
+import * as values from './values.js';
 
 const optionsSchema = z.strictObject({
   connectionString: z.string().trim().min(1),
@@ -60,10 +61,10 @@ export function createPostgresStore(options: { connectionString: string; schema?
         ORDER BY seq LIMIT $4`;
       return (await db().query<RunRow>(sql, [after, agent, status, limit])).map(toRunRecord);
     },
-    async prune(before, limit) {
+    async prune(before, limit, now = before) {
       const sql = `DELETE FROM $schema.runs
         WHERE id IN (SELECT id FROM $schema.runs WHERE finished_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING id`;
-      return (await db().query(sql, [before, limit])).length;
+      return Math.max((await db().query(sql, [before, limit])).length, await values.prune(db(), now, limit));
     },
 
     async addApproval(approval) {
@@ -101,5 +102,9 @@ export function createPostgresStore(options: { connectionString: string; schema?
     async erase(conversation) {
       await db().query('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);
     },
+
+    getValue: async (id) => values.get(db(), id),
+    setValue: async (id, value) => values.set(db(), id, value),
+    updateValue: async (id, change) => values.update(db(), id, change),
   };
 }

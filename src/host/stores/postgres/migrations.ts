@@ -56,6 +56,12 @@ const MIGRATIONS = [
     PRIMARY KEY (conversation, seq)
   );
   `,
+  `
+  ALTER TABLE $schema.runs ADD COLUMN skipped text;
+
+  CREATE TABLE $schema.keyed_values (id text COLLATE "C" PRIMARY KEY, json text NOT NULL, expires_at float8);
+  CREATE INDEX ON $schema.keyed_values (expires_at) WHERE expires_at IS NOT NULL;
+  `,
 ];
 
 /** Brings a schema up to date. Call it in a transaction, so that one which is refused stays untouched. */

@@ -156,7 +156,7 @@ export class Queue {
     } else if (ending.status === 'waiting') {
       const sql = 'SELECT 1 FROM $schema.approvals WHERE id = ANY($1) AND decision IS NOT NULL';
       if ((await query(sql, [ending.approvalIds])).length > 0) await this.requeue(tx, job.data.runId, 'waiting');
-    } else if (ending.status === 'done' && ending.turn) {
+    } else if ('turn' in ending && ending.turn) {
       const { conversation, data, keep } = ending.turn;
       await query(
         `WITH added AS (INSERT INTO $schema.turns (conversation, data) VALUES ($1, $2))
@@ -178,14 +178,16 @@ async function writeEndings({ query }: Executor, settlements: Settlement[]): Pro
     status: ending.status,
     attempts: ending.attempts,
     error: toJsonText(ending.error),
+    skipped: toJsonText(ending.status === 'done' ? ending.skipped : undefined),
     ...('dueAt' in ending ? { due_at: ending.dueAt } : { finished_at: ending.now }),
   }));
   const rows = await query<{ index: number }>(
     `WITH ended AS (
-       UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = 0, error = e.error,
+       UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = 0, error = e.error, skipped = e.skipped,
          due_at = e.due_at, finished_at = e.finished_at, job_id = CASE e.status WHEN 'queued' THEN e.job_id END
        FROM json_to_recordset($1) AS e (
-         index int, id text, job_id uuid, lease int, status text, attempts int, error text, due_at float8, finished_at float8
+         index int, id text, job_id uuid, lease int, status text, attempts int, error text, skipped text,
+         due_at float8, finished_at float8
        )
        WHERE runs.id = ANY($2) AND runs.id = e.id
          AND runs.job_id = e.job_id AND runs.lease = e.lease AND runs.status = 'running'

@@ -8,6 +8,7 @@ import type { Store } from '../store.js';
 import { Connection } from './connection.js';
 import { openFile } from './file.js';
 import * as queue from './queue.js';
+import * as values from './values.js';
 
 const optionsSchema = z.strictObject({
   path: z
@@ -63,8 +64,8 @@ export function createSqliteStore(options: { path: string }): Store {
     retry: (id) => write((db) => queue.requeue(db, id, 'failed')),
     async record(runId, key, value) {
       const sql = "INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM runs WHERE id = ? AND status <> 'done'";
-      const values = [toJsonText(key), toJsonText(value), runId];
-      await write((db) => db.run(sql, ...values));
+      const row = [toJsonText(key), toJsonText(value), runId];
+      await write((db) => db.run(sql, ...row));
     },
     async busy(agents) {
       const sql = `SELECT 1 FROM runs INDEXED BY runs_in_lane
@@ -78,15 +79,15 @@ export function createSqliteStore(options: { path: string }): Store {
         ORDER BY seq LIMIT @limit`;
       return db().all<RunRow>(sql, { agent, status, after, limit }).map(toRunRecord);
     },
-    prune(before, limit) {
+    prune(before, limit, now = before) {
       const sql = 'DELETE FROM runs WHERE seq IN (SELECT seq FROM runs WHERE finished_at < ? LIMIT ?)';
-      return write((db) => db.run(sql, before, limit));
+      return write((db) => Math.max(db.run(sql, before, limit), values.prune(db, now, limit)));
     },
 
     async addApproval(approval) {
       const sql = 'INSERT INTO approvals SELECT ?, id, ?, ?, NULL FROM runs WHERE id = ? ON CONFLICT DO NOTHING';
-      const values = [approval.id, approval.expiresAt, toJsonText(approval), approval.runId];
-      await write((db) => db.run(sql, ...values));
+      const row = [approval.id, approval.expiresAt, toJsonText(approval), approval.runId];
+      await write((db) => db.run(sql, ...row));
     },
     async getApproval(id) {
       return db().all<ApprovalRow>('SELECT data, decision FROM approvals WHERE id = ?', id).map(toApprovalRecord)[0];
@@ -112,5 +113,9 @@ export function createSqliteStore(options: { path: string }): Store {
       return rows.map(({ data }) => JSON.parse(data) as Json);
     },
     erase: (conversation) => write((db) => void db.run('DELETE FROM turns WHERE conversation = ?', conversation)),
+
+    getValue: async (id) => values.get(db(), id),
+    setValue: (id, value) => write((db) => values.set(db, id, value)),
+    updateValue: (id, change) => write((db) => values.update(db, id, change)),
   };
 }

@@ -48,4 +48,10 @@ export const MIGRATIONS = [
   CREATE TABLE turns (seq INTEGER PRIMARY KEY, conversation TEXT NOT NULL, data TEXT NOT NULL);
   CREATE INDEX turns_of_conversation ON turns (conversation);
   `,
+  `
+  ALTER TABLE runs ADD COLUMN skipped TEXT;
+
+  CREATE TABLE keyed_values (id TEXT PRIMARY KEY, json TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
+  CREATE INDEX keyed_values_expiring ON keyed_values (expires_at) WHERE expires_at IS NOT NULL;
+  `,
 ];

@@ -48,11 +48,12 @@ function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): bo
   const { status, attempts, error } = ending;
   const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
   const changed = db.run(
-    `UPDATE runs SET status = ?, attempts = ?, claims = 0, error = ?, due_at = ?, finished_at = ?
+    `UPDATE runs SET status = ?, attempts = ?, claims = 0, error = ?, skipped = ?, due_at = ?, finished_at = ?
      WHERE seq = ? AND status = 'running'`,
     status,
     attempts,
     toJsonText(error),
+    toJsonText(status === 'done' ? ending.skipped : undefined),
     dueAt,
     finishedAt,
     seq,
@@ -63,7 +64,7 @@ function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): bo
   const isDecided = (id: string) => db.get('SELECT 1 FROM approvals WHERE id = ? AND decision IS NOT NULL', id);
   if (status === 'waiting' && ending.approvalIds.some(isDecided)) requeue(db, id, 'waiting');
   if (status === 'done') db.run('DELETE FROM journal WHERE run_id = ?', id);
-  if (status === 'done' && ending.turn) {
+  if ('turn' in ending && ending.turn) {
     const { conversation, data, keep } = ending.turn;
     db.run('INSERT INTO turns (conversation, data) VALUES (?, ?)', conversation, toJsonText(data));
     db.run(

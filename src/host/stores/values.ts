@@ -1,0 +1,52 @@
+import { hash } from 'node:crypto';
+import type { Clock } from '../../core/clock.js';
+import { toError } from '../../core/errors.js';
+import type { Store, StoredValue } from './store.js';
+
+/** What to store under a key: any JSON, for `ttlMs` or for good. A `value` of `undefined` deletes. */
+export type Write<T> = { value: T | undefined; ttlMs?: number };
+
+/** Keys and values that expire. An expired value reads as `undefined`. */
+export interface Values {
+  get<T>(key: string): Promise<T | undefined>;
+  set(key: string, value: unknown, ttlMs?: number): Promise<void>;
+  /** Reads and writes as one step, across processes too. Resolves to false if `change` returned nothing to write. */
+  update<T>(key: string, change: (value: T | undefined) => Write<T> | undefined): Promise<boolean>;
+}
+
+/** One fixed size for any key. Through JSON, so that lone surrogates stay distinct. */
+const idOf = (key: string) => hash('sha256', JSON.stringify(key), 'base64url');
+
+/** The values in a store that is open. */
+export function createValues(store: Store, clock: Clock): Values {
+  function read<T>(stored: StoredValue | undefined): T | undefined {
+    return stored && (stored.expiresAt ?? Infinity) > clock.now() ? (JSON.parse(stored.json) as T) : undefined;
+  }
+
+  function toStored({ value, ttlMs }: Write<unknown>): StoredValue | undefined {
+    const json = JSON.stringify(value) as string | undefined;
+    return json === undefined ? undefined : { json, expiresAt: ttlMs === undefined ? undefined : clock.now() + ttlMs };
+  }
+
+  return {
+    get: async (key) => read(await store.getValue(idOf(key))),
+    set: async (key, value, ttlMs) => store.setValue(idOf(key), toStored({ value, ttlMs })),
+    async update(key, change) {
+      let written = false;
+      let failure: Error | undefined;
+      await store.updateValue(idOf(key), (stored) => {
+        try {
+          const write = change(read(stored));
+          written = write !== undefined;
+          return write ? toStored(write) : stored;
+        } catch (error) {
+          // Thrown later, since it must not fail a commit that others share.
+          failure = toError(error);
+          return stored;
+        }
+      });
+      if (failure) throw failure;
+      return written;
+    },
+  };
+}

@@ -7,7 +7,7 @@ import type { App } from './http/index.js';
 
 const USAGE = `Usage: chatlane start <file> [--check]
 
-Runs the app that <file> exports by default, until SIGTERM or Ctrl-C.
+Runs the app or bot that <file> exports by default, until SIGTERM or Ctrl-C.
   --check  Checks the app and exits. It connects to nothing and creates no database.`;
 
 async function loadApp(file: string): Promise<App> {
@@ -16,7 +16,8 @@ async function loadApp(file: string): Promise<App> {
     if (error.code !== 'ERR_UNKNOWN_FILE_EXTENSION') throw error;
     throw new Error(`This Node cannot load "${file}". For TypeScript, install tsx and set NODE_OPTIONS=--import=tsx.`);
   })) as { default?: App };
-  if (typeof app?.check !== 'function') throw new Error(`"${file}" must have: export default createApp({ … }).`);
+  if (typeof app?.check !== 'function')
+    throw new Error(`"${file}" must have: export default createApp({ … }), or createBot({ … }).`);
   return app;
 }
 
@@ -37,7 +38,7 @@ async function main(): Promise<void> {
     process.exit(0);
   }
   await app.start();
-  console.log(`Listening on ${app.url}`);
+  console.log(app.url ? `Listening on ${app.url}` : 'Started, with no HTTP server.');
 }
 
 await main().catch((thrown: unknown) => {

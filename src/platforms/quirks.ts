@@ -25,6 +25,10 @@ export interface Quirks<Inside = unknown> {
   state?(state: StateAdapter, adapter: Adapter & Inside): Partial<StateAdapter>;
   /** All it reads of a webhook is the headers and the JSON, which is quicker to provide than a `Request`. */
   readsOnlyJson?: boolean;
+  /** The platform checks a webhook's URL with a GET request, which the adapter answers. */
+  verifiesByGet?: boolean;
+  /** Room for its longest addresses, where the default is too little. */
+  addressMaxChars?: number;
   /** Its slash commands are ordinary messages, which `parseMessage` rebuilds. */
   commandsAreMessages?: boolean;
   /** Whether a webhook that has handed nothing over may still do so in a `waitUntil` task. Unset: any task may. */

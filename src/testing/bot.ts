@@ -1,7 +1,9 @@
 import { Chat, type StateAdapter } from 'chat';
+import type { Bot } from '../bot/index.js';
 import { type ChatChannel, chatChannel } from '../channel/chat-channel.js';
 import { createChatIngressAdapter } from '../channel/ingress.js';
 import type { ChatChannelOptions } from '../channel/options.js';
+import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { Engine } from '../host/engine/engine.js';
 import type { EngineOptions } from '../host/engine/options.js';
 import { createMemoryStore } from '../host/stores/memory.js';
@@ -32,25 +34,28 @@ type TestBotOptions = Omit<EngineOptions, 'store' | 'channels' | 'clock' | 'onEr
   channel?: Partial<Omit<ChatChannelOptions, 'chat' | 'adapters' | 'webhooks' | 'onError'>>;
 };
 
-/** A whole bot in memory: the real channel and engine, on a test adapter and a test clock. */
-export function createTestBot({ channel: channelOptions, ...engineOptions }: TestBotOptions): TestBot {
+/** The options of `createBot` that take a bot offline. */
+export interface OfflineOptions {
+  adapters: [TestAdapter];
+  store: Store;
+  state: undefined;
+  clock: TestClock;
+  onError: (error: Error) => void;
+}
+
+type Subject = Pick<Bot, 'channel' | 'engine'> & Partial<Pick<Bot, 'check'>>;
+
+/**
+ * A whole bot in memory: the real channel and engine, on a test adapter and a test clock.
+ * Give it an engine's options, or a function that makes a bot of your own. It opens no port.
+ *
+ * @example createTestBot((offline) => createBot({ ...options, ...offline }));
+ */
+export function createTestBot(options: TestBotOptions | ((offline: OfflineOptions) => Bot)): TestBot {
   const adapter = createTestAdapter();
   const clock = createTestClock();
   const errors: Error[] = [];
-  const onError = (error: Error) => errors.push(error);
-
-  const ingress = createChatIngressAdapter(adapter);
-  // Nothing here keeps anything in the Chat's state.
-  const state = { async connect() {}, async disconnect() {} } as StateAdapter;
-  const channel = chatChannel({
-    chat: new Chat({ userName: adapter.userName, adapters: { [ingress.name]: ingress }, state, logger: 'silent' }),
-    adapters: [ingress],
-    webhooks: [ingress.name],
-    allowMessage: () => true,
-    approvalUrl: ({ approvalId }) => `http://localhost/approvals/${approvalId}`,
-    onError,
-    ...channelOptions,
-  });
+  const onError = (error: Error) => void errors.push(error);
 
   const faults = createFaults('store');
   const memory = createMemoryStore();
@@ -61,7 +66,8 @@ export function createTestBot({ channel: channelOptions, ...engineOptions }: Tes
       return memory.add(run);
     },
   };
-  const engine = new Engine({ ...engineOptions, store, channels: [channel], clock, onError });
+  const offline: OfflineOptions = { adapters: [adapter], store, state: undefined, clock, onError };
+  const { channel, engine, check } = typeof options === 'function' ? own(options, offline) : plain(options, offline);
   let started: Promise<void> | undefined;
 
   return {
@@ -72,7 +78,7 @@ export function createTestBot({ channel: channelOptions, ...engineOptions }: Tes
     errors,
     failStore: faults.fail,
     async send(message = {}) {
-      started ??= engine.start();
+      started ??= check ? check().then(() => engine.start()) : engine.start();
       await started;
       return (channel as Required<ChatChannel>).in(adapter.request(message));
     },
@@ -81,4 +87,36 @@ export function createTestBot({ channel: channelOptions, ...engineOptions }: Tes
       return adapter.posts.map(({ text }) => text);
     },
   };
+}
+
+function own(create: (offline: OfflineOptions) => Bot, offline: OfflineOptions): Subject {
+  const bot = create(offline);
+  try {
+    bot.channel.on({ adapter: offline.adapters[0].name });
+  } catch (cause) {
+    // Starting it would reach the real platforms.
+    throw new InvalidAgentDefinitionError(
+      'createTestBot: the bot is not offline. Spread the argument last: (offline) => createBot({ …, ...offline }).',
+      { cause },
+    );
+  }
+  return bot;
+}
+
+function plain({ channel: channelOptions, ...engineOptions }: TestBotOptions, offline: OfflineOptions): Subject {
+  const { adapters, store, clock, onError } = offline;
+  const ingress = createChatIngressAdapter(adapters[0]);
+  // Nothing here keeps anything in the Chat's state.
+  const state = { async connect() {}, async disconnect() {} } as StateAdapter;
+  const channel = chatChannel({
+    chat: new Chat({ userName: ingress.userName, adapters: { [ingress.name]: ingress }, state, logger: 'silent' }),
+    adapters: [ingress],
+    webhooks: [ingress.name],
+    allowMessage: () => true,
+    approvalUrl: ({ approvalId }) => `http://localhost/approvals/${approvalId}`,
+    onError,
+    ...channelOptions,
+  });
+  const engine = new Engine({ ...engineOptions, store, channels: [channel], clock, onError });
+  return { channel, engine };
 }

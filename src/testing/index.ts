@@ -1,5 +1,5 @@
 export { createTestAdapter, type TestAdapter } from './adapter.js';
-export { createTestBot, type TestBot } from './bot.js';
+export { createTestBot, type OfflineOptions, type TestBot } from './bot.js';
 export { createTestClock, type TestClock } from './clock.js';
 export { intakeContext, outboundContext } from './contexts.js';
 export { executionContext } from './execution-context.js';

@@ -1,28 +1,20 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { ChatChannel } from '../../channel/chat-channel.js';
 import { approvalRoutes } from '../console/routes.js';
-import type { Engine } from '../engine/engine.js';
 import type { HttpOptions } from './options.js';
 import { rateLimit } from './rate-limit.js';
+import { health, type Site } from './site.js';
 
 /** Several times what WhatsApp sends at its highest tier: 1,000 messages a second, and their receipts. */
 const DEFAULT_RATE_LIMIT = { points: 5000, duration: 1 };
 
-export interface Site {
-  engine: Engine;
-  channels: readonly ChatChannel[];
-  http: HttpOptions;
-  healthy(): boolean;
-  report(error: Error): void;
-}
-
-export function createRoutes({ engine, channels, http, healthy, report }: Site): Hono {
+export function createRoutes(site: Site, http: HttpOptions): Hono {
+  const { engine, channels, report } = site;
   const general = rateLimit(http.rateLimit ?? DEFAULT_RATE_LIMIT);
   const ownLimits = new Map(Object.entries(http.channelRateLimits ?? {}));
   const app = new Hono({ strict: false });
 
-  app.get('/health', (c) => (healthy() ? c.text('ok') : c.text('not running', 503)));
+  app.get('/health', () => health(site));
   for (const channel of channels) {
     const own = ownLimits.get(channel.name);
     app.all(

@@ -3,20 +3,16 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { HttpOptions } from './options.js';
-import { createRoutes, type Site } from './routes.js';
-
-export interface Listener {
-  url: string;
-  close(): Promise<void>;
-}
+import { createRoutes } from './routes.js';
+import type { Front, Listener, Site } from './site.js';
 
 /** How long the answers that are being written get, once nothing more can be stored. */
 const CLOSE_GRACE_MS = 1000;
 
 /** The app's HTTP side. This file and those it imports are the only ones that load the optional HTTP peers. */
-export function createHttp(site: Site): { fetch(request: Request): Promise<Response>; listen(): Promise<Listener> } {
-  const routes = createRoutes(site);
-  return { fetch: async (request) => routes.fetch(request), listen: () => listen(routes.fetch, site.http) };
+export function createHttp(site: Site, http: HttpOptions): Front {
+  const routes = createRoutes(site, http);
+  return { fetch: async (request) => routes.fetch(request), listen: () => listen(routes.fetch, http) };
 }
 
 async function listen(

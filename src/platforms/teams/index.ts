@@ -5,6 +5,8 @@ import type { Quirks } from '../quirks.js';
 const CHARACTERS: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
 
 export const teams: Quirks = {
+  // A thread id holds the conversation's id and the service's URL, and is encoded twice over.
+  addressMaxChars: 1024,
   handsOverLate: () => false,
 
   correct(message) {

@@ -9,6 +9,7 @@ const OUTAGES = new Set([1, 2, 131000, 131016, 133004]);
 const WINDOW_CLOSED = 131047;
 
 export const whatsapp: Quirks = {
+  verifiesByGet: true,
   handsOverLate: () => false,
 
   correct(message) {

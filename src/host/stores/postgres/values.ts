@@ -11,12 +11,10 @@ export async function get({ query }: Executor, id: string): Promise<StoredValue 
 }
 
 export async function set({ query }: Executor, id: string, value: StoredValue | undefined): Promise<void> {
-  if (!value) return void (await query(`DELETE FROM $schema.keyed_values USING ${LOCK} WHERE id = $1`, [id]));
-  await query(
-    `INSERT INTO $schema.keyed_values SELECT $1, $2, $3 FROM ${LOCK}
-     ON CONFLICT (id) DO UPDATE SET json = excluded.json, expires_at = excluded.expires_at`,
-    [id, value.json, value.expiresAt],
-  );
+  const remove = `DELETE FROM $schema.keyed_values USING ${LOCK} WHERE id = $1`;
+  const upsert = `INSERT INTO $schema.keyed_values SELECT $1, $2, $3 FROM ${LOCK}
+    ON CONFLICT (id) DO UPDATE SET json = excluded.json, expires_at = excluded.expires_at`;
+  await (value ? query(upsert, [id, value.json, value.expiresAt]) : query(remove, [id]));
 }
 
 export function update(db: Database, ...[id, change]: Parameters<Store['updateValue']>): Promise<void> {

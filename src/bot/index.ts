@@ -1,0 +1,64 @@
+import type { ChatChannel } from '../channel/chat-channel.js';
+import { systemClock } from '../core/clock.js';
+import { Engine } from '../host/engine/engine.js';
+import { type App, assembleApp, loadServer } from '../host/http/app.js';
+import { checkRateLimitNames, defaultStore } from '../host/http/options.js';
+import { loadAiSdk } from '../host/model/ai-sdk.js';
+import { allPeers } from '../host/peers.js';
+import { replyOnFailure } from '../steps/optional/reply-on-failure.js';
+import { replyOnRefusal } from '../steps/optional/reply-on-refusal.js';
+import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
+import { skipBots } from '../steps/optional/skip-bots.js';
+import { splitText } from '../steps/optional/split-text.js';
+import { toAgent } from './agents.js';
+import { ownerPageUrl, refuseGuardedTools } from './approvals.js';
+import { createBotChannel } from './channel.js';
+import { type BotAgent, type BotOptions, type ChatState, checkBotOptions } from './options.js';
+import { createStoreState } from './state.js';
+
+export type { BotAgent, BotOptions, ChatState };
+
+export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick<Engine, 'execution'> {
+  readonly channel: ChatChannel;
+}
+
+/** A channel, an engine and a store, with the steps that most bots want. */
+export function createBot(options: BotOptions): Bot {
+  checkBotOptions(options);
+  const { adapters, allowMessage, agent, agents: several, state, http, channel: given, ...engineOptions } = options;
+  const { store = defaultStore(), clock = systemClock, conversations, onError } = engineOptions;
+
+  const ownerPage = ({ approvalId }: { approvalId: string }): string => ownerPageUrl(approvalId, app.url);
+  const approvalUrl = given?.approvalUrl ?? (http?.ownerToken ? ownerPage : undefined);
+  const channel = createBotChannel(adapters, state ?? createStoreState(store, clock), {
+    ...given,
+    allowMessage,
+    approvalUrl,
+    onError: given?.onError ?? onError,
+  });
+  checkRateLimitNames('createBot', http, [channel]);
+  const agents = (several ?? [agent as BotAgent]).map((one) => toAgent(one, channel));
+  const engine = new Engine({
+    ...engineOptions,
+    store,
+    agents,
+    channels: [channel],
+    conversations: { ...conversations, authorize: conversations?.authorize ?? (() => true) },
+  });
+
+  const { intake, outbound } = channel;
+  const { execution } = engine;
+  intake.after('skipSelf', skipBots());
+  intake.after('allowMessage', replyOnRefusal("Sorry, I can't take that message. I read text only, and not too much."));
+  execution.before('loadMemory', replyOnFailure("Sorry, something went wrong, and I couldn't answer."));
+  outbound.before('render', splitText());
+  outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
+
+  async function checkFirst(): Promise<void> {
+    const hasModel = agents.some((agent) => 'model' in agent);
+    await allPeers('This bot', [store.check(), hasModel && loadAiSdk(), http && loadServer()]);
+    if (!approvalUrl) refuseGuardedTools(agents, channel.untrusted);
+  }
+  const app = assembleApp({ engine, channels: [channel], http, onError, checkFirst });
+  return Object.assign(app, { channel, intake, execution, outbound });
+}

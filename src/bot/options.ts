@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import type { ChatAdapter } from '../channel/ingress.js';
+import type { ChatChannelOptions } from '../channel/options.js';
+import { checkOptions, functionSchema, withMethods } from '../core/options.js';
+import type { FunctionAgent, ModelAgent } from '../host/engine/agent.js';
+import type { EngineOptions } from '../host/engine/options.js';
+import { type HttpOptions, httpSchema } from '../host/http/options.js';
+
+type Unnamed<A extends FunctionAgent | ModelAgent> = Omit<A, 'name' | 'channels'> &
+  Partial<Pick<A, 'name' | 'channels'>>;
+
+/** A function, or `defineAgent`'s options. By default it is named `assistant`, and gets direct messages and mentions. */
+export type BotAgent = FunctionAgent['run'] | Unnamed<FunctionAgent> | Unnamed<ModelAgent>;
+
+/** Any Chat SDK state. Typed by shape, since each brings its own copy of `chat`. */
+export interface ChatState {
+  connect(): Promise<void>;
+  disconnect(): Promise<void>;
+  get(key: string): Promise<unknown>;
+  set(key: string, value: never, ttlMs?: number): Promise<void>;
+}
+
+export interface BotOptions extends Partial<Omit<EngineOptions, 'agents' | 'channels' | 'conversations'>> {
+  adapters: readonly ChatAdapter[];
+  /** Whether a message may start runs at all. */
+  allowMessage: ChatChannelOptions['allowMessage'];
+  /** Give either this or `agents`. */
+  agent?: BotAgent;
+  agents?: readonly BotAgent[];
+  /** Default: kept in the store. */
+  state?: ChatState;
+  /** Without it there is no server. */
+  http?: HttpOptions;
+  channel?: Omit<ChatChannelOptions, 'chat' | 'adapters' | 'allowMessage'>;
+  /** `authorize` defaults to whoever `allowMessage` let in. */
+  conversations?: Partial<NonNullable<EngineOptions['conversations']>>;
+}
+
+const agentSchema = z.union([functionSchema, z.object({})], "expected a function, or defineAgent's options");
+const setByBot = z.never('createBot sets it').optional();
+
+// The channel, the agents and the engine each check the options that are theirs.
+const optionsSchema = z
+  .object({
+    adapters: z
+      .array(withMethods('an adapter, such as createTelegramAdapter()', 'initialize', 'handleWebhook', 'postMessage'))
+      .min(1)
+      .refine(
+        (adapters) => new Set(adapters.map((adapter) => Object(adapter).name)).size === adapters.length,
+        'expected distinct names',
+      ),
+    allowMessage: z.custom((value) => typeof value === 'function', 'expected a function that says who may use the bot'),
+    agent: agentSchema.optional(),
+    agents: z.array(agentSchema).min(1).optional(),
+    state: withMethods('a Chat SDK state', 'connect', 'get', 'set').optional(),
+    http: httpSchema.optional(),
+    channel: z.object({ chat: setByBot, adapters: setByBot, allowMessage: setByBot }).optional(),
+    channels: setByBot,
+    conversations: z.object({}).optional(),
+  })
+  .refine(({ agent, agents }) => !agent !== !agents, 'expected either "agent" or "agents"');
+
+export function checkBotOptions(options: BotOptions): void {
+  checkOptions('createBot', optionsSchema, options);
+}

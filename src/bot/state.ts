@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import type { Lock, QueueEntry, StateAdapter } from 'chat';
+import type { Clock } from '../core/clock.js';
+import type { Store } from '../host/stores/store.js';
+import { createValues } from '../host/stores/values.js';
+
+const keyOf = (kind: 'value' | 'lock' | 'queue' | 'subscription', name: string) => `state:${kind}:${name}`;
+/** To the Chat SDK, a time of 0 means no expiry. */
+const entry = <T>(value: T, ttlMs?: number) => ({ value, ttlMs: ttlMs || undefined });
+const asList = <T>(value: unknown): T[] => (Array.isArray(value) ? (value as T[]) : []);
+
+/** The Chat SDK's state, kept in an engine's store. */
+export function createStoreState(store: Store, clock: Clock): StateAdapter {
+  const values = createValues(store, clock);
+
+  return {
+    // The engine opens the store before its channels start, and closes it after they have stopped.
+    async connect() {},
+    async disconnect() {},
+
+    get: async <T>(key: string) => (await values.get<T>(keyOf('value', key))) ?? null,
+    set: (key, value, ttlMs) => values.set(keyOf('value', key), value, ttlMs || undefined),
+    setIfNotExists: (key, value, ttlMs) =>
+      values.update(keyOf('value', key), (old) => (old === undefined ? entry(value ?? null, ttlMs) : undefined)),
+    delete: (key) => values.set(keyOf('value', key), undefined),
+
+    getList: async (key) => asList(await values.get(keyOf('value', key))),
+    async appendToList(key, value, { maxLength = 0, ttlMs } = {}) {
+      await values.update(keyOf('value', key), (list) => entry([...asList(list), value].slice(-maxLength), ttlMs));
+    },
+
+    subscribe: (threadId) => values.set(keyOf('subscription', threadId), true),
+    unsubscribe: (threadId) => values.set(keyOf('subscription', threadId), undefined),
+    isSubscribed: async (threadId) => (await values.get(keyOf('subscription', threadId))) === true,
+
+    async acquireLock(threadId, ttlMs) {
+      const lock: Lock = { threadId, token: randomUUID(), expiresAt: clock.now() + ttlMs };
+      const free = await values.update(keyOf('lock', threadId), (held) =>
+        held ? undefined : { value: lock.token, ttlMs },
+      );
+      return free ? lock : null;
+    },
+    extendLock: ({ threadId, token }, ttlMs) =>
+      values.update(keyOf('lock', threadId), (held) => (held === token ? { value: token, ttlMs } : undefined)),
+    async releaseLock({ threadId, token }) {
+      await values.update(keyOf('lock', threadId), (held) => (held === token ? { value: undefined } : undefined));
+    },
+    forceReleaseLock: (threadId) => values.set(keyOf('lock', threadId), undefined),
+
+    async enqueue(threadId, added, maxSize) {
+      let queue: QueueEntry[] = [];
+      await values.update<QueueEntry[]>(keyOf('queue', threadId), (old = []) => {
+        queue = [...old, added].slice(Math.max(0, old.length + 1 - maxSize));
+        return { value: queue };
+      });
+      return queue.length;
+    },
+    async dequeue(threadId) {
+      let first: QueueEntry | undefined;
+      await values.update<QueueEntry[]>(keyOf('queue', threadId), (queue = []) => {
+        first = queue.shift();
+        return { value: queue.length > 0 ? queue : undefined };
+      });
+      return first ?? null;
+    },
+    queueDepth: async (threadId) => asList(await values.get(keyOf('queue', threadId))).length,
+  };
+}

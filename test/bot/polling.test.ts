@@ -1,0 +1,82 @@
+import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { expect, it } from 'vitest';
+import { runProgram } from '../host/support/program.js';
+import { until } from '../host/support/rig.js';
+import { tempFolder } from '../host/support/stores.js';
+import { startStandIn } from '../platforms/support/stand-in.js';
+import { ok, telegram } from '../platforms/support/telegram.js';
+
+/** Telegram's queue, in which a poll confirms, and so deletes, every update below its offset. */
+async function setUp() {
+  const api = await startStandIn(telegram);
+  const folder = tempFolder();
+  const queue = { updates: [] as any[], handedOut: 0 };
+  api.intercept('/getUpdates', async ({ body: { offset = 0 } }) => {
+    queue.updates = queue.updates.filter(({ update_id }) => update_id >= offset);
+    if (queue.updates.length === 0) await setTimeout(20);
+    if (queue.updates.length > 0) queue.handedOut++;
+    return ok(queue.updates);
+  });
+  let id = 0;
+  return {
+    queue,
+    path: join(folder, 'chatlane.sqlite'),
+    replies: () => api.posts.map(({ text }) => text),
+    say: (...texts: string[]) =>
+      queue.updates.push(
+        ...texts.map((text) => telegram.event({ id: ++id, text, chat: 'direct', from: 'person' }, api)),
+      ),
+    async start(env = {}) {
+      const args = ['start', resolve('test/bot/support/polling-bot.ts')];
+      const program = runProgram('src/host/cli.ts', args, { API_URL: api.url, FOLDER: folder, ...env });
+      await program.printed(/Started/);
+      return (signal: NodeJS.Signals) => {
+        program.child.kill(signal);
+        return program.ended;
+      };
+    },
+  };
+}
+
+it('runs under `chatlane start` with no server, quietly, until SIGTERM', async () => {
+  const { start, say, replies } = await setUp();
+  const kill = await start();
+  say('hello');
+  await until(() => replies().length > 0);
+
+  expect(await kill('SIGTERM')).toEqual({ code: 0, output: 'Started, with no HTTP server.\n' });
+  expect(replies()).toEqual(['You said: hello']);
+});
+
+it('loses nothing when it is killed during a store outage', async () => {
+  const { start, say, replies, queue, path } = await setUp();
+  const kill = await start();
+  const outage = new Database(path).exec('BEGIN IMMEDIATE');
+  say('one', 'two');
+  // The poll after the failure is the one that would confirm them.
+  await until(() => queue.handedOut > 1 || queue.updates.length === 0);
+  await kill('SIGKILL');
+  outage.close();
+  expect([replies(), queue.updates.length]).toEqual([[], 2]);
+
+  const stop = await start();
+  await until(() => replies().length === 2 && queue.updates.length === 0);
+  await stop('SIGTERM');
+  expect(replies()).toEqual(['You said: one', 'You said: two']);
+});
+
+it('keeps a failed message that Telegram no longer has, through a kill', async () => {
+  const { start, say, replies, queue } = await setUp();
+  const kill = await start({ REFUSE_RUNS: '1' });
+  say('one');
+  await until(() => queue.updates.length === 0);
+  await kill('SIGKILL');
+  expect(replies()).toEqual([]);
+
+  const stop = await start();
+  await until(() => replies().length > 0, 15_000);
+  await stop('SIGTERM');
+  expect(replies()).toEqual(['You said: one']);
+});

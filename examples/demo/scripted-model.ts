@@ -9,11 +9,14 @@ export function createScriptedModel() {
   return new MockLanguageModelV3({
     modelId: 'scripted',
     async doGenerate({ prompt }) {
-      const call = nextCall(prompt);
+      const move = nextMove(prompt);
       const toolCallId = `call-${prompt.length}`;
       return {
-        content: call ? [{ type: 'tool-call', toolCallId, toolName: call[0], input: JSON.stringify(call[1]) }] : [],
-        finishReason: { unified: call ? 'tool-calls' : 'stop', raw: undefined },
+        content:
+          typeof move === 'string'
+            ? [{ type: 'text', text: move }]
+            : [{ type: 'tool-call', toolCallId, toolName: move[0], input: JSON.stringify(move[1]) }],
+        finishReason: { unified: typeof move === 'string' ? 'stop' : 'tool-calls', raw: undefined },
         usage: { inputTokens: {}, outputTokens: {} } as never,
         warnings: [],
       };
@@ -22,23 +25,21 @@ export function createScriptedModel() {
 }
 
 /** Like a model, it knows only the prompt. So what it remembers comes from the conversation's memory. */
-function nextCall(prompt: Prompt): ToolCall | undefined {
-  const reply = (text: string): ToolCall => ['reply', { text }];
+function nextMove(prompt: Prompt): ToolCall | string {
   const said = prompt.flatMap(({ role, content }) => (role === 'user' ? content.map(textOf) : []));
   const text = said.at(-1) ?? '';
   const wantsRefund = /refund/i.test(text);
   const orderId = (wantsRefund ? said.join(' ') : text).match(/\b\d{4}\b/g)?.at(-1);
   const last = lastToolResult(prompt);
 
-  if (last?.tool === 'reply') return undefined;
-  if (!orderId) return reply('I am a scripted demo. Ask me about order 1042 or 1043, or for a refund.');
+  if (!orderId) return 'I am a scripted demo. Ask me about order 1042 or 1043, or for a refund.';
   if (!last) return ['findOrder', { orderId }];
-  if (last.value === 'refunded') return reply(`I have refunded order ${orderId}.`);
-  if (typeof last.value === 'string') return reply(last.value);
+  if (last.value === 'refunded') return `I have refunded order ${orderId}.`;
+  if (typeof last.value === 'string') return last.value;
 
   const { item, status, paidEuros } = last.value as Order;
   if (wantsRefund) return ['refund', { orderId, euros: paidEuros, reason: text }];
-  return reply(`Order ${orderId} (${item}, ${paidEuros} euros) is ${status}.`);
+  return `Order ${orderId} (${item}, ${paidEuros} euros) is ${status}.`;
 }
 
 /** A group's message is JSON, with the speaker beside the text. */

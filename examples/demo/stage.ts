@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { createSupportAgent } from '../support-bot/agent.js';
-import { createBot } from '../support-bot/bot.js';
+import { createSupportBot } from '../support-bot/bot.js';
 import { sampleOrders } from '../support-bot/shop.js';
 import { type BotApi, startBotApi } from './bot-api.js';
 import { row } from './print.js';
@@ -25,7 +25,7 @@ export async function createStage() {
   const file = join(folder, 'runs.sqlite');
   const [secret, ownerToken] = [randomUUID(), randomUUID()];
   const orders = sampleOrders();
-  const { app, channel } = createBot(
+  const app = createSupportBot(
     createSupportAgent(createScriptedModel(), orders),
     {
       TELEGRAM_BOT_TOKEN: 'demo',
@@ -38,8 +38,8 @@ export async function createStage() {
     { store: createSqliteStore({ path: file }), onError: (error) => row('onError', error.message, 'red') },
   );
   // A reply can overtake the webhook's answer, so its steps are printed with it.
-  const sends: string[] = [];
-  traceSteps(channel, (stack, text) => (stack === 'intake' ? row(stack, text) : sends.push(text)));
+  const later: [string, string][] = [];
+  traceSteps(app, (stack, text) => (stack === 'intake' ? row(stack, text) : later.push([stack, text])));
 
   return {
     app,
@@ -64,7 +64,7 @@ export async function createStage() {
     async expectReply(expected: RegExp | 'none'): Promise<string> {
       await app.engine.idle();
       const replies = api.sent.splice(0);
-      for (const steps of sends.splice(0)) row('outbound', steps);
+      for (const [stack, steps] of later.splice(0)) row(stack, steps);
       for (const reply of replies) row('Bot', reply, 'green');
       const [reply = ''] = replies;
       check(replies.length <= (expected === 'none' ? 0 : 1), 'there is a reply too many');

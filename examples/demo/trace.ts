@@ -1,15 +1,22 @@
-import type { ChatChannel, IntakeOutcome, Stack } from 'chatlane';
+import type { IntakeOutcome, Stack } from 'chatlane';
+import type { Bot } from 'chatlane/bot';
 
-/** Shows the steps that each message and each send reached. It is ordinary middleware. */
-export function traceSteps(channel: ChatChannel, show: (stack: 'intake' | 'outbound', text: string) => void): void {
-  const intakePath = markSteps(channel.intake);
-  channel.intake.use(async function trace(ctx, next) {
+/** Shows the steps that each message, run and send reached. It is ordinary middleware. */
+export function traceSteps(bot: Bot, show: (stack: string, text: string) => void): void {
+  const intakePath = markSteps(bot.intake);
+  bot.intake.use(async function trace(ctx, next) {
     await next();
     show('intake', `${intakePath(ctx)}\n${describe(ctx.outcome!)}`);
   });
 
-  const outboundPath = markSteps(channel.outbound);
-  channel.outbound.use(async function trace(ctx, next) {
+  const executionPath = markSteps(bot.execution);
+  bot.execution.before('respond', function trace(ctx, next) {
+    show('execution', `${executionPath(ctx)}\n${ctx.history.length} earlier messages in memory`);
+    return next();
+  });
+
+  const outboundPath = markSteps(bot.outbound);
+  bot.outbound.use(async function trace(ctx, next) {
     await next().finally(() => show('outbound', outboundPath(ctx)));
   });
 }

@@ -1,19 +1,10 @@
 import type { LanguageModel } from 'ai';
-import { chat } from 'chatlane';
-import { defineAgent, defineTool } from 'chatlane/engine';
+import type { BotAgent } from 'chatlane/bot';
+import { defineTool } from 'chatlane/engine';
 import { z } from 'zod';
 import type { Orders } from './shop.js';
 
-export function createSupportAgent(model: LanguageModel, orders: Orders) {
-  const reply = defineTool({
-    description: 'Send a message to the customer.',
-    inputSchema: z.object({ text: z.string() }),
-    async execute({ text }, { context }) {
-      await context.channels.findOneOrFail('chat').emit({ body: text });
-      return 'sent';
-    },
-  });
-
+export function createSupportAgent(model: LanguageModel, orders: Orders): BotAgent {
   const findOrder = defineTool({
     description: 'Look up an order by its number.',
     inputSchema: z.object({ orderId: z.string() }),
@@ -34,13 +25,10 @@ export function createSupportAgent(model: LanguageModel, orders: Orders) {
     },
   });
 
-  return defineAgent({
+  return {
     name: 'support',
-    channels: [chat.on()],
-    conversation: true,
     model,
-    instructions: `You help the customers of a tea shop. They see only what you send with the reply tool,
-so answer every message with it. Look an order up before you speak of it or refund it.`,
-    tools: { reply, findOrder, refund },
-  });
+    instructions: 'You help the customers of a tea shop. Look an order up before you speak of it or refund it.',
+    tools: { findOrder, refund },
+  };
 }

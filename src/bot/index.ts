@@ -48,8 +48,8 @@ export function createBot(options: BotOptions): Bot {
 
   const { intake, outbound } = channel;
   const { execution } = engine;
-  intake.after('skipSelf', skipBots());
-  intake.after('allowMessage', replyOnRefusal("Sorry, I can't take that message. I read text only, and not too much."));
+  intake.before('skipSelf', skipBots());
+  intake.after('allowMessage', replyOnRefusal("Sorry, I can't take that message. I read text only."));
   execution.before('loadMemory', replyOnFailure("Sorry, something went wrong, and I couldn't answer."));
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));

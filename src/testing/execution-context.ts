@@ -64,7 +64,9 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     addTaint(...sources) {
       for (const source of sources) taint.add(source);
     },
-    runAgent: async () => void (await options.run?.(ctx)),
+    runAgent: async () => {
+      await options.run?.(ctx);
+    },
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     reply: send,
     async once<T>(name: string, work: () => T | Promise<T>) {

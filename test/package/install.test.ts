@@ -11,10 +11,14 @@ vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 const folder = mkdtempSync(join(tmpdir(), 'chatlane-package-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const bot = /```ts\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))![1]!;
-const botAsApp = `${bot.replace(/^.*new Engine.*$/m, '')}
-import { createApp } from 'chatlane/app';
-export default createApp({ agents: [echo], channels: [channel], http: { port: 0 } });`;
+const [bot, byHand, logging] = [...readFileSync('README.md', 'utf8').matchAll(/```ts\n(.*?)```/gs)].map(
+  ([, code]) => code!,
+) as [string, string, string];
+const loggingBot = bot.replace('await bot.start();', `${logging}$&`);
+const botAsApp = bot.replace('await bot.start();', 'export default bot;').replace('adapters:', 'http: { port: 0 }, $&');
+const echoBot = `import { createMemoryState } from '@chat-adapter/state-memory';
+const state = createMemoryState() as never;
+${byHand}`;
 const everySubpath = Object.keys(manifest.exports)
   .filter((subpath) => subpath !== './package.json')
   .map((subpath, index) => `export * as subpath${index} from 'chatlane${subpath.slice(1)}';`)
@@ -50,19 +54,19 @@ describe.each([
     project.install(source(), 'chat', '@chat-adapter/telegram', '@chat-adapter/state-memory', '@types/node');
   });
 
-  async function runsTheBot() {
-    expect([...project.compile('bot.ts', bot), ...project.compile('all.ts', everySubpath)]).toEqual([]);
+  async function talkTo(code: string) {
+    expect([...project.compile('bot.ts', code), ...project.compile('all.ts', everySubpath)]).toEqual([]);
     expect(project.node(['all.js'])).toMatchObject({ status: 0, stderr: '' });
-    expect(await project.talkTo('bot.js')).toEqual({
-      replies: ['You said: hello'],
-      printed: expect.stringContaining('telegram accepted'),
-    });
+    project.forget();
+    return project.talkTo('bot.js');
   }
 
   describe('with no optional peer', () => {
     it('has none', () => expect(optionalPeers.filter((peer) => project.has(`node_modules/${peer}`))).toEqual([]));
 
-    it("type-checks and runs the README's bot", runsTheBot);
+    it("type-checks and runs the README's default channel", async () => {
+      expect((await talkTo(echoBot)).replies).toEqual(['hello']);
+    });
 
     it.each([
       ['npm install hono@4 @hono/node-server rate-limiter-flexible', 'createApp({ agents: [] })'],
@@ -87,13 +91,22 @@ describe.each([
 
   describe('with every optional peer', () => {
     beforeAll(() => {
-      project.install(...optionalPeers.filter((peer) => peer !== 'better-sqlite3'));
+      project.install(...optionalPeers.filter((peer) => peer !== 'better-sqlite3'), '@ai-sdk/anthropic');
       project.copySqliteDriver();
     });
 
-    it("type-checks and runs the README's bot", runsTheBot);
+    it("type-checks and runs the README's bot, of ten lines and no cast", async () => {
+      expect(bot.trim().split('\n').length).toBeLessThanOrEqual(10);
+      expect(bot).not.toContain(' as ');
+      expect((await talkTo(bot)).replies).toEqual(['You said: hello']);
+    });
+
+    it("runs it with the README's logging step", async () => {
+      expect((await talkTo(loggingBot)).printed).toContain('telegram accepted 7');
+    });
 
     it('checks and starts it as an app on SQLite', async () => {
+      project.forget();
       expect(project.compile('app.ts', botAsApp)).toEqual([]);
       const env = { TELEGRAM_BOT_TOKEN: 'token', TELEGRAM_API_BASE_URL: (await startStandIn(telegram)).url };
       expect(project.node([CLI, 'start', 'app.js', '--check'], env)).toMatchObject({ status: 0, stderr: '' });

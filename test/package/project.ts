@@ -1,8 +1,9 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { anthropic, latest, startModel } from '../host/support/providers.js';
 import { until } from '../host/support/rig.js';
 import { TOKEN } from '../platforms/support/platform.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
@@ -38,6 +39,10 @@ export function createProject(folder: string) {
         cpSync(join('node_modules', name), join(folder, 'node_modules', name), { recursive: true });
       }
     },
+    /** Deletes the bot's database, which would know the next test's message as a redelivery. */
+    forget() {
+      for (const ending of ['', '-wal', '-shm']) rmSync(join(folder, `chatlane.sqlite${ending}`), { force: true });
+    },
     has: (path: string) => existsSync(join(folder, path)),
     node: (args: string[], env = {}) =>
       spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8', env, timeout: 60_000 }),
@@ -53,12 +58,19 @@ export function createProject(folder: string) {
       return stdout.split('\n').filter((line) => /^\S/.test(line) && !/^node_modules\/(?!chatlane)/.test(line));
     },
 
-    /** Starts a bot that polls a stand-in of Telegram, writes to it, and returns its reply and what it printed. */
+    /** Starts a bot that polls a stand-in of Telegram and asks one of Anthropic, writes to it, and returns its reply and what it printed. */
     async talkTo(...args: string[]) {
       const api = await startStandIn(telegram);
       const updates = [telegram.event({ id: 1, text: 'hello', chat: 'direct', from: 'person' }, api)];
       api.intercept('/getUpdates', () => (updates.length > 0 ? ok(updates.splice(0)) : new Promise(() => {})));
-      const env = { TELEGRAM_BOT_TOKEN: TOKEN, TELEGRAM_API_BASE_URL: api.url, MY_USER_ID: '7' };
+      const model = await startModel(anthropic, (seen) => ({ text: `You said: ${latest(seen).text}` }));
+      const env = {
+        TELEGRAM_BOT_TOKEN: TOKEN,
+        TELEGRAM_API_BASE_URL: api.url,
+        MY_USER_ID: '7',
+        ANTHROPIC_BASE_URL: model.url,
+        ANTHROPIC_API_KEY: 'key',
+      };
       const bot = spawn(process.execPath, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'inherit'] });
       onTestFinished(() => void bot.kill('SIGKILL'));
       let printed = '';

@@ -85,7 +85,10 @@ export class Scheduler {
     const { store, clock, retentionMs, stopping, report } = this.#runtime;
     try {
       // In batches, so that messages are stored in between.
-      while (!stopping.aborted && (await store.prune(clock.now() - retentionMs, PRUNE_BATCH)) === PRUNE_BATCH);
+      while (
+        !stopping.aborted &&
+        (await store.prune(clock.now() - retentionMs, PRUNE_BATCH, clock.now())) === PRUNE_BATCH
+      );
     } catch (cause) {
       report(new Error('Old runs could not be pruned. The next sweep tries again.', { cause }));
     }

@@ -27,6 +27,7 @@ export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/p
 export type { ErrorHandler } from './core/report.js';
 export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext, Turn } from './core/run.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
+export type { Values } from './core/values.js';
 export { compose, when } from './pipeline/compose.js';
 export type { ConversationMemory, ExecutionContext, ExecutionMiddleware, Usage } from './pipeline/execution-context.js';
 export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';

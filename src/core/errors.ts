@@ -11,6 +11,8 @@ export type ChatErrorCode =
 export interface SendFailure {
   /** Whether the same send can succeed later. */
   retryable: boolean;
+  /** The platform is away or busy for now, so the engine waits and spends no attempt. */
+  outage?: boolean;
   /** The wait that the platform asked for. */
   retryAfterMs?: number;
   /** Whether the message may have arrived all the same, so that a retry could show it twice. */
@@ -22,6 +24,7 @@ export class ChatError extends Error {
   override readonly name = 'ChatError';
   readonly code: ChatErrorCode;
   declare readonly retryable?: boolean;
+  declare readonly outage?: boolean;
   declare readonly retryAfterMs?: number;
   declare readonly mayBeDelivered?: boolean;
 
@@ -48,6 +51,7 @@ export function notSent(reason: string, cause?: unknown): ChatError {
   return new ChatError(CHAT_REQUEST_ERROR_CODE, `${reason}; nothing was sent.`, {
     cause,
     retryable: true,
+    outage: true,
     mayBeDelivered: false,
   });
 }

@@ -1,5 +1,6 @@
 import type { Clock } from '../core/clock.js';
 import type { ConversationMessage, ExecutionState, RunContext, Turn } from '../core/run.js';
+import type { Values } from '../core/values.js';
 import type { Middleware } from './stack.js';
 
 export interface Usage {
@@ -37,12 +38,16 @@ export interface ExecutionContext extends RunContext {
   /** Only for an agent with `conversation`. */
   readonly memory?: ConversationMemory;
   readonly clock: Clock;
+  /** Shared by all runs, and kept in the store. */
+  readonly values: Values;
   /** Has the agent answer `prompt`, knowing `history`. It fills `answer` and `usage` as it goes. */
   runAgent(): Promise<void>;
   /** Marks the run as having read untrusted content. */
   addTaint(...sources: string[]): void;
   /** Whether the engine will try the run again if this error reaches it. */
   willRetry(error: unknown): boolean;
+  /** If this error is an outage that the engine waits out: how long it has lasted, with the wait that it asks for. */
+  outageMs(error: unknown): number | undefined;
   /** Passes `onError` a failure that does not fail the run. */
   report(error: Error): void;
 }

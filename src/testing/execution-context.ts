@@ -1,6 +1,9 @@
 import { toPayload } from '../core/messages.js';
 import { type Prose, paragraphs } from '../core/outgoing.js';
 import type { ExecutionState, Turn } from '../core/run.js';
+import type { Values } from '../core/values.js';
+import { createMemoryStore } from '../host/stores/memory.js';
+import { createValues } from '../host/stores/values.js';
 import type { ExecutionContext } from '../pipeline/execution-context.js';
 import type { TestClock } from './clock.js';
 import { intakeContext } from './contexts.js';
@@ -21,6 +24,10 @@ type ExecutionOptions = TestMessage &
     run?: (ctx: ExecutionContext) => unknown;
     /** Default false: any error is the run's last. */
     willRetry?: boolean | ((error: unknown) => boolean);
+    /** What `ctx.outageMs` answers. */
+    outageMs?: number;
+    /** Default: a new, empty one. */
+    values?: Values;
     /** What `once` has recorded. Give two contexts the same one to test a replay. */
     recorded?: Map<string, unknown>;
   };
@@ -68,6 +75,8 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
       await options.run?.(ctx);
     },
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
+    outageMs: () => options.outageMs,
+    values: options.values ?? createValues(createMemoryStore(), clock),
     reply: send,
     async once<T>(name: string, work: () => T | Promise<T>) {
       if (!recorded.has(name)) recorded.set(name, JSON.parse(JSON.stringify({ result: await work() })).result);

@@ -1,5 +1,6 @@
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
+import { neverConnected } from '../../core/failure.js';
 import type { Refusal } from '../../platforms/quirks.js';
 
 type Kind = { what: string; advice: string; retryable: boolean; mayBeDelivered: boolean };
@@ -21,9 +22,6 @@ const BY_STATUS = new Map([
   [429, later("the platform's rate limit was reached", 'Send it again later')],
 ]);
 
-/** Failures that come before the first byte of a request. */
-const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
-
 /** Says what happened to a send and what to do. It quotes nothing from `cause`, which may hold a token. */
 export function sendFailure(sender: string, cause: unknown, refusal: Refusal): ChatError {
   const { status = 500, code = '', retryAfterMs } = refusal;
@@ -33,12 +31,4 @@ export function sendFailure(sender: string, cause: unknown, refusal: Refusal): C
   const wait = retryAfterMs === undefined ? undefined : `Send it again in ${retryAfterMs} ms`;
   const message = `${sender}: a send failed, since ${what}${named}. ${refusal.advice ?? wait ?? advice}.`;
   return new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause, ...failure, ...(wait && { retryAfterMs }) });
-}
-
-/** Each HTTP client has its own name for the error underneath. */
-function neverConnected(error: unknown, depth = 0): boolean {
-  if (!error || depth > 5) return false;
-  const { code, syscall, cause, original, originalError } = error as Record<string, unknown>;
-  if (syscall === 'connect' || (typeof code === 'string' && NO_CONNECTION.test(code))) return true;
-  return neverConnected(originalError ?? original ?? cause, depth + 1);
 }

@@ -16,7 +16,7 @@ export function actionsOf(scope: Scope): RunActions {
         const prose = typeof content === 'string' ? { body: content } : content;
         checkOptions('reply', proseSchema, prose, ValidationError);
         await sendReply(scope, key, prose, { channel: findChannel(attempt, channel), address });
-        scope.said.push(paragraphs(prose.title, prose.body));
+        scope.said(paragraphs(prose.title, prose.body));
       }),
     once: (name, work) => scope.once(name, work),
     channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt, name)) },

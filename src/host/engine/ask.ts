@@ -1,7 +1,9 @@
-import { ValidationError } from '../../core/errors.js';
+import { ChatError, ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
+import type { Attempt } from './attempt.js';
 import { approvalIdOf } from './identifiers.js';
+import { triesOf } from './retry-policy.js';
 import { persistently } from './runtime.js';
 import { type Destination, findChannel, type Sender, sendOnce } from './send.js';
 
@@ -14,10 +16,11 @@ export class NotApprovedError extends ValidationError {}
 export async function ask(
   sender: Sender,
   key: string,
-  { expiresInMs = DEFAULT_EXPIRY_MS, ...question }: Question & { expiresInMs?: number },
+  asking: Question & { expiresInMs?: number },
   destination: Destination,
 ): Promise<{ decision: Decision; question: Question }> {
   const { attempt } = sender;
+  const { expiresInMs = DEFAULT_EXPIRY_MS, ...question } = asking;
   const { claim, runtime } = attempt;
   const { store, clock } = runtime;
   const { agent, channel, address, input } = claim.request;
@@ -41,12 +44,28 @@ export async function ask(
     await store.decide(id, { status: 'expired' });
     return (await store.getApproval(id)) as ApprovalRecord;
   });
+  if (approval.decision?.status === 'expired' && (await expiredBeforeRetry(attempt, key))) {
+    return ask(sender, `${key}:again`, asking, destination);
+  }
   if (approval.decision) return { decision: approval.decision, question: approval.question };
 
   const { title, body, options } = approval.question;
   const expiresAt = new Date(approval.expiresAt);
-  await sendOnce(sender, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
+  try {
+    await sendOnce(sender, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
+  } catch (error) {
+    if (!(error instanceof ChatError) || attempt.willRetry(error)) throw error;
+    attempt.report('waits for an approval whose notice could not be sent. It is on the list of approvals', error);
+  }
   return attempt.waitFor(approval);
+}
+
+/** Whether the run has failed and been retried since it first found this question expired. */
+async function expiredBeforeRetry(attempt: Attempt, key: string): Promise<boolean> {
+  const { round } = triesOf(attempt);
+  const seenIn = attempt.recall(`expired:${key}`) as number | undefined;
+  if (seenIn === undefined) await attempt.record(`expired:${key}`, round);
+  return (seenIn ?? round) < round;
 }
 
 /** Asks leave for what a tainted run may not do by itself. Returns the arguments that were approved, or throws. */

@@ -1,12 +1,14 @@
 import type { Clock } from '../../core/clock.js';
 import type { ChatPayload, Json } from '../../core/messages.js';
 import type { ConversationMessage, ExecutionState, Meta, Turn } from '../../core/run.js';
+import type { Values } from '../../core/values.js';
 import type { SharedExecutionContext } from '../../pipeline/compose-execution.js';
 import type { ConversationMemory, Usage } from '../../pipeline/execution-context.js';
 import type { Attempt } from './attempt.js';
 import { userMessage } from './conversation.js';
+import { judge } from './retry-policy.js';
 
-type Parts = Pick<SharedExecutionContext, 'attempt' | 'memory' | 'runAgent' | 'willRetry'>;
+type Parts = Pick<SharedExecutionContext, 'memory' | 'runAgent'>;
 
 /** The execution context of one attempt. */
 export class AttemptContext implements SharedExecutionContext {
@@ -19,7 +21,7 @@ export class AttemptContext implements SharedExecutionContext {
   readonly memory?: ConversationMemory;
   readonly clock: Clock;
   readonly runAgent: Parts['runAgent'];
-  readonly willRetry: Parts['willRetry'];
+  readonly values: Values;
   readonly report: (error: Error) => void;
   history: ConversationMessage[] = [];
   prompt: ConversationMessage;
@@ -40,10 +42,10 @@ export class AttemptContext implements SharedExecutionContext {
     this.prompt = userMessage(request);
     this.clock = attempt.runtime.clock;
     this.report = attempt.runtime.report;
-    this.attempt = parts.attempt;
+    this.attempt = attempt.number;
     this.memory = parts.memory;
     this.runAgent = parts.runAgent;
-    this.willRetry = parts.willRetry;
+    this.values = attempt.runtime.values;
   }
 
   get taint(): Turn['taint'] {
@@ -57,6 +59,10 @@ export class AttemptContext implements SharedExecutionContext {
   get halted(): Attempt['halted'] {
     return this.#attempt.halted;
   }
+
+  readonly willRetry = (error: unknown): boolean => this.#attempt.willRetry(error);
+
+  readonly outageMs = (error: unknown): number | undefined => judge(this.#attempt, error).outageMs;
 
   readonly addTaint = (...sources: string[]): void => {
     const { taint } = this.#attempt;

@@ -2,10 +2,14 @@ import { forwardAbort } from '../../core/abort.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Claim } from '../stores/store.js';
 import { Leash } from './leash.js';
+import { judge } from './retry-policy.js';
 import { persistently, type Runtime } from './runtime.js';
 
 /** How long after a timeout the steps may go on, to apologize say. */
 const GRACE_MS = 10_000;
+
+const WORK = /^(sent:|model-|tool-)|:once:/;
+const NO_PROGRESS = /:step:|~/;
 
 /** One go at a run: its journal, and the ways in which it can be cut short. */
 export class Attempt {
@@ -18,6 +22,8 @@ export class Attempt {
   readonly steps = new Leash();
   /** Its own taint, and that of what it has read. */
   readonly taint: string[];
+  /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */
+  number = 0;
   #cut?: (reason: unknown) => void;
 
   constructor(claim: Claim, runtime: Runtime) {
@@ -28,6 +34,12 @@ export class Attempt {
 
   get halted(): 'waiting' | undefined {
     return this.waitingFor.length > 0 ? 'waiting' : undefined;
+  }
+
+  /** How much of the agent's own work is on record. A reply in other words is no more of it. */
+  get progress(): number {
+    const done = [...this.claim.journal].filter(([key, value]) => value && WORK.test(key) && !NO_PROGRESS.test(key));
+    return done.length;
   }
 
   /** Runs the steps until they return, throw or run out of time. `cut` makes the one that is at work throw. */
@@ -70,6 +82,17 @@ export class Attempt {
     throw reason;
   }
 
+  willRetry(error: unknown): boolean {
+    return judge(this, error).delayMs !== undefined;
+  }
+
+  /** Tells the owner of something that does not fail the run. `problem` goes on from "run <id>". */
+  report(problem: string, cause?: unknown): void {
+    const { id: runId, request } = this.claim;
+    const error = new Error(`Agent "${request.agent}": run ${runId} ${problem}.`, cause === undefined ? {} : { cause });
+    this.runtime.report(Object.assign(error, { runId }));
+  }
+
   recall(key: string): Json | undefined {
     return this.claim.journal.get(key);
   }
@@ -85,9 +108,9 @@ export class Attempt {
   }
 }
 
-const ATTEMPT_OVER = new Error('This attempt at the run is over.');
+export const ATTEMPT_OVER = new Error('This attempt at the run is over.');
 
-class RunTimeoutError extends Error {
+export class RunTimeoutError extends Error {
   override readonly name = 'RunTimeoutError';
 
   constructor(timeoutMs: number) {

@@ -1,6 +1,7 @@
 import type { Agent } from './agent.js';
 import type { Attempt } from './attempt.js';
 import { afterError, execute, type Result } from './execute.js';
+import { triesOf } from './retry-policy.js';
 
 /** After this many deaths in a row a run is a suspect. One is an ordinary restart. */
 const SUSPECT_AFTER = 2;
@@ -21,7 +22,7 @@ export class CrashGuard {
     const alone = Math.min(Number(attempt.recall(DEATHS_ALONE) ?? 0), interruptions - shared);
     const spent = attempts + shared + alone;
 
-    if (interruptions > 0 && spent >= maxAttempts) {
+    if (interruptions > 0 && spent - triesOf(attempt).waived >= maxAttempts) {
       return lastPass(agent, attempt, spent);
     }
     if (shared < SUSPECT_AFTER) return execute(agent, attempt, spent);
@@ -48,4 +49,5 @@ async function lastPass(agent: Agent, attempt: Attempt, spent: number): Promise<
 
 class ProcessDiedError extends Error {
   override readonly name = 'ProcessDiedError';
+  readonly retryable = false;
 }

@@ -11,11 +11,13 @@ import { Stack } from '../../pipeline/stack.js';
 import { loadMemory } from '../../steps/execution/load-memory.js';
 import { remember } from '../../steps/execution/remember.js';
 import { respond } from '../../steps/execution/respond.js';
-import { loadAiSdk } from '../model/ai-sdk.js';
+import { checkModel } from '../model/ai-sdk.js';
+import { createValues } from '../stores/values.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
+import { Crowd } from './retry-policy.js';
 import { createRuns, type Runs } from './runs.js';
 import type { Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
@@ -62,7 +64,15 @@ export class Engine implements ChannelHost {
     this.agents = agents;
     this.clock = clock;
     this.#options = options;
-    this.#runtime = { ...limits, store, clock, channels, report };
+    this.#runtime = {
+      ...limits,
+      store,
+      clock,
+      channels,
+      report,
+      crowd: new Crowd(),
+      values: createValues(store, clock),
+    };
     this.#store = new StoreHandle(store, { wake, report });
     this.runs = createRuns(this.#store.use, wake);
     this.approvals = createApprovals(this.#store.use, wake, clock);
@@ -133,7 +143,7 @@ export class Engine implements ChannelHost {
   /** @internal Finds missing packages, and touches neither a platform nor a database. */
   async check(): Promise<void> {
     await this.#options.store.check();
-    if (this.agents.some((agent) => 'model' in agent)) await loadAiSdk();
+    for (const agent of this.agents) if ('model' in agent) await checkModel(agent);
   }
 
   async #start(life: Life): Promise<void> {

@@ -4,33 +4,33 @@ import { runModel } from '../model/model-loop.js';
 import type { Ending } from '../stores/store.js';
 import { actionsOf } from './actions.js';
 import type { Agent } from './agent.js';
-import type { Attempt } from './attempt.js';
+import { type Attempt, RunTimeoutError } from './attempt.js';
 import { AttemptContext } from './attempt-context.js';
 import { StoredMemory } from './memory.js';
-import { retryDelayMs } from './retry-policy.js';
+import { accept, judge, type Verdict } from './retry-policy.js';
 import { type AgentCall, runInScope } from './run-scope.js';
 import { Scope } from './scope.js';
 
 const ERROR_MAX_CHARS = 2000;
+const LONG_WAIT_MS = 60_000;
+const TIMED_OUT = 'timed-out';
 
 /** How an attempt ended, and the error behind that, if any. */
 export type Result = { ending: Ending; cause?: unknown };
 
 /**
- * Makes one attempt at a run, which has used up `spent` before. It never rejects.
+ * Makes one attempt at a run, which has had `spent` before. It rejects only if the store is away.
  * With `doom` the agent is not run: that error passes through the steps instead.
  */
 export async function execute(agent: Agent, attempt: Attempt, spent: number, doom?: Error): Promise<Result> {
   const { claim, runtime, waitingFor } = attempt;
-  const { clock, maxAttempts } = runtime;
+  const { clock } = runtime;
   const attempts = spent + 1;
-  const delayAfter = (error: unknown) => (attempts < maxAttempts ? retryDelayMs(error, attempts) : undefined);
+  attempt.number = attempts;
   const memory = claim.request.conversation && new StoredMemory(attempt, claim.request.conversation);
   const ctx: AttemptContext = new AttemptContext(attempt, {
-    attempt: attempts,
     memory,
     runAgent: () => (doom ? Promise.reject(doom) : runAgent(agent, { attempt, ctx })),
-    willRetry: (error) => delayAfter(error) !== undefined,
   });
   const pass = new ExecutionPass(ctx, (step, started) =>
     actionsOf(new Scope(attempt, attempt.steps, `${claim.id}:step:${JSON.stringify(step)}`, started)),
@@ -42,7 +42,13 @@ export async function execute(agent: Agent, attempt: Attempt, spent: number, doo
       (reason) => pass.cut(reason),
     );
   } catch (cause) {
-    if (waitingFor.length === 0) return { ending: afterError(cause, clock.now(), attempts, delayAfter(cause)), cause };
+    if (waitingFor.length === 0) {
+      const verdict = judge(attempt, cause);
+      const ending = afterError(cause, clock.now(), attempts, verdict.delayMs);
+      await accept(attempt, verdict);
+      await warnOwner(attempt, verdict, cause);
+      return { ending: ending.status === 'failed' ? { ...ending, turn: memory?.turn } : ending, cause };
+    }
   }
   const now = clock.now();
   if (waitingFor.length === 0) {
@@ -59,13 +65,20 @@ export function afterError(cause: unknown, now: number, attempts: number, delayM
   return delayMs === undefined ? { ...ended, status: 'failed' } : { ...ended, status: 'queued', dueAt: now + delayMs };
 }
 
+/** A retry is nobody's business, unless it holds up a chat for long. */
+async function warnOwner(attempt: Attempt, { delayMs, askedMs = 0 }: Verdict, cause: unknown): Promise<void> {
+  if (delayMs === undefined) return;
+  if (askedMs > LONG_WAIT_MS) attempt.report(`was told to wait ${askedMs} ms, and its chat waits with it`, cause);
+  if (cause instanceof RunTimeoutError && !attempt.recall(TIMED_OUT)) {
+    attempt.report('took longer than runTimeoutMs, and will be tried again', cause);
+    await attempt.record(TIMED_OUT, true);
+  }
+}
+
 async function runAgent(agent: Agent, call: AgentCall): Promise<void> {
   call.attempt.agent.over.throwIfAborted();
   if (!('run' in agent)) return runModel(agent, call);
-  const said: string[] = [];
-  try {
-    await runInScope(call, call.ctx.runId, (context) => agent.run({ input: context.input, context }), said);
-  } finally {
-    call.ctx.answer.push(...said.map((content) => ({ role: 'assistant' as const, content })));
-  }
+  const { ctx } = call;
+  const onSaid = (content: string) => void ctx.answer.push({ role: 'assistant', content });
+  await runInScope(call, ctx.runId, (context) => agent.run({ input: context.input, context }), onSaid);
 }

@@ -6,6 +6,8 @@ export class Leash {
   readonly over = new Cutoff();
   /** Aborts when even what is under way is no longer waited for. */
   readonly failed = new Cutoff();
+  /** Whether the code has tried to send anything. */
+  triedToSend = false;
   readonly #effects: Promise<unknown>[] = [];
 
   /** Starts a send or a question, unless it is over. The attempt outlasts it, so that it is recorded. */

@@ -5,6 +5,8 @@ import type { Attempt } from './attempt.js';
 import { conversationIdOf } from './identifiers.js';
 import { persistently } from './runtime.js';
 
+type StoredTurn = Turn & { run?: string };
+
 /** A conversation in the store, as one attempt uses it. */
 export class StoredMemory implements ConversationMemory {
   readonly maxMessages: number;
@@ -19,14 +21,17 @@ export class StoredMemory implements ConversationMemory {
     this.#id = conversationIdOf(attempt.claim.request.agent, conversation);
   }
 
-  load(): Promise<Turn[]> {
-    const { runtime } = this.#attempt;
-    return persistently(runtime, () => runtime.store.turns(this.#id)) as Promise<Turn[]>;
+  async load(): Promise<Turn[]> {
+    const { runtime, claim } = this.#attempt;
+    const stored = (await persistently(runtime, () => runtime.store.turns(this.#id))) as StoredTurn[];
+    // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
+    const latest = new Map(stored.map((turn) => [turn.run, turn]));
+    return stored.filter((turn) => !turn.run || (turn.run !== claim.id && latest.get(turn.run) === turn));
   }
 
   save(turn: Turn): void {
     // Here, since a value that is no JSON would fail the commit that other runs share.
-    const data = JSON.parse(JSON.stringify(turn)) as Turn;
+    const data = JSON.parse(JSON.stringify({ ...turn, run: this.#attempt.claim.id })) as StoredTurn;
     this.turn = { conversation: this.#id, data, keep: this.maxMessages };
   }
 }

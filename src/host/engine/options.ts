@@ -25,8 +25,10 @@ export interface EngineOptions {
   };
   /** How many runs of each agent this process executes at once. Default 100. */
   concurrency?: number;
-  /** Default 5. */
+  /** Default 5. An outage spends none, unless this is given and `outageMs` is not. */
   maxAttempts?: number;
+  /** How long a run waits out an outage of a platform or a model. Default an hour. */
+  outageMs?: number;
   /** How long one attempt may take. Default 10 minutes, at most 12 hours. */
   runTimeoutMs?: number;
   /** How long a finished run is kept, and so how long a redelivery is known as one. Default 14 days. */
@@ -45,6 +47,7 @@ const optionsSchema = z.strictObject({
   conversations: z.strictObject({ authorize: functionSchema, maxMessages: countSchema.optional() }).optional(),
   concurrency: countSchema.optional(),
   maxAttempts: countSchema.optional(),
+  outageMs: z.int().min(0).optional(),
   runTimeoutMs: countSchema.max(12 * HOUR_MS).optional(),
   retentionMs: countSchema.optional(),
   clock: withMethods('a Clock', 'now', 'setTimeout').optional(),
@@ -74,6 +77,8 @@ export function checkEngineOptions(options: EngineOptions) {
   return {
     concurrency: options.concurrency ?? 100,
     maxAttempts: options.maxAttempts ?? 5,
+    outageMs: options.outageMs ?? HOUR_MS,
+    outagesCount: options.maxAttempts !== undefined && options.outageMs === undefined,
     maxMessages: conversations?.maxMessages ?? 40,
     runTimeoutMs: options.runTimeoutMs ?? HOUR_MS / 6,
     // WhatsApp, the most persistent platform, redelivers for 7 days.

@@ -7,7 +7,7 @@ import { paragraphs, proseSchema } from '../../core/outgoing.js';
 import type { RunChannel } from '../../core/run.js';
 import { ask, askLeave, checkUnchanged } from './ask.js';
 import type { Scope } from './scope.js';
-import { type Destination, sendOnce } from './send.js';
+import { type Destination, sendByPosition } from './send.js';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });
@@ -56,9 +56,9 @@ export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
     emit: (message, to = {}) =>
       scope.start(async (key) => {
         checkOptions('emit', emitSchema, { message, to }, ValidationError);
-        const [{ title, body }, destination] = await throughGate(key, message, to.address);
-        await sendOnce(scope, { kind: 'message', key, title, body }, destination);
-        if (destination.address === source) scope.said.push(paragraphs(title, body));
+        const [prose, destination] = await throughGate(key, message, to.address);
+        const { title, body } = await sendByPosition(scope, key, prose, destination);
+        if (destination.address === source) scope.said(paragraphs(title, body));
       }),
 
     approve: (question, to = {}) =>

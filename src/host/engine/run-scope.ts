@@ -12,17 +12,17 @@ export interface AgentCall {
 }
 
 /**
- * Runs agent code with a context whose sends are keyed under `prefix`, and adds what it said to `said`.
+ * Runs agent code with a context whose sends are keyed under `prefix`, and tells `onSaid` what reaches its chat.
  * A send that the code did not await is waited for, and its failure is the code's.
  */
 export async function runInScope<T>(
   { attempt, ctx }: AgentCall,
   prefix: string,
   code: (context: RunContext) => T,
-  said: string[] = [],
+  onSaid?: (text: string) => void,
 ): Promise<Awaited<T>> {
   const started = new LooseEnds();
-  const scope = new Scope(attempt, attempt.agent, prefix, started, said);
+  const scope = new Scope(attempt, attempt.agent, prefix, started, onSaid);
   const { runId, agent, input, invoker, meta, state, taint, history } = ctx;
   try {
     return await code({

@@ -1,8 +1,10 @@
 import type { StepChannel } from '../../core/channel.js';
 import { type Clock, sleep } from '../../core/clock.js';
+import type { Values } from '../../core/values.js';
 import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
+import type { Crowd } from './retry-policy.js';
 
 /** What the parts of one started engine share. */
 export interface Runtime {
@@ -13,6 +15,11 @@ export interface Runtime {
   steps: Slot<ExecutionContext>[];
   concurrency: number;
   maxAttempts: number;
+  outageMs: number;
+  /** Whether an outage of a platform or a model spends an attempt. */
+  outagesCount: boolean;
+  crowd: Crowd;
+  values: Values;
   maxMessages: number;
   runTimeoutMs: number;
   retentionMs: number;

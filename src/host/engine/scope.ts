@@ -4,11 +4,11 @@ import { ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
 import { checkOptions, functionSchema, idSchema } from '../../core/options.js';
 import type { LooseEnds } from '../../pipeline/loose-ends.js';
-import type { Attempt } from './attempt.js';
+import { ATTEMPT_OVER, type Attempt } from './attempt.js';
 import type { Leash } from './leash.js';
 
 /** A stretch of code whose sends are keyed `<prefix>:1`, `<prefix>:2` and so on. */
-type Frame = { scope: Scope; prefix: string; sends: number; said: string[] };
+type Frame = { scope: Scope; prefix: string; sends: number; onSaid?: (text: string) => void };
 type Recorded = { result?: Json; said: string[] };
 
 /** A replay skips the work of a `once`, so the sends inside it must not count among those around it. */
@@ -23,21 +23,25 @@ export class Scope {
   readonly #outer: Frame;
   #onceKeys: Set<string> | undefined;
 
-  constructor(attempt: Attempt, leash: Leash, prefix: string, started: LooseEnds, said: string[] = []) {
+  constructor(attempt: Attempt, leash: Leash, prefix: string, started: LooseEnds, onSaid?: Frame['onSaid']) {
     this.attempt = attempt;
     this.leash = leash;
     this.#started = started;
-    this.#outer = { scope: this, prefix, sends: 0, said };
+    this.#outer = { scope: this, prefix, sends: 0, onSaid };
   }
 
-  /** What the code has sent to the source chat. */
-  get said(): string[] {
-    return this.#frame.said;
+  /** Notes that the code has sent this to the source chat. */
+  said(text: string): void {
+    this.#frame.onSaid?.(text);
   }
 
   /** Gives the next send its key, and starts it. */
   start<T>(work: (key: string) => Promise<T>): Promise<T> {
     const frame = this.#frame;
+    this.leash.triedToSend = true;
+    if (this.leash.over.reason === ATTEMPT_OVER) {
+      this.attempt.report('tried to send after it had ended, so nothing was sent. Send before the agent returns');
+    }
     return this.#started.watch(this.leash.effect(() => work(`${frame.prefix}:${++frame.sends}`)));
   }
 
@@ -56,7 +60,8 @@ export class Scope {
 
     let recorded = attempt.recall(key) as Recorded | undefined;
     if (!recorded) {
-      const frame: Frame = { scope: this, prefix: key, sends: 0, said: [] };
+      const said: string[] = [];
+      const frame: Frame = { scope: this, prefix: key, sends: 0, onSaid: (text) => said.push(text) };
       let result: unknown;
       try {
         result = await insideOnce.run(frame, work);
@@ -66,10 +71,10 @@ export class Scope {
       }
       // The work may have caught the throw that told it to wait.
       if (attempt.halted) this.leash.over.throwIfAborted();
-      recorded = toRecord({ result, said: frame.said });
+      recorded = toRecord({ result, said });
       await attempt.record(key, recorded);
     }
-    around.said.push(...recorded.said);
+    for (const text of recorded.said) around.onSaid?.(text);
     return structuredClone(recorded.result);
   }
 

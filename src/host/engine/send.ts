@@ -32,11 +32,33 @@ export async function sendOnce({ attempt, leash }: Sender, message: ChannelMessa
 
 /** Like `sendOnce`, but other words than an earlier attempt's go out as well. */
 export function sendReply(sender: Sender, key: string, { title, body }: Prose, to: Destination): Promise<void> {
-  const earlier = saidAt(sender.attempt, key);
   const text = paragraphs(title, body);
-  const changed = earlier && paragraphs(earlier.title, earlier.body) !== text;
-  const revision = changed ? `${key}~${hash('sha256', text).slice(0, 16)}` : key;
+  const revision = differs(saidAt(sender.attempt, key), text) ? `${key}~${hash('sha256', text).slice(0, 16)}` : key;
   return sendOnce(sender, { kind: 'message', key: revision, title, body }, to);
+}
+
+/** Like `sendOnce`, but an earlier attempt's words stand. Returns the words that the chat has. */
+export async function sendByPosition(sender: Sender, key: string, prose: Prose, to: Destination): Promise<Prose> {
+  const earlier = saidAt(sender.attempt, key);
+  if (differs(earlier, paragraphs(prose.title, prose.body))) {
+    sender.attempt.report(
+      'emitted other words than an earlier attempt had in that place. They were not sent; reply() would have',
+    );
+  }
+  const { title, body } = earlier ?? prose;
+  await sendOnce(sender, { kind: 'message', key, title, body }, to);
+  return { title, body };
+}
+
+/** Whether a message of the agent's has arrived anywhere. With `orAsked`, the notice of an approval counts too. */
+export function hasSent({ claim }: Attempt, orAsked = false): boolean {
+  const counts = (key: string) =>
+    key.startsWith('sent:') && !key.includes(':step:') && (orAsked || !key.includes(':leave'));
+  return [...claim.journal.keys()].some(counts);
+}
+
+function differs(earlier: Prose | undefined, text: string): boolean {
+  return earlier !== undefined && paragraphs(earlier.title, earlier.body) !== text;
 }
 
 function saidAt(attempt: Attempt, key: string): Prose | undefined {

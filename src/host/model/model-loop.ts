@@ -1,7 +1,10 @@
+import { statusOf } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
+import { laterHalf, withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runInScope } from '../engine/run-scope.js';
-import { askModel } from './model-step.js';
+import { hasSent } from '../engine/send.js';
+import { askModel, type ModelStep } from './model-step.js';
 import { callTool } from './tool-call.js';
 import type { AnyTool } from './tools.js';
 
@@ -9,27 +12,34 @@ const DEFAULT_MAX_STEPS = 10;
 
 /** Lets the model and its tools take turns. Each turn is recorded, so that a replay repeats none. */
 export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void> {
+  const { attempt, ctx } = call;
+  ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
+  try {
+    await checkEnding(agent, call, await takeTurns(agent, call));
+  } finally {
+    if (!hasSent(attempt)) ctx.answer = withoutText(ctx.answer);
+  }
+}
+
+/** Returns the model's last step. */
+async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep & { key: string }> {
   const { ctx } = call;
   const { instructions, tools = {}, maxSteps = DEFAULT_MAX_STEPS } = agent;
-  ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
   const system =
     typeof instructions === 'function'
       ? await runInScope(call, `${ctx.runId}:instructions`, instructions)
       : instructions;
 
-  let toolCalls = 0;
-  for (let number = 1; number <= maxSteps; number++) {
+  for (let number = 1, toolCalls = 0; ; number++) {
     const key = `model-${number}`;
-    const messages = [...ctx.history, ctx.prompt, ...ctx.answer];
-    const step = await askModel(agent, call, { key, system, messages });
-    if (agent.reply === 'text' && step.text.trim()) {
+    const step = await askWithinWindow(agent, call, key, system);
+    const messages = messagesOf(call);
+    if (sendsText(agent) && step.text.trim()) {
       await runInScope(call, `${ctx.runId}:${key}`, (context) => context.reply(step.text.trim()));
     }
-    ctx.answer.push(...step.messages);
-    if (step.calls.length === 0) return;
-
     const results: Json[] = [];
-    ctx.answer.push({ role: 'tool', content: results });
+    ctx.answer.push(...step.messages, ...(step.calls.length > 0 ? [{ role: 'tool' as const, content: results }] : []));
+
     // One at a time: replies keep their order, and a call that waits for approval cuts no other short.
     for (const { toolCallId, toolName, input, problem } of step.calls) {
       const output = problem
@@ -44,5 +54,60 @@ export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void
           });
       results.push({ type: 'tool-result', toolCallId, toolName, output });
     }
+    if (step.calls.length === 0 || number === maxSteps) return { ...step, key };
+  }
+}
+
+/** Providers word it in many ways, so any refusal of the request is tried again with less history, down to none. */
+async function askWithinWindow(agent: ModelAgent, call: AgentCall, key: string, system?: string): Promise<ModelStep> {
+  const { attempt, ctx } = call;
+  for (let refusal: unknown; ; ctx.history = laterHalf(ctx.history)) {
+    try {
+      const step = await askModel(agent, call, { key, system, messages: messagesOf(call) });
+      if (refusal) attempt.report('was refused by the model, and went on with less of its history', refusal);
+      return step;
+    } catch (error) {
+      if (ctx.history.length === 0 || ![400, 413].includes(statusOf(error) ?? 0)) throw error;
+      refusal = error;
+    }
+  }
+}
+
+/** Sees to it that a model which ends badly does not do so in silence. */
+async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: ModelStep & { key: string }) {
+  const outOfSteps = last.calls.length > 0;
+  const trouble = outOfSteps ? 'the model used up maxSteps' : last.cutShort && `the model's answer ${last.cutShort}`;
+
+  if (!sendsText(agent)) {
+    // A send that failed, and a request for approval, have been heard of already.
+    if (hasSent(attempt, true) || attempt.agent.triedToSend || !(trouble || last.text.trim())) return;
+    attempt.report(`sent nothing, since ${trouble ?? "the model answered in text. To send that, set reply: 'text'"}`);
+  } else if (hasSent(attempt)) {
+    if (trouble) attempt.report(`may be unfinished, since ${trouble}`);
+  } else {
+    // Struck from the record, so that the next attempt asks again. Its steps would only be replayed.
+    if (!outOfSteps) await attempt.record(last.key, null);
+    throw new NoAnswerError(
+      `There was nothing to send, since ${trouble ?? "the model's answer was empty"}.`,
+      !outOfSteps,
+    );
+  }
+}
+
+function sendsText({ reply = 'tool' }: ModelAgent): boolean {
+  return reply !== 'tool';
+}
+
+function messagesOf({ ctx }: AgentCall) {
+  return [...ctx.history, ctx.prompt, ...ctx.answer];
+}
+
+class NoAnswerError extends Error {
+  override readonly name = 'NoAnswerError';
+  readonly retryable: boolean;
+
+  constructor(message: string, retryable: boolean) {
+    super(message);
+    this.retryable = retryable;
   }
 }

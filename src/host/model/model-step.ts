@@ -1,6 +1,7 @@
 import type { LanguageModel, LanguageModelMiddleware, ModelMessage, ToolSet } from 'ai';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
+import { mend } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import type { Attempt } from '../engine/attempt.js';
 import type { AgentCall } from '../engine/run-scope.js';
@@ -13,6 +14,8 @@ export type RequestedCall = { toolCallId: string; toolName: string; input: unkno
 export interface ModelStep {
   text: string;
   calls: RequestedCall[];
+  /** Why the model did not get to its end, if it did not. */
+  cutShort?: string;
   /** The assistant's message, if there is any. */
   messages: ConversationMessage[];
 }
@@ -24,6 +27,13 @@ export interface StepRequest {
   messages: ConversationMessage[];
 }
 
+/** After any of these, a call's arguments may look whole and not be. */
+const CUT_SHORT: Record<string, string | undefined> = {
+  length: 'was cut off at its limit of tokens',
+  'content-filter': "was stopped by the provider's filter",
+  error: 'ended in an error',
+};
+
 /** Calls the model once, or reads its answer from the run's record. It executes no tool. */
 export async function askModel(
   agent: ModelAgent,
@@ -32,12 +42,12 @@ export async function askModel(
 ): Promise<ModelStep> {
   const { generateText, wrapLanguageModel } = await loadAiSdk();
   const { key, system, messages } = request;
-  const replayed = attempt.recall(key) !== undefined;
-  const { text, toolCalls, usage, response } = await generateText({
+  const replayed = Boolean(attempt.recall(key));
+  const { text, toolCalls, usage, response, finishReason } = await generateText({
     ...(agent.modelOptions as object),
     model: agent.model as LanguageModel,
     system,
-    messages: messages as ModelMessage[],
+    messages: mend(messages) as ModelMessage[],
     tools: declared(agent),
     abortSignal: attempt.agent.over.signal,
     // The engine retries, on its own clock and across restarts.
@@ -56,17 +66,21 @@ export async function askModel(
     ctx.usage.outputTokens += usage.outputTokens ?? 0;
     ctx.usage.totalTokens = ctx.usage.inputTokens + ctx.usage.outputTokens;
   }
+  const cutShort = CUT_SHORT[finishReason];
   const calls = toolCalls
     .filter(({ providerExecuted }) => !providerExecuted)
     .map(({ toolCallId, toolName, input, invalid, error }) => ({
       toolCallId,
       toolName,
       input: input as unknown,
-      problem: invalid ? String(Object(error).message ?? error) : undefined,
+      problem: invalid
+        ? String(Object(error).message ?? error)
+        : cutShort && `Not called, since the answer ${cutShort}.`,
     }));
   return {
     text,
     calls,
+    cutShort,
     messages: response.messages.filter(({ role }) => role === 'assistant') as ConversationMessage[],
   };
 }

@@ -1,8 +1,10 @@
 import { ChatError, toError } from '../../core/errors.js';
+import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
-import { askLeave, checkUnchanged, NotApprovedError } from '../engine/ask.js';
+import { askLeave, NotApprovedError } from '../engine/ask.js';
 import { type AgentCall, runInScope } from '../engine/run-scope.js';
+import { asApproved, toJson } from './tool-json.js';
 import { type AnyTool, isGuarded } from './tools.js';
 
 /** `forModel` is what a tool's `toModelOutput` made of its result. */
@@ -18,8 +20,6 @@ export interface ToolCall {
   /** What the model had seen when it made the call. */
   messages: ConversationMessage[];
 }
-
-const toJson = (value: unknown) => JSON.parse(JSON.stringify(value) ?? 'null') as Json;
 
 /** Calls a tool once per run, however often the run is replayed. Returns its result as the model is to get it. */
 export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Json> {
@@ -38,7 +38,8 @@ export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Js
 /** Returns what the model is to be told, and throws what ends the attempt. */
 async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcome> {
   const { attempt, ctx } = agentCall;
-  const { key, name, tool, input, toolCallId, messages } = call;
+  const { key, name, tool, toolCallId, messages } = call;
+  let { input } = call;
   const leash = attempt.agent;
   const prefix = `${ctx.runId}:${key}`;
 
@@ -46,7 +47,7 @@ async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcom
     const body = `Agent "${ctx.agent}" wants to use the tool "${name}".`;
     const question = { title: 'Approval needed', body, tool: name, arguments: toJson(input) };
     try {
-      checkUnchanged(await leash.effect(() => askLeave({ attempt, leash }, prefix, question)), question.arguments);
+      input = asApproved(input, await leash.effect(() => askLeave({ attempt, leash }, prefix, question)));
     } catch (error) {
       if (error instanceof NotApprovedError) return { error: error.message };
       throw error;
@@ -54,21 +55,29 @@ async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcom
     leash.over.throwIfAborted();
   }
 
+  let output: unknown;
   try {
-    const output = await runInScope(agentCall, prefix, (context) =>
+    output = await runInScope(agentCall, prefix, (context) =>
       lastOf(tool.execute?.(input, { context, toolCallId, messages, abortSignal: context.signal })),
     );
     // The tool may have caught the throw that told it to wait.
     if (attempt.halted) leash.over.throwIfAborted();
-    if (!tool.toModelOutput) return { output: toJson(output) };
-    return { forModel: toJson(await tool.toModelOutput({ toolCallId, input, output })) };
   } catch (cause) {
     // A failed send is the engine's to retry, not the model's to work around.
-    if (leash.over.aborted || cause instanceof ChatError) throw cause;
+    if (leash.over.aborted || cause instanceof ChatError || cause instanceof Interruption) throw cause;
     if (!(cause instanceof NotApprovedError)) {
       ctx.report(new Error(`Agent "${ctx.agent}": tool "${name}" threw, and the model was told.`, { cause }));
     }
     return { error: typeof cause === 'string' ? cause : toError(cause).message };
+  }
+
+  try {
+    if (!tool.toModelOutput) return { output: toJson(output) };
+    return { forModel: toJson(await tool.toModelOutput({ toolCallId, input, output })) };
+  } catch (cause) {
+    // Told that it failed, the model would do it again.
+    attempt.report(`ran tool "${name}", but could not turn its result into JSON`, cause);
+    return { output: 'The tool ran, but its result cannot be shown.' };
   }
 }
 

@@ -1,18 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Clock } from '../../core/clock.js';
 import { toError } from '../../core/errors.js';
+import type { Values, Write } from '../../core/values.js';
 import type { Store, StoredValue } from './store.js';
-
-/** What to store under a key: any JSON, for `ttlMs` or for good. A `value` of `undefined` deletes. */
-export type Write<T> = { value: T | undefined; ttlMs?: number };
-
-/** Keys and values that expire. An expired value reads as `undefined`. */
-export interface Values {
-  get<T>(key: string): Promise<T | undefined>;
-  set(key: string, value: unknown, ttlMs?: number): Promise<void>;
-  /** Reads and writes as one step, across processes too. Resolves to false if `change` returned nothing to write. */
-  update<T>(key: string, change: (value: T | undefined) => Write<T> | undefined): Promise<boolean>;
-}
 
 /** One fixed size for any key. Through JSON, so that lone surrogates stay distinct. */
 const idOf = (key: string) => hash('sha256', JSON.stringify(key), 'base64url');

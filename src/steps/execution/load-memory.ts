@@ -1,4 +1,5 @@
 import type { Turn } from '../../core/run.js';
+import { mend } from '../../core/transcript.js';
 import type { ExecutionMiddleware } from '../../pipeline/execution-context.js';
 
 /** Puts the conversation's latest turns in front of `ctx.history`. The run takes on their taint. */
@@ -6,7 +7,7 @@ export function loadMemory(): ExecutionMiddleware {
   return async function loadMemory(ctx, next) {
     if (ctx.memory) {
       const turns = recentTurns(await ctx.memory.load(), ctx.memory.maxMessages);
-      ctx.history = [...turns.flatMap((turn) => turn.messages), ...ctx.history];
+      ctx.history = [...turns.flatMap((turn) => mend(turn.messages)), ...ctx.history];
       ctx.addTaint(...turns.flatMap((turn) => turn.taint));
     }
     await next();

@@ -2,28 +2,55 @@ import { z } from 'zod';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
-import type { ExecutionMiddleware } from '../../pipeline/execution-context.js';
+import type { ExecutionContext, ExecutionMiddleware } from '../../pipeline/execution-context.js';
 
 const textSchema = z.string().regex(/\S/, 'expected the text of the reply');
+const DELAYED_AFTER_MS = 30_000;
+const TOLD_FOR_MS = 24 * 60 * 60 * 1000;
 
 /**
  * Tells a sender, once, that their message's run has failed for good, so they do not wait for an answer.
+ * With `delayed`, it also tells a chat, once, when an outage has held up its answer for 30 s.
  *
- * @example engine.execution.use(replyOnFailure('Sorry, that did not work. Please try again.'));
+ * @example engine.execution.use(replyOnFailure('Sorry, that did not work.', { delayed: 'This is taking longer.' }));
  */
-export function replyOnFailure(text: string): ExecutionMiddleware {
+export function replyOnFailure(text: string, options: { delayed?: string } = {}): ExecutionMiddleware {
   checkOptions('replyOnFailure', textSchema, text);
+  checkOptions('replyOnFailure', z.strictObject({ delayed: textSchema.optional() }), options);
+  const { delayed } = options;
 
   return async function replyOnFailure(ctx, next) {
     try {
       await next();
     } catch (error) {
-      if (ctx.willRetry(error)) throw error;
-      await ctx.reply(text).catch((cause: unknown) => {
-        const message = `Agent "${ctx.agent}": the sender could not be told that run ${ctx.runId} failed.`;
-        ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
-      });
+      if (!ctx.willRetry(error)) await apologize(ctx, text);
+      // If the platform is what is away, this cannot arrive either. The next attempt tries again.
+      else if (delayed && (ctx.outageMs(error) ?? 0) >= DELAYED_AFTER_MS) await warn(ctx, delayed).catch(() => {});
       throw error;
     }
+    // The outage is over, so the next one is news. At worst the mark stays until it expires.
+    if (delayed && ctx.attempt > 1) await ctx.values.set(toldKey(ctx), undefined).catch(() => {});
   };
+}
+
+async function apologize(ctx: ExecutionContext, text: string): Promise<void> {
+  try {
+    await ctx.reply(text);
+  } catch (cause) {
+    // The run stays alive for as long as the chat may yet be reached.
+    if (ctx.willRetry(cause)) throw cause;
+    const message = `Agent "${ctx.agent}": the sender could not be told that run ${ctx.runId} failed.`;
+    ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+  }
+}
+
+async function warn(ctx: ExecutionContext, text: string): Promise<void> {
+  const key = toldKey(ctx);
+  const { runId, values } = ctx;
+  await values.update(key, (teller) => (teller ? undefined : { value: runId, ttlMs: TOLD_FOR_MS }));
+  if ((await values.get(key)) === runId) await ctx.once('delayed', () => ctx.reply(text));
+}
+
+function toldKey({ input }: ExecutionContext): string {
+  return `delayed:${input.adapter}:${input.threadId}`;
 }

@@ -1,0 +1,105 @@
+import { InvalidAgentDefinitionError, ValidationError } from './errors.js';
+
+/**
+ * What an error means for another try.
+ * An `outage` passes by itself, an `ordinary` failure may not come again, and a `final` one would.
+ */
+export interface Failure {
+  kind: 'outage' | 'ordinary' | 'final';
+  /** The wait that was asked for. */
+  retryAfterMs?: number;
+}
+
+/** Our own side was away: the store, or a process that stopped. It never counts against a run. */
+export class Interruption extends Error {
+  override readonly name = 'Interruption';
+}
+
+/** The fields by which a failed send, a model's provider, an HTTP client or agent code tells of a failure. */
+interface Hints {
+  outage?: unknown;
+  retryable?: unknown;
+  isRetryable?: unknown;
+  retryAfterMs?: unknown;
+  status?: unknown;
+  statusCode?: unknown;
+  code?: unknown;
+  syscall?: unknown;
+  headers?: unknown;
+  responseHeaders?: unknown;
+  response?: { status?: unknown; headers?: unknown };
+  cause?: unknown;
+  original?: unknown;
+  originalError?: unknown;
+}
+
+const OUTAGE_STATUSES = new Set<unknown>([429, 502, 503, 529]);
+/** Failures that come before the first byte of a request. */
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+const CAUSES_READ = 7;
+
+/** The one place that reads an error of a platform, a model or a store. */
+export function readFailure(error: unknown, now: number): Failure {
+  const chain = causesOf(error);
+  const [top = {}] = chain;
+  const wrong = error instanceof ValidationError || error instanceof InvalidAgentDefinitionError;
+  if (wrong || top.retryable === false || top.isRetryable === false) return { kind: 'final' };
+
+  const outage = error instanceof Interruption || chain.some(tellsOfOutage);
+  return { kind: outage ? 'outage' : 'ordinary', retryAfterMs: askedDelayMs(error, now) };
+}
+
+/** The HTTP status of an error, or of what caused it. */
+export function statusOf(error: unknown): number | undefined {
+  return causesOf(error)
+    .map(ownStatus)
+    .find((status) => status !== undefined);
+}
+
+/** The wait that an error, or what caused it, asks for. */
+export function askedDelayMs(error: unknown, now: number): number | undefined {
+  for (const hints of causesOf(error)) {
+    const headers = Object(hints.responseHeaders ?? hints.headers ?? hints.response?.headers) as object;
+    const after = header(headers, 'retry-after');
+    const asked = [hints.retryAfterMs, header(headers, 'retry-after-ms')].map((ms) => Number(ms ?? Number.NaN));
+    if (after) asked.push(Number(after) * 1000, Date.parse(after) - now);
+    const ms = asked.map(Math.ceil).find(Number.isSafeInteger);
+    if (ms !== undefined) return Math.max(0, ms);
+  }
+  return undefined;
+}
+
+export function neverConnected(error: unknown): boolean {
+  return causesOf(error).some(lacksConnection);
+}
+
+function tellsOfOutage(hints: Hints): boolean {
+  const marked = hints.outage === true || hints.isRetryable === true;
+  const limited = hints.code === 'RATE_LIMITED' || (hints.code === 'chat_request' && hints.retryAfterMs !== undefined);
+  return marked || limited || OUTAGE_STATUSES.has(ownStatus(hints)) || lacksConnection(hints);
+}
+
+function lacksConnection({ syscall, code }: Hints): boolean {
+  return syscall === 'connect' || (typeof code === 'string' && NO_CONNECTION.test(code));
+}
+
+function ownStatus({ status, statusCode, response }: Hints): number | undefined {
+  return [status, statusCode, response?.status].find((value) => typeof value === 'number');
+}
+
+function header(headers: object, name: string): string | undefined {
+  const entries = Symbol.iterator in headers ? [...(headers as Headers)] : Object.entries(headers);
+  const value: unknown = entries.find(([key]) => key.toLowerCase() === name)?.[1];
+  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() || undefined : undefined;
+}
+
+/** Each HTTP client has its own name for the error underneath. */
+function causesOf(error: unknown): Hints[] {
+  const chain: Hints[] = [];
+  for (let link = error; link && typeof link === 'object' && chain.length < CAUSES_READ; ) {
+    const hints = link as Hints;
+    chain.push(hints);
+    link = hints.originalError ?? hints.original ?? hints.cause;
+  }
+  return chain;
+}

@@ -1,0 +1,79 @@
+import type { Json } from './messages.js';
+import type { ConversationMessage } from './run.js';
+
+type Part = { [key: string]: Json };
+
+const INTERRUPTED = { type: 'error-text', value: 'This call has no result. It may or may not have taken effect.' };
+
+/**
+ * Makes messages fit to store and to send: no blank block, no empty message, and one result for each tool call.
+ * Providers refuse anything else, and would go on refusing for as long as it stayed in the history.
+ */
+export function mend(messages: readonly ConversationMessage[]): ConversationMessage[] {
+  return messages.flatMap((message, index): ConversationMessage[] => {
+    // The results are taken up with the message that holds their calls.
+    if (message.role === 'tool') return [];
+    const { content } = message;
+    if (typeof content === 'string') return content.trim() ? [{ ...message, content: wellFormed(content) }] : [];
+
+    const parts = partsOf(message).flatMap(mendPart);
+    if (parts.every(({ type }) => type === 'reasoning')) return [];
+    const results = resultsFor(parts, resultsAfter(messages, index));
+    return [
+      { ...message, content: parts },
+      ...(results.length > 0 ? [{ role: 'tool' as const, content: results }] : []),
+    ];
+  });
+}
+
+/** Leaves the tool calls of an answer, for one whose words nobody got. */
+export function withoutText(messages: readonly ConversationMessage[]): ConversationMessage[] {
+  return mend(
+    messages.map((message) => ({ ...message, content: partsOf(message).filter(({ type }) => type !== 'text') })),
+  );
+}
+
+/** The later half of a history's turns. */
+export function laterHalf(history: readonly ConversationMessage[]): ConversationMessage[] {
+  const starts = history.flatMap(({ role }, index) => (role === 'user' && index > 0 ? [index] : []));
+  return history.slice(starts[starts.length >> 1] ?? history.length);
+}
+
+function partsOf({ content }: ConversationMessage): Part[] {
+  return Array.isArray(content) ? content.filter(isObject) : [];
+}
+
+function mendPart(part: Part): Part[] {
+  const { type, text, input } = part;
+  if (type === 'text') return typeof text === 'string' && text.trim() ? [{ ...part, text: wellFormed(text) }] : [];
+  // A call whose arguments were broken keeps them as a string.
+  return [type === 'tool-call' && !isObject(input) ? { ...part, input: {} } : part];
+}
+
+function resultsAfter(messages: readonly ConversationMessage[], index: number): Part[] {
+  const results: Part[] = [];
+  for (let at = index + 1; messages[at]?.role === 'tool'; at++) {
+    results.push(...partsOf(messages[at] as ConversationMessage).filter(({ type }) => type === 'tool-result'));
+  }
+  return results;
+}
+
+function resultsFor(parts: Part[], results: Part[]): Part[] {
+  return parts
+    .filter(({ type, providerExecuted }) => type === 'tool-call' && !providerExecuted)
+    .map(({ toolCallId = '', toolName = '' }) => {
+      // Each is taken once, since some providers give every call the same id.
+      const index = results.findIndex((result) => result.toolCallId === toolCallId);
+      const [found] = index === -1 ? [] : results.splice(index, 1);
+      return found ?? { type: 'tool-result', toolCallId, toolName, output: INTERRUPTED };
+    });
+}
+
+function isObject(value: Json | undefined): value is Part {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Half an emoji is no valid JSON to some providers. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Cs}/gu, '\uFFFD');
+}

@@ -1,0 +1,20 @@
+import type { Engine } from 'chatlane/engine';
+import type { TestClock } from 'chatlane/testing';
+
+type Rig = { engine: Engine; clock: TestClock };
+
+/** Moves the clock on in steps, until no run is queued or running, or `ms` have passed. No step passes a busy run by. */
+export async function playOut(rig: Rig, { ms = Infinity, stepMs = 1000 } = {}) {
+  for (const end = rig.clock.now() + ms; rig.clock.now() < end; await rig.clock.advance(stepMs)) {
+    let unfinished = 0;
+    for (let before = '', calm = 0; calm < 2; ) {
+      await new Promise(setImmediate);
+      const runs = await rig.engine.runs.list({ limit: 10_000 });
+      const now = runs.map(({ status, attempts }) => `${status}${attempts}`).join();
+      calm = now === before && !now.includes('running') ? calm + 1 : 0;
+      before = now;
+      unfinished = runs.filter(({ status }) => status === 'queued').length;
+    }
+    if (unfinished === 0 && ms === Infinity) return;
+  }
+}

@@ -58,6 +58,7 @@ export function createChatIngressAdapter(adapter: ChatAdapter, options: { kind?:
     quirks: quirksOf(options.kind ?? adapter.name),
   };
   link.quirks.patch?.(link.adapter);
+  link.quirks.patchSending?.(link.adapter);
   const ingress = overlay(link.adapter, { initialize: (chat) => link.adapter.initialize(redirect(chat, link)) });
   links.set(ingress, link);
   return ingress as ChatIngress;

@@ -1,4 +1,4 @@
-import type { Refusal } from './quirks.js';
+import type { Refusal } from './outbound.js';
 
 /** The errors of all adapters share these codes, and each has its own copy of their classes. */
 const STATUS_BY_CODE = new Map([

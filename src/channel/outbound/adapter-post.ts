@@ -1,6 +1,6 @@
 import { CHAT_TEXT_MAX_CHARS } from '../../core/constants.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
-import type { Post } from '../../platforms/quirks.js';
+import type { Post } from '../../platforms/outbound.js';
 import type { Link } from '../ingress.js';
 import { sendFailure } from './send-failure.js';
 

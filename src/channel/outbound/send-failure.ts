@@ -1,7 +1,7 @@
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { neverConnected } from '../../core/failure.js';
-import type { Refusal } from '../../platforms/quirks.js';
+import type { Refusal } from '../../platforms/outbound.js';
 
 type Kind = { what: string; advice: string; retryable: boolean; mayBeDelivered: boolean };
 

@@ -1,31 +1,5 @@
-import { defuseEmoji } from '../../text/escapes.js';
-import { type AdapterError, readAdapterError } from '../adapter-error.js';
 import type { Quirks } from '../quirks.js';
+import { inbound } from './inbound.js';
+import { outbound } from './outbound.js';
 
-type Raw = { message?: { type: string } & Record<string, { id?: string; caption?: string } | undefined> };
-
-/** Meta's codes for trouble of its own, whatever status they come with. */
-const OUTAGES = new Set([1, 2, 131000, 131016, 133004]);
-const WINDOW_CLOSED = 131047;
-
-export const whatsapp: Quirks = {
-  verifiesByGet: true,
-  handsOverLate: () => false,
-
-  correct(message) {
-    // It makes up a text such as `[Image]`, and drops a video's caption.
-    const inbound = (message.raw as Raw | undefined)?.message;
-    const media = inbound?.[inbound.type];
-    if (media?.id) message.text = media.caption ?? '';
-  },
-
-  escape: defuseEmoji,
-
-  readError(error: AdapterError & { errorCode?: number }) {
-    const code = error.errorCode;
-    if (code === WINDOW_CLOSED) {
-      return { code, status: 403, advice: 'The person has to write first: their last message is over 24 hours old' };
-    }
-    return code && OUTAGES.has(code) ? { code, status: 500 } : { code, ...readAdapterError(error) };
-  },
-};
+export const whatsapp: Quirks = { ...inbound, ...outbound };

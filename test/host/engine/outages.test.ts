@@ -18,7 +18,9 @@ const inMemory = () => {
 describeEachStore((newDatabase) => {
   it('spends no attempt on an outage, across a restart, and holds no worker meanwhile', async () => {
     const errors = [...Array(6).fill(away), ...Array(4).fill(new Error('Broken.'))];
-    const agent = agentThat((text, { reply }) => (text === 'first' && errors.length ? throwing(errors.shift())() : reply(text)));
+    const agent = agentThat((text, { reply }) =>
+      text === 'first' && errors.length ? throwing(errors.shift())() : reply(text),
+    );
     const rig = await startRig(newDatabase(), { agents: [agent], concurrency: 1 });
     await rig.send('first');
     await rig.send('second');
@@ -64,22 +66,25 @@ it.each([
   expect(await rig.statuses()).toEqual([status]);
 });
 
-it.each([{}, { outageMs: 15_000 }, { maxAttempts: 3 }])('sends eight parts with a 429 after each, with %j', async (options) => {
-  const rig = await startRig(inMemory(), {
-    agents: [agentThat((_, { reply }) => reply('x'.repeat(8 * 4096)))],
-    edit: ({ outbound }) =>
-      outbound.use(splitText()).use(async (_, next) => {
-        const before = rig.adapter.posts.length;
-        await next();
-        if (rig.adapter.posts.length > before) rig.adapter.fail(1, limited(10_000));
-      }),
-    ...options,
-  });
-  await rig.send();
-  await playOut(rig);
+it.each([{}, { outageMs: 15_000 }, { maxAttempts: 3 }])(
+  'sends eight parts with a 429 after each, with %j',
+  async (options) => {
+    const rig = await startRig(inMemory(), {
+      agents: [agentThat((_, { reply }) => reply('x'.repeat(8 * 4096)))],
+      edit: ({ outbound }) =>
+        outbound.use(splitText()).use(async (_, next) => {
+          const before = rig.adapter.posts.length;
+          await next();
+          if (rig.adapter.posts.length > before) rig.adapter.fail(1, limited(10_000));
+        }),
+      ...options,
+    });
+    await rig.send();
+    await playOut(rig);
 
-  expect([rig.texts().length, await rig.statuses()]).toEqual([8, ['done']]);
-});
+    expect([rig.texts().length, await rig.statuses()]).toEqual([8, ['done']]);
+  },
+);
 
 it('answers 600 chats on a platform that takes 30 a second, and does not storm it', async () => {
   const perSecond = new Map<number, number>();

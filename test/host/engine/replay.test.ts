@@ -54,7 +54,11 @@ describeEachStore((newDatabase) => {
   it('runs a tool whose schema generates defaults with what the owner saw', async () => {
     let tick = 0;
     const { execute, agents } = guarded(
-      z.object({ on: z.coerce.date(), id: z.string().default(randomUUID), at: z.date().default(() => new Date(++tick)) }),
+      z.object({
+        on: z.coerce.date(),
+        id: z.string().default(randomUUID),
+        at: z.date().default(() => new Date(++tick)),
+      }),
     );
     const rig = await startRig(newDatabase(), { agents });
     await rig.say('hello');

@@ -14,7 +14,10 @@ const everything = (seen: Seen[]) => JSON.stringify(seen);
 
 describe.each(PROVIDERS)('$name', (provider) => {
   /** The model answers "fine" with "ok", and anything else as `script` says. */
-  async function start(script: (results: number, seen: Seen[]) => Answer, { agent = {}, store = createMemoryStore() } = {}) {
+  async function start(
+    script: (results: number, seen: Seen[]) => Answer,
+    { agent = {}, store = createMemoryStore() } = {},
+  ) {
     const book = vi.fn((): unknown => 'booked');
     const standIn = await startModel(provider, (seen) => {
       const { text, results } = latest(seen);
@@ -61,7 +64,9 @@ describe.each(PROVIDERS)('$name', (provider) => {
   it('neither sends nor stores a blank block', async () => {
     const store = createMemoryStore();
     const turns = vi.spyOn(store, 'turns');
-    const { rig, malformed } = await start((results) => (results ? { text: '\n\n' } : { ...BOOK, text: 'Booking.' }), { store });
+    const { rig, malformed } = await start((results) => (results ? { text: '\n\n' } : { ...BOOK, text: 'Booking.' }), {
+      store,
+    });
     await rig.say('book it', 'fine');
 
     expect([rig.texts(), malformed()]).toEqual([['Booking.', 'ok'], 0]);
@@ -173,7 +178,10 @@ describe.each(PROVIDERS)('$name', (provider) => {
 });
 
 it('refuses at start a provider that was made for another major version of ai', async () => {
-  const model = Object.assign(modelThat(() => undefined), { specificationVersion: 'v9' });
+  const model = Object.assign(
+    modelThat(() => undefined),
+    { specificationVersion: 'v9' },
+  );
   const agents = [defineAgent({ name: 'agent', channels: [chat.on()], model })];
 
   await expect(startRig(createMemoryStore, { agents })).rejects.toThrow('another major version');
@@ -181,7 +189,12 @@ it('refuses at start a provider that was made for another major version of ai', 
 
 it("works with a provider of ai's previous version", async () => {
   vi.stubGlobal('AI_SDK_LOG_WARNINGS', false);
-  const doGenerate = async () => ({ content: [{ type: 'text', text: 'hi' }], finishReason: 'stop', usage: {}, warnings: [] });
+  const doGenerate = async () => ({
+    content: [{ type: 'text', text: 'hi' }],
+    finishReason: 'stop',
+    usage: {},
+    warnings: [],
+  });
   const model = { specificationVersion: 'v2', provider: 'old', modelId: 'any', supportedUrls: {}, doGenerate };
   const agents = [defineAgent({ name: 'agent', channels: [chat.on()], model, reply: 'text' })];
   const rig = await startRig(createMemoryStore, { agents });

@@ -1,0 +1,53 @@
+import { type AdapterError, readAdapterError } from '../adapter-error.js';
+import type { Outbound, Post, Refusal } from '../outbound.js';
+import { wrap } from '../wrap.js';
+import { escapeMarkup } from './markup.js';
+
+interface Inside {
+  webClientOptions?: { retryConfig?: object; rejectRateLimitedCalls?: boolean };
+  _client?: object;
+  formatConverter?: { toSlackPayload(post: Post): { text: string } };
+  resolveMessageMentions(post: Post, threadId: string): Promise<Post>;
+}
+
+/** Slack refuses a call with a 200 and a name. */
+const STATUS_BY_NAME: [RegExp, number][] = [
+  [/^(invalid_auth|not_authed|token_\w+|account_inactive)$/, 401],
+  [/^(not_in_channel|is_archived|missing_scope|no_permission|restricted_action\w*|\w*access_denied)$/, 403],
+  [/^(channel|thread)_not_found$/, 404],
+  [/^rate_?limited$/, 429],
+  [/^(internal_error|fatal_error|service_unavailable|request_timeout)$/, 500],
+];
+
+export const outbound: Outbound<Inside> = {
+  patchSending(adapter) {
+    // Its client retries for half an hour: long after our timeout, and on top of the sender's own retries.
+    const { retryConfig = { retries: 0 }, rejectRateLimitedCalls = true } = adapter.webClientOptions ?? {};
+    Object.assign(adapter._client ?? {}, { retryConfig, rejectRateLimitedCalls });
+
+    // It finds mentions even in some links and addresses, such as `josé@example.com`.
+    wrap(adapter, 'resolveMessageMentions', (resolve) => async (post, threadId) => {
+      return post.escaped ? post : resolve(post, threadId);
+    });
+    wrap(adapter.formatConverter, 'toSlackPayload', (convert) => (post) => {
+      return post.escaped ? { text: post.raw } : convert(post);
+    });
+  },
+
+  escape: escapeMarkup,
+  rewrite: (raw, adapter) => adapter.formatConverter?.toSlackPayload({ raw }).text,
+
+  readError(error: AdapterError & { statusCode?: number; data?: { error?: string } }): Refusal {
+    const code = error.data?.error;
+    if (code) return { code, status: STATUS_BY_NAME.find(([names]) => names.test(code))?.[1] ?? 400 };
+    const refusal = readAdapterError(error);
+    if (error.code === 'AUTH_FAILED') {
+      return {
+        ...refusal,
+        advice: 'Give the adapter a botToken: one for several workspaces has none outside a webhook',
+      };
+    }
+    const limited = error.code === 'slack_webapi_rate_limited_error';
+    return { ...refusal, status: limited ? 429 : (error.statusCode ?? refusal.status) };
+  },
+};

@@ -16,7 +16,7 @@ const inMemory = () => {
 };
 
 describeEachStore((newDatabase) => {
-  it('spends no attempt on an outage, across a restart, and holds no worker meanwhile', async () => {
+  it('spends no attempt on an outage, across restarts, and holds no worker meanwhile', async () => {
     const errors = [...Array(6).fill(away), ...Array(4).fill(new Error('Broken.'))];
     const agent = agentThat((text, { reply }) =>
       text === 'first' && errors.length ? throwing(errors.shift())() : reply(text),
@@ -27,8 +27,10 @@ describeEachStore((newDatabase) => {
     await rig.send({ text: 'elsewhere', threadId: 'test:direct-2' });
     for (let attempts = 1; attempts <= 10; attempts++) {
       await rig.backingOff(attempts);
-      if (attempts === 6) await rig.restart();
+      // Time passes while it is stopped, so that each start makes one attempt.
+      await rig.engine.stop();
       await rig.clock.advance(60_000);
+      await rig.engine.start();
     }
     await rig.engine.idle();
 

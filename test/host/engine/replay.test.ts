@@ -55,9 +55,12 @@ describeEachStore((newDatabase) => {
     let tick = 0;
     const { execute, agents } = guarded(
       z.object({
-        on: z.coerce.date(),
+        on: z.string().transform((day) => new Date(day)),
         id: z.string().default(randomUUID),
-        at: z.date().default(() => new Date(++tick)),
+        at: z
+          .number()
+          .transform((ms) => new Date(ms))
+          .default(() => new Date(++tick)),
       }),
     );
     const rig = await startRig(newDatabase(), { agents });

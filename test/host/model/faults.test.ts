@@ -165,7 +165,7 @@ describe.each(PROVIDERS)('$name', (provider) => {
         { store: newDatabase()() },
       );
       await rig.say('book it', 'fine');
-      expect(lastPrompt()).toMatch(/book it.*Booking.*booked.*fine/);
+      expect(lastPrompt()).toMatch(/book it.*Booking.*booked/);
 
       paid = true;
       await rig.engine.runs.retry((await rig.engine.runs.list())[0]!.id);

@@ -22,6 +22,12 @@ export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick
   readonly channel: ChatChannel;
 }
 
+const TEXTS = {
+  refused: "Sorry, I can't take that message. I read text only.",
+  failed: "Sorry, something went wrong, and I couldn't answer.",
+  delayed: "This is taking longer than usual. I have your message, and I'll answer as soon as I can.",
+};
+
 /** A channel, an engine and a store, with the steps that most bots want. */
 export function createBot(options: BotOptions): Bot {
   checkBotOptions(options);
@@ -49,8 +55,8 @@ export function createBot(options: BotOptions): Bot {
   const { intake, outbound } = channel;
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
-  intake.after('allowMessage', replyOnRefusal("Sorry, I can't take that message. I read text only."));
-  execution.before('loadMemory', replyOnFailure("Sorry, something went wrong, and I couldn't answer."));
+  intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
+  execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
 

@@ -23,7 +23,8 @@ const everySubpath = Object.keys(manifest.exports)
   .filter((subpath) => subpath !== './package.json')
   .map((subpath, index) => `export * as subpath${index} from 'chatlane${subpath.slice(1)}';`)
   .join('\n');
-const optionalPeers = Object.keys(manifest.peerDependenciesMeta);
+/** The README's adapter is installed from the start. */
+const optionalPeers = Object.keys(manifest.peerDependenciesMeta).filter((peer) => peer !== '@chat-adapter/telegram');
 const CLI = 'node_modules/.bin/chatlane';
 
 let tarball: { path: string; files: string[] };

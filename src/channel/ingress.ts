@@ -4,6 +4,7 @@ import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { checkOptions, functionSchema, idSchema } from '../core/options.js';
 import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from '../platforms/index.js';
 import type { Quirks } from '../platforms/quirks.js';
+import { Fit } from './inbound/fit.js';
 import { overlay } from './overlay.js';
 
 declare const wrapped: unique symbol;
@@ -27,6 +28,7 @@ export interface Link {
   readonly name: string;
   readonly adapter: Adapter;
   readonly quirks: Quirks;
+  readonly fit: Fit;
   /** Set by the channel that owns the adapter. Rejects if the message failed; resolves if it was only refused. */
   handOver?: (threadId: string, message: MessageSource, options?: WebhookOptions) => Promise<void>;
 }
@@ -52,13 +54,12 @@ export function createChatIngressAdapter(adapter: ChatAdapter, options: { kind?:
   if (links.has(adapter)) {
     throw new InvalidAgentDefinitionError(`createChatIngressAdapter: adapter "${adapter.name}" is already wrapped.`);
   }
-  const link: Link = {
+  const known = {
     name: adapter.name,
     adapter: adapter as Adapter,
     quirks: quirksOf(options.kind ?? adapter.name),
   };
-  link.quirks.patch?.(link.adapter);
-  link.quirks.patchSending?.(link.adapter);
+  const link: Link = { ...known, fit: new Fit(known) };
   const ingress = overlay(link.adapter, { initialize: (chat) => link.adapter.initialize(redirect(chat, link)) });
   links.set(ingress, link);
   return ingress as ChatIngress;
@@ -69,11 +70,12 @@ export function linkOf(ingress: object): Link | undefined {
 }
 
 /** The Chat as the adapter sees it. Messages bypass its deduplication, which would drop a redelivery. */
-function redirect(chat: ChatInstance, { name, adapter, quirks, handOver }: Link): ChatInstance {
+function redirect(chat: ChatInstance, { name, adapter, quirks, fit, handOver }: Link): ChatInstance {
   if (!handOver) {
     throw new InvalidAgentDefinitionError(`Adapter "${name}" belongs to no channel. Pass it to chatChannel first.`);
   }
-  const state = quirks.state ? overlay(chat.getState(), quirks.state(chat.getState(), adapter)) : chat.getState();
+  fit.checkMembers();
+  const state = quirks.state ? overlay(chat.getState(), quirks.state(chat.getState(), adapter, fit)) : chat.getState();
   return overlay(chat, {
     getState: () => state,
     processMessage: (_adapter, threadId, message, options) => handOver(threadId, message, options),

@@ -1,5 +1,13 @@
 import type { Adapter, Message, StateAdapter } from 'chat';
 
+/** Told what an adapter does with the Chat's state. */
+export interface StateWatch {
+  /** A mark of a delivered event was kept from the state. */
+  hidMark(): void;
+  /** Reports, once, that the adapter is not as a workaround expects. */
+  misfit(how: string): void;
+}
+
 /**
  * Where one adapter departs from the generic contract, on the way in.
  * `Inside` names the members of the adapter that they rely on.
@@ -7,8 +15,16 @@ import type { Adapter, Message, StateAdapter } from 'chat';
 export interface Inbound<Inside = unknown> {
   /** Changes the adapter itself, as it is wrapped. */
   patch?(adapter: Adapter & Inside): void;
+  /** Members that the workarounds use without wrapping them. A missing one is reported at start. */
+  reads?: readonly string[];
   /** Members to swap on the Chat's state, as this adapter sees it. */
-  state?(state: StateAdapter, adapter: Adapter & Inside): Partial<StateAdapter>;
+  state?(state: StateAdapter, adapter: Adapter & Inside, watch: StateWatch): Partial<StateAdapter>;
+  /** It marks each webhook's event in the state, and `state` hides that mark. */
+  marksEvents?: boolean;
+  /** How many messages a webhook's JSON holds for this bot. Receipts, clicks, edits and reactions are none. */
+  countMessages?(body: object, adapter: Adapter & Inside): number;
+  /** One webhook can hold several messages. */
+  batches?: boolean;
   /** All it reads of a webhook is the headers and the JSON, which is quicker to provide than a `Request`. */
   readsOnlyJson?: boolean;
   /** The platform checks a webhook's URL with a GET request, which the adapter answers. */

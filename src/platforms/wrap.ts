@@ -1,4 +1,6 @@
-/** Replaces a method by one built on it. A test double under a known adapter's name has none, and is left alone. */
+let missing: string[] = [];
+
+/** Replaces a method by one built on it. One that is not there is left alone, and noted for `missedBy`. */
 export function wrap<Target, Key extends keyof Target>(
   target: Target | undefined,
   key: Key,
@@ -6,4 +8,12 @@ export function wrap<Target, Key extends keyof Target>(
 ): void {
   const original = target?.[key];
   if (typeof original === 'function') (target as Target)[key] = around(original.bind(target) as Target[Key]);
+  else missing.push(String(key));
+}
+
+/** Runs `patch`, and names the methods that it wanted to wrap and did not find. */
+export function missedBy(patch: () => void): string[] {
+  missing = [];
+  patch();
+  return missing.splice(0);
 }

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { readObject } from '../../platforms/json.js';
 import type { Link } from '../ingress.js';
 
 const current = new AsyncLocalStorage<Delivery>();
@@ -32,11 +33,24 @@ export class Delivery {
   }
 
   /** The adapter's answer, once its messages are dealt with; nothing if one of them needs a redelivery. */
-  async deliver(request: Request): Promise<Response | undefined> {
+  async deliver(request: Request, body?: Buffer): Promise<Response | undefined> {
     const waitUntil = (task: Promise<unknown>) => this.#expectTask(task);
     const answer = await current.run(this, () => this.#link.adapter.handleWebhook(request, { waitUntil }));
     while (this.pending) await new Promise<void>((resolve) => (this.#onProgress = resolve));
+    if (body) this.#reportDrops(answer, body);
     return this.#lost ? undefined : answer;
+  }
+
+  /** Adapters only log what they cannot read or throw on. A 4xx is for a request that may be anyone's. */
+  #reportDrops({ status }: Response, body: Buffer): void {
+    const { quirks, adapter, fit } = this.#link;
+    if (this.#messages > 0) fit.checkMark();
+    if ((status >= 400 && status < 500) || (this.#messages > 0 && !quirks.batches)) return;
+    const content = quirks.countMessages && readObject(body.toString());
+    const dropped = (content ? (quirks.countMessages?.(content, adapter) ?? 0) : 0) - this.#messages;
+    if (dropped <= 0) return;
+    const what = dropped === 1 ? 'a message' : `${dropped} messages`;
+    fit.report(`the adapter answered a webhook with ${status} and did not hand over ${what}. Its log may say why`);
   }
 
   /** `safe` resolves to false if the message failed. */

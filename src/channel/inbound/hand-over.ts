@@ -10,6 +10,7 @@ export function createHandOver(
   intake: () => Intake | undefined,
   settings: IntakeSettings,
 ): Link['handOver'] {
+  link.fit.reportTo(settings.channel.name, settings.report);
   return (threadId, message, options) => {
     const delivery = Delivery.current();
     const outcome = delivery?.isChallenge

@@ -54,7 +54,7 @@ export function createWebhook(settings: WebhookSettings): Webhook {
         report(BODY_WAS_READ);
         return answer(500, 'The request body was already read');
       }
-      return delivery.deliver(replay(request, body, link.quirks.readsOnlyJson));
+      return delivery.deliver(replay(request, body, link.quirks.readsOnlyJson), body);
     };
 
     try {

@@ -1,21 +1,46 @@
 import type { Inbound } from '../inbound.js';
+import { readObject } from '../json.js';
+import { deferMarkdown, type ParsesMarkdown } from '../lazy-markdown.js';
+import { wrap } from '../wrap.js';
+import { asAddOnEvent } from './classic.js';
 
 interface GoogleMessage {
   text?: string;
+  /** Only on Pub/Sub's envelope, which is called a message too. */
+  attributes?: Record<string, string>;
   annotations?: { userMention?: { user?: { name?: string; type?: string } } }[];
 }
 
 /** A webhook's event, or a notification from Pub/Sub. */
 type Raw = { chat?: { messagePayload?: { message: GoogleMessage } }; message?: GoogleMessage };
+type Click = { commonEventObject?: { invokedFunction?: string } };
 
-export const inbound: Inbound = {
+export const inbound: Inbound<ParsesMarkdown> = {
+  patch(adapter) {
+    deferMarkdown(adapter);
+    // It ignores a classic app's events. Google's token does not cover the body, so the adapter verifies as before.
+    wrap(adapter, 'handleWebhook', (handle) => async (request, options) => {
+      if (request.method !== 'POST') return handle(request, options);
+      const text = await request.text();
+      const event = readObject(text);
+      const body = event ? JSON.stringify(asAddOnEvent(event)) : text;
+      return handle(new Request(request.url, { method: 'POST', headers: request.headers, body }), options);
+    });
+  },
   handsOverLate: () => false,
+
+  countMessages(body) {
+    const { chat, message, commonEventObject } = asAddOnEvent(body) as Raw & Click;
+    if (commonEventObject?.invokedFunction) return 0;
+    const pushed = message?.attributes?.['ce-type'] ?? '';
+    return Number(chat?.messagePayload !== undefined || /\.message\.v1\.(created|batchCreated)$/.test(pushed));
+  },
 
   correct(message, { botUserId }) {
     const raw = message.raw as Raw | undefined;
     const { text, annotations = [] } = raw?.chat?.messagePayload?.message ?? raw?.message ?? {};
     if (text === undefined) return;
-    // Its text has been through Markdown: `2*3*4` is `234`.
+    // It rewrites a mention of the bot.
     message.text = text;
     // It never says what is a mention. Without its own id, any app's has to count.
     message.isMention = annotations.some(({ userMention }) =>

@@ -1,7 +1,14 @@
 import type { Inbound } from '../inbound.js';
+import { deferMarkdown, type ParsesMarkdown } from '../lazy-markdown.js';
 
-export const inbound: Inbound = {
+type Event = { action?: string; comment?: object; sender?: { id: number } };
+
+export const inbound: Inbound<ParsesMarkdown> = {
+  patch: (adapter) => deferMarkdown(adapter),
   handsOverLate: () => false,
+  // This counts comments on discussions and commits too, which it does not read.
+  countMessages: ({ action, comment, sender }: Event, { botUserId }) =>
+    Number(action === 'created' && comment !== undefined && String(sender?.id) !== botUserId),
 
   correct(message, adapter) {
     // It starts even if it cannot learn its own id.
@@ -9,7 +16,5 @@ export const inbound: Inbound = {
     if (!adapter.botUserId) {
       author.isMe ||= author.isBot === true || author.userName.toLowerCase() === adapter.userName.toLowerCase();
     }
-    // Its text has lost the Markdown: `2*3*4` is `234`, and a link is only its label.
-    message.text = (message.raw as { comment?: { body?: string } } | undefined)?.comment?.body ?? message.text;
   },
 };

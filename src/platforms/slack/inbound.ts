@@ -1,22 +1,35 @@
+import type { FormattedContent, Message } from 'chat';
 import type { Inbound } from '../inbound.js';
+import { lazyTree, type ParsesMarkdown } from '../lazy-markdown.js';
 import { wrap } from '../wrap.js';
 import { readMarkup } from './markup.js';
+import { leanState } from './state.js';
 
-interface Inside {
+interface Inside extends ParsesMarkdown {
   agentView: boolean;
+  content(event: SlackEvent, text: string): FormattedContent;
   resolvedContent(event: SlackEvent, text: string, attachments?: unknown): unknown;
+  parseSlackMessage(event: SlackEvent, threadId: string): Promise<Message>;
+  parseSlackMessageSync(event: SlackEvent, threadId: string): Message;
+  enrichLinks(links: unknown[]): Promise<unknown[]>;
+  lookupMentionNames(userIds: Set<string>, channelIds: Set<string>): unknown;
 }
 
 interface SlackEvent {
+  type?: string;
+  subtype?: string;
   text?: string;
   attachments?: unknown[];
   blocks?: { type: string }[];
 }
 
-const MARK = 'slack:event-delivered:';
+/** The subtypes that someone wrote. The rest are edits and notices. */
+const WRITTEN = new Set([undefined, 'file_share', 'thread_broadcast', 'me_message', 'bot_message']);
+const NAMES_LOOKED_UP = 20;
 
 /** An event's text once the adapter has looked up the names in its mentions. */
 const namedTexts = new WeakMap<SlackEvent, string>();
+let parsing = false;
 
 export const inbound: Inbound<Inside> = {
   patch(adapter) {
@@ -24,27 +37,36 @@ export const inbound: Inbound<Inside> = {
       if (text !== event.text) namedTexts.set(event, text);
       return build(event, text, attachments);
     });
-  },
 
-  state: (state) => ({
-    async get<Value>(key: string) {
-      // It marks each event before handing it over, and would then drop the redelivery that a 503 asks for.
-      if (key.startsWith(MARK)) return null;
-      // It waits 2 s for a link's preview, out of the 3 s that Slack waits for us.
-      return key.startsWith('slack:unfurls:') ? ({} as Value) : state.get<Value>(key);
-    },
-    async set(key, value, ttlMs) {
-      if (!key.startsWith(MARK)) await state.set(key, value, ttlMs);
-    },
-  }),
+    // It takes a message's text from the parsed tree. So it gets an unparsed one, and `formatted` is built anew on demand.
+    wrap(adapter.formatConverter, 'toAst', (parse) => (text) => (parsing ? parse(text) : unparsed(text)));
+    const defer = (message: Message, event: SlackEvent) => {
+      message.formatted = lazyTree(() => parseContent(adapter, event));
+      return message;
+    };
+    wrap(adapter, 'parseSlackMessage', (parse) => async (event, id) => defer(await parse(event, id), event));
+    wrap(adapter, 'parseSlackMessageSync', (parse) => (event, id) => defer(parse(event, id), event));
+
+    // It waits 2 s for a link's preview, out of the 3 s that Slack waits for us.
+    wrap(adapter, 'enrichLinks', () => async (links) => links);
+    // Each name is a call to Slack, and one message can hold thousands.
+    const first = (ids: Set<string>) => new Set([...ids].slice(0, NAMES_LOOKED_UP));
+    wrap(adapter, 'lookupMentionNames', (lookUp) => (users, channels) => lookUp(first(users), first(channels)));
+  },
+  reads: ['agentView', 'content', '_client', 'webClientOptions'],
+
+  state: (state, _adapter, watch) => leanState(state, watch),
+  marksEvents: true,
   // A direct message in the agent view waits for a look-up in the state.
   handsOverLate: (adapter) => adapter.agentView,
+  countMessages: ({ event }: { event?: SlackEvent }) =>
+    Number((event?.type === 'message' || event?.type === 'app_mention') && WRITTEN.has(event.subtype)),
 
   correct(message, adapter) {
     // It starts even if `auth.test` fails, and then takes its own messages for another bot's.
     if (!adapter.botUserId && message.author.isBot === true) message.author.isMe = true;
 
-    // Its text has been through Markdown: `2*3*4` is `234`, and a link with a label has lost its URL.
+    // Its text has been through a tree, which keeps neither every space nor the body apart from the rest.
     const event = message.raw as SlackEvent | undefined;
     if (typeof event?.text !== 'string') return;
     const hasMore = event.attachments?.length || event.blocks?.some(({ type }) => type.endsWith('table'));
@@ -52,3 +74,17 @@ export const inbound: Inbound<Inside> = {
     message.text = [readMarkup(namedTexts.get(event) ?? event.text), more].filter(Boolean).join('\n\n');
   },
 };
+
+function unparsed(text: string): FormattedContent {
+  const value = readMarkup(text);
+  return { type: 'root', children: value ? [{ type: 'paragraph', children: [{ type: 'text', value }] }] : [] };
+}
+
+function parseContent(adapter: Inside, event: SlackEvent): FormattedContent {
+  parsing = true;
+  try {
+    return adapter.content(event, namedTexts.get(event) ?? event.text ?? '');
+  } finally {
+    parsing = false;
+  }
+}

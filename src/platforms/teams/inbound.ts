@@ -1,19 +1,19 @@
 import type { Inbound } from '../inbound.js';
+import { deferMarkdown, type ParsesMarkdown } from '../lazy-markdown.js';
+import { readHtml, readPlain } from './html.js';
 
-const CHARACTERS: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
-
-export const inbound: Inbound = {
+export const inbound: Inbound<ParsesMarkdown> = {
+  patch: (adapter) => deferMarkdown(adapter, readHtml),
   // A thread id holds the conversation's id and the service's URL, and is encoded twice over.
   addressMaxChars: 1024,
   handsOverLate: () => false,
+  // A click on a card comes as a message too.
+  countMessages: ({ type, value }: { type?: string; value?: { actionId?: string } }) =>
+    Number(type === 'message' && !value?.actionId),
 
   correct(message) {
-    // It reads even plain text as HTML and Markdown: `2*3*4` is `234`.
+    // It reads even plain text as HTML.
     const { text, textFormat } = (message.raw ?? {}) as { text?: string; textFormat?: string };
-    if (text === undefined || textFormat !== 'plain') return;
-    message.text = text
-      .replace(/<at>([^<]*)<\/at>/g, '@$1')
-      .replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (_, name: string) => CHARACTERS[name] as string)
-      .trim();
+    if (text !== undefined && textFormat === 'plain') message.text = readPlain(text);
   },
 };

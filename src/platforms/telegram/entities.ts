@@ -14,6 +14,11 @@ export interface TelegramMessage {
   caption?: string;
   entities?: Entity[];
   caption_entities?: Entity[];
+  media_group_id?: string;
+  chat?: { id: number };
+  from?: { id: number };
+  sender_chat?: { id: number; title?: string; username?: string };
+  sender_business_bot?: object;
 }
 
 /** Whether Telegram marked a mention of the bot, or a command addressed to it. */

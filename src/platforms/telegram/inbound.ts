@@ -1,20 +1,26 @@
-import type { ChatInstance, Message, WebhookOptions } from 'chat';
+import type { Author, ChatInstance, FormattedContent, Message, WebhookOptions } from 'chat';
 import type { Inbound } from '../inbound.js';
+import { lazyTree, parseOnRead } from '../lazy-markdown.js';
 import { wrap } from '../wrap.js';
+import { allCaptions, noteCaption, readPart } from './albums.js';
 import { asTyped, namesBot, type TelegramMessage } from './entities.js';
 
 interface Inside {
   chat: ChatInstance;
   runtimeMode: 'polling' | 'webhook';
   businessMode: boolean;
-  messageCache: Map<string, Message[]>;
+  allowedUserIds?: Set<string>;
+  formatConverter?: { parseIncoming(text: string): { text: string; formatted: FormattedContent } };
+  messageCache?: Map<string, Message[]>;
   stopPolling?(): Promise<void>;
   resolveBusinessConnection(id: string): Promise<unknown>;
   cacheMessage(message: Message): void;
-  isBotMentioned(raw: TelegramMessage, text: string): boolean;
+  isBotMentioned?(raw: TelegramMessage, text: string): boolean;
   parseTelegramMessage(raw: TelegramMessage, threadId: string, content?: unknown): Message;
   processIncomingMediaGroup(raw: TelegramMessage, threadId: string, options?: WebhookOptions): Promise<void>;
 }
+
+type Update = Partial<Record<'message' | 'channel_post' | 'business_message', TelegramMessage>>;
 
 const CACHED_CHATS = 500;
 const CACHED_PER_CHAT = 10;
@@ -24,32 +30,30 @@ export const inbound: Inbound<Inside> = {
     // It takes `sales@yourbot.example` for a mention, and garbles nested styles. An album's parts pass here too.
     wrap(adapter, 'parseTelegramMessage', (parse) => (raw, threadId, content) => {
       const message = parse(raw, threadId, content);
+      // Whoever writes as a group or a channel comes as one of Telegram's own bots, the same in every chat.
+      if (raw.from && raw.sender_chat) message.author = asAuthor(raw.sender_chat);
       const text = raw.text ?? raw.caption;
       if (text === undefined) return message;
       const entities = raw.entities ?? raw.caption_entities ?? [];
       message.text = asTyped(text, entities);
       // With no text, only its `mentionOnReply` rule is left.
-      message.isMention &&= namesBot(text, entities, adapter) || adapter.isBotMentioned(raw, '');
+      message.isMention &&= namesBot(text, entities, adapter) || adapter.isBotMentioned?.(raw, '');
+      if (raw.media_group_id) noteCaption(message);
       return message;
     });
 
     // It spends most of its time parsing each text as Markdown, for `formatted`, which few steps read.
-    wrap(adapter, 'parseTelegramMessage', (parse) => (raw, threadId, content) => {
-      if (content) return parse(raw, threadId, content);
-      let formatted: unknown;
-      return Object.defineProperty(parse(raw, threadId, { formatted: {} }), 'formatted', {
-        get: () => (formatted ??= parse(raw, threadId).formatted),
-        set(value) {
-          formatted = value;
-        },
-      });
-    });
+    wrap(adapter.formatConverter, 'parseIncoming', (parse) => (text) => ({
+      text,
+      formatted: lazyTree(() => parse(text).formatted),
+    }));
 
     // It acknowledges an album's parts before storing them as one. Waiting for the rest is no way out, since
     // Telegram holds back a chat's next webhook until this one is answered. Polling retries an album whole.
     wrap(adapter, 'processIncomingMediaGroup', (merge) => async (raw, threadId, options) => {
       if (adapter.runtimeMode === 'polling') return merge(raw, threadId, options);
-      return adapter.chat.processMessage(adapter, threadId, adapter.parseMessage(raw), options);
+      const { chat } = adapter;
+      return chat.processMessage(adapter, threadId, () => readPart(raw, adapter, chat.getState()), options);
     });
 
     // It acknowledges a business message whose connection cannot be looked up. This fails the message instead.
@@ -63,22 +67,47 @@ export const inbound: Inbound<Inside> = {
     wrap(adapter, 'cacheMessage', (cache) => (message) => {
       cache(message);
       const chats = adapter.messageCache;
+      if (!chats) return;
       const latest = chats.get(message.threadId)?.slice(-CACHED_PER_CHAT) ?? [];
       chats.delete(message.threadId);
       chats.set(message.threadId, latest);
       if (chats.size > CACHED_CHATS) chats.delete(chats.keys().next().value as string);
     });
   },
+  reads: ['chat', 'runtimeMode', 'businessMode', 'allowedUserIds', 'messageCache', 'isBotMentioned', 'stopPolling'],
 
   // It claims each update before handing it over, and would then drop the redelivery that a 503 asks for.
-  state: (state, adapter) => ({
-    setIfNotExists: async (key, value, ttlMs) =>
-      key.startsWith(`${adapter.name}:webhook-update:`) || state.setIfNotExists(key, value, ttlMs),
+  state: (state, adapter, watch) => ({
+    async setIfNotExists(key, value, ttlMs) {
+      if (!key.startsWith(`${adapter.name}:webhook-update:`)) return state.setIfNotExists(key, value, ttlMs);
+      watch.hidMark();
+      return true;
+    },
   }),
+  marksEvents: true,
   readsOnlyJson: true,
   commandsAreMessages: true,
   // A business message waits for its connection to be looked up.
   handsOverLate: (adapter) => adapter.businessMode,
   // Polling on during the drain would confirm updates that the channel no longer takes.
   stopReceiving: (adapter) => adapter.stopPolling?.(),
+
+  countMessages({ message, channel_post, business_message: business }: Update, { allowedUserIds }) {
+    // In a business chat, only the customer writes to the bot.
+    const fromCustomer = business?.from?.id === business?.chat?.id ? business : undefined;
+    const sent = message ?? channel_post ?? fromCustomer;
+    return Number(sent !== undefined && (allowedUserIds?.has(String(sent.from?.id)) ?? true));
+  },
+
+  correct(message, { formatConverter }) {
+    if ((message.raw as TelegramMessage | undefined)?.media_group_id && message.attachments.length > 1) {
+      message.text = allCaptions(message);
+      message.formatted = formatConverter?.parseIncoming?.(message.text).formatted ?? message.formatted;
+    }
+    parseOnRead(message);
+  },
 };
+
+function asAuthor({ id, title = String(id), username = title }: NonNullable<TelegramMessage['sender_chat']>): Author {
+  return { userId: String(id), userName: username, fullName: title, isBot: false, isMe: false };
+}

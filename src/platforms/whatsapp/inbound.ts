@@ -1,10 +1,44 @@
 import type { Inbound } from '../inbound.js';
+import { deferMarkdown, type ParsesMarkdown } from '../lazy-markdown.js';
+import { wrap } from '../wrap.js';
 
+interface Inside extends ParsesMarkdown {
+  phoneNumberId?: string;
+  extractTextContent(message: Sent): string | null;
+  handleInboundMessage(message: Sent, contact: unknown, numberId: string, ...rest: unknown[]): void;
+}
+
+type Sent = { type: string; interactive?: { type?: string } };
+type Change = { field: string; value: { metadata?: { phone_number_id?: string }; messages?: Sent[] } };
 type Raw = { message?: { type: string } & Record<string, { id?: string; caption?: string } | undefined> };
 
-export const inbound: Inbound = {
+/** Clicks, reactions and Meta's own notices come among the messages. */
+const NOT_MESSAGES = new Set(['button', 'button_reply', 'list_reply', 'reaction', 'system', 'request_welcome']);
+
+const isMessage = ({ type, interactive }: Sent) => !NOT_MESSAGES.has(interactive?.type ?? type);
+const isOtherNumber = (id: string | undefined, { phoneNumberId }: Inside) =>
+  Boolean(id && phoneNumberId && id !== String(phoneNumberId));
+
+export const inbound: Inbound<Inside> = {
+  patch(adapter) {
+    deferMarkdown(adapter);
+    // An account's numbers share one webhook, and it would answer them all from its own.
+    wrap(adapter, 'handleInboundMessage', (handle) => (message, contact, numberId, ...rest) => {
+      if (!isOtherNumber(numberId, adapter)) handle(message, contact, numberId, ...rest);
+    });
+    // It drops what it has no text for, such as a contact card. With an empty text, steps see it and refuse it.
+    wrap(adapter, 'extractTextContent', (extract) => (message) => extract(message) ?? (isMessage(message) ? '' : null));
+  },
+  reads: ['phoneNumberId'],
   verifiesByGet: true,
   handsOverLate: () => false,
+  batches: true,
+  countMessages: ({ entry = [] }: { entry?: { changes: Change[] }[] }, adapter) =>
+    entry
+      .flatMap(({ changes }) => changes)
+      .filter(({ field, value }) => field === 'messages' && !isOtherNumber(value.metadata?.phone_number_id, adapter))
+      .flatMap(({ value }) => value.messages ?? [])
+      .filter(isMessage).length,
 
   correct(message) {
     // It makes up a text such as `[Image]`, and drops a video's caption.

@@ -64,12 +64,13 @@ it("parses neither Slack's attachments nor its tables, and keeps both in the tre
   });
 });
 
-it('looks up the first 20 names of a Slack message, and leaves the rest as ids', async () => {
+it('looks up the first 50 names of a Slack message, and leaves the rest as ids', async () => {
   const bot = await startBot(slack);
   await bot.say(['<@UADA>', ...Array.from({ length: 500 }, (_, index) => `<@U${index}>`)].join(' '));
+  await bot.say({ raw: { attachments: [{ text: '<@UNEW>' }] } });
 
-  expect(bot.api.calls.filter(({ path }) => path.endsWith('users.info'))).toHaveLength(20);
-  expect(bot.texts()).toEqual([expect.stringMatching(/^@ada .* @U499$/)]);
+  expect(bot.api.calls.filter(({ path }) => path.endsWith('users.info'))).toHaveLength(50);
+  expect(bot.texts()).toEqual([expect.stringMatching(/^@ada .* @U499$/), 'hi\n\n@UNEW']);
 });
 
 it("reads Teams' HTML without the parser", async () => {

@@ -12,7 +12,7 @@ interface Inside extends ParsesMarkdown {
   parseSlackMessage(event: SlackEvent, threadId: string): Promise<Message>;
   parseSlackMessageSync(event: SlackEvent, threadId: string): Message;
   enrichLinks(links: unknown[]): Promise<unknown[]>;
-  lookupMentionNames(userIds: Set<string>, channelIds: Set<string>): unknown;
+  resolveInlineMentions(text: string): Promise<string>;
 }
 
 interface SlackEvent {
@@ -25,7 +25,7 @@ interface SlackEvent {
 
 /** The subtypes that someone wrote. The rest are edits and notices. */
 const WRITTEN = new Set([undefined, 'file_share', 'thread_broadcast', 'me_message', 'bot_message']);
-const NAMES_LOOKED_UP = 20;
+const NAMED_MENTIONS = 50;
 
 /** An event's text once the adapter has looked up the names in its mentions. */
 const namedTexts = new WeakMap<SlackEvent, string>();
@@ -35,7 +35,8 @@ export const inbound: Inbound<Inside> = {
   patch(adapter) {
     wrap(adapter, 'resolvedContent', (build) => (event, text, attachments) => {
       if (text !== event.text) namedTexts.set(event, text);
-      return build(event, text, attachments);
+      // Its own would look up the names in attachments and tables too, which `correct` does not keep.
+      return adapter.content?.(event, text) ?? build(event, text, attachments);
     });
 
     // It takes a message's text from the parsed tree. So it gets an unparsed one, and `formatted` is built anew on demand.
@@ -49,9 +50,11 @@ export const inbound: Inbound<Inside> = {
 
     // It waits 2 s for a link's preview, out of the 3 s that Slack waits for us.
     wrap(adapter, 'enrichLinks', () => async (links) => links);
-    // Each name is a call to Slack, and one message can hold thousands.
-    const first = (ids: Set<string>) => new Set([...ids].slice(0, NAMES_LOOKED_UP));
-    wrap(adapter, 'lookupMentionNames', (lookUp) => (users, channels) => lookUp(first(users), first(channels)));
+    // Each name is a call to Slack and a search of the whole text, and one message can hold thousands.
+    wrap(adapter, 'resolveInlineMentions', (resolve) => async (text) => {
+      const end = [...text.matchAll(/<[@#]/g)][NAMED_MENTIONS]?.index ?? text.length;
+      return (await resolve(text.slice(0, end))) + text.slice(end);
+    });
   },
   reads: ['agentView', 'content', '_client', 'webClientOptions'],
 

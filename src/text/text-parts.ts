@@ -1,5 +1,5 @@
 import { ValidationError } from '../core/errors.js';
-import { type CodeBlock, findCodeBlocks } from './code-blocks.js';
+import { type CodeBlock, findCodeBlocks, sliceWithBlocks } from './code-blocks.js';
 
 type Limit = { fits(text: string): boolean; maxChars: number };
 
@@ -35,7 +35,7 @@ export function* textParts(text: string, bodyStart: number, { fits, maxChars }: 
       inView.push(blocks[at] as CodeBlock);
     }
     const upTo = (end: number) => reopen + text.slice(start, end);
-    const partAt = ({ end, block }: Cut) => upTo(end) + (block?.close ?? '');
+    const partAt = ({ end, block }: Cut) => reopen + sliceWithBlocks(text, start, end, inView, block);
     const room = largest(start, Math.min(text.length, start + maxChars), (end) => fits(upTo(end)));
 
     const cut = first(cutsByPreference(text, start, room, bodyStart, inView), (cut) => fits(partAt(cut)));

@@ -3,7 +3,11 @@ import { type ChatChannel, chatChannel } from '../channel/chat-channel.js';
 import { type ChatAdapter, type ChatIngress, createChatIngressAdapter, linkOf } from '../channel/ingress.js';
 import type { ChatChannelOptions } from '../channel/options.js';
 import { ADDRESS_MAX_CHARS } from '../core/address.js';
+import { CHAT_BODY_LIMIT_BYTES } from '../core/constants.js';
 import type { ChatState } from './options.js';
+
+/** The platforms whose webhooks can outgrow the default. Meta's batches come to 3 MB. */
+const BODY_LIMITS = new Map([['whatsapp', 3 * 2 ** 20]]);
 
 /** A channel with a Chat of its own, set up as its adapters' platforms need. */
 export function createBotChannel(
@@ -18,6 +22,7 @@ export function createBotChannel(
     webhooks = links.map(({ name }) => name),
     challenges = links.flatMap(({ name, quirks }) => (quirks.verifiesByGet && webhooks.includes(name) ? name : [])),
     addressMaxChars = Math.max(...links.map(({ quirks }) => quirks.addressMaxChars ?? ADDRESS_MAX_CHARS)),
+    bodyLimitBytes = Math.max(...links.map(({ kind }) => BODY_LIMITS.get(kind) ?? CHAT_BODY_LIMIT_BYTES)),
   } = options;
   const chat = new Chat({
     // Only for an adapter that has no name for the bot.
@@ -27,5 +32,5 @@ export function createBotChannel(
     // Messages bypass the Chat, and the channel reports their failures.
     logger: 'silent',
   });
-  return chatChannel({ ...options, chat, adapters, webhooks, challenges, addressMaxChars });
+  return chatChannel({ ...options, chat, adapters, webhooks, challenges, addressMaxChars, bodyLimitBytes });
 }

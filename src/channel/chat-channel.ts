@@ -1,5 +1,5 @@
 import type { StepChannel } from '../core/channel.js';
-import { CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } from '../core/constants.js';
+import { CHAT_BODY_LIMIT_BYTES, CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } from '../core/constants.js';
 import { InvalidAgentDefinitionError, notSent } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import type { ChatPayload } from '../core/messages.js';
@@ -26,7 +26,6 @@ import { createIntake } from './inbound/intake.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
-import type { TextMode } from './outbound/adapter-post.js';
 import { createOutbound } from './outbound/outbound.js';
 
 type IntakeStep = 'skipSelf' | 'validateIds' | 'allowMessage' | 'checkText' | 'resolveInvoker' | 'dispatchWithRetry';
@@ -61,6 +60,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     name = CHAT_CHANNEL_NAME,
     webhooks = [],
     challenges = [],
+    bodyLimitBytes = CHAT_BODY_LIMIT_BYTES,
     webhookTimeoutMs = CHAT_WEBHOOK_TIMEOUT_MS,
   } = options;
   const addresses = new AddressBook(links, options);
@@ -103,8 +103,8 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
   };
 
   const report = createReporter(options.onError);
-  const textMode: TextMode = platform?.prepare ? 'own post' : options.escapeText === false ? 'raw' : 'escaped';
-  const settings = { channel, addresses, report, textMode, userName: chat.getUserName(), holdMs: webhookTimeoutMs };
+  const text = { escapeText: options.escapeText ?? true, ownPost: Boolean(platform?.prepare) };
+  const settings = { channel, addresses, report, ...text, userName: chat.getUserName(), holdMs: webhookTimeoutMs };
   const lifecycle = new Lifecycle({
     name,
     chat,
@@ -129,6 +129,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
       name,
       links: new Map(webhooks.map((adapter) => [adapter, addresses.link(adapter)])),
       challenges,
+      bodyLimitBytes,
       timeoutMs: webhookTimeoutMs,
       clock: () => lifecycle.started?.clock,
       report,

@@ -27,13 +27,19 @@ export type MessageSource = Message | (() => Promise<Message>);
 export interface Link {
   readonly name: string;
   readonly adapter: Adapter;
+  /** The known adapter that it is, or else its name. */
+  readonly kind: string;
   readonly quirks: Quirks;
+  /** The limit for one message that its user gave. */
+  readonly maxChars?: number;
   readonly fit: Fit;
   /** Set by the channel that owns the adapter. Rejects if the message failed; resolves if it was only refused. */
   handOver?: (threadId: string, message: MessageSource, options?: WebhookOptions) => Promise<void>;
 }
 
 const links = new WeakMap<object, Link>();
+/** An adapter hands over to the Chat that initialized it last, so only one of its wrappers may be in use. */
+const inUse = new WeakMap<Adapter, Link>();
 
 const argumentsSchema = z.object({
   adapter: z.object({
@@ -42,31 +48,56 @@ const argumentsSchema = z.object({
     handleWebhook: functionSchema,
     postMessage: functionSchema,
   }),
-  options: z.strictObject({ kind: z.enum(Object.keys(KNOWN_ADAPTERS)).optional() }),
+  options: z.strictObject({
+    kind: z.enum(Object.keys(KNOWN_ADAPTERS)).optional(),
+    maxChars: z.int().min(1).optional(),
+  }),
 });
 
 /**
  * Wraps an adapter. Pass the result to both `Chat` and `chatChannel`.
  * `kind` names a known adapter that runs under a custom name, so that its workarounds still apply.
+ * `maxChars` is the platform's limit for one message, where it is below 4,096 and we do not know it.
  */
-export function createChatIngressAdapter(adapter: ChatAdapter, options: { kind?: AdapterKind } = {}): ChatIngress {
+export function createChatIngressAdapter(
+  adapter: ChatAdapter,
+  options: { kind?: AdapterKind; maxChars?: number } = {},
+): ChatIngress {
   checkOptions('createChatIngressAdapter', argumentsSchema, { adapter, options });
   if (links.has(adapter)) {
     throw new InvalidAgentDefinitionError(`createChatIngressAdapter: adapter "${adapter.name}" is already wrapped.`);
   }
-  const known = {
-    name: adapter.name,
-    adapter: adapter as Adapter,
-    quirks: quirksOf(options.kind ?? adapter.name),
-  };
-  const link: Link = { ...known, fit: new Fit(known) };
-  const ingress = overlay(link.adapter, { initialize: (chat) => link.adapter.initialize(redirect(chat, link)) });
+  const { kind = adapter.name, maxChars } = options;
+  const known = { name: adapter.name, adapter: adapter as Adapter, quirks: quirksOf(kind) };
+  const link: Link = { ...known, kind, maxChars, fit: new Fit(known) };
+  const ingress = overlay(link.adapter, {
+    initialize(chat) {
+      checkFree(link);
+      return link.adapter.initialize(redirect(chat, link));
+    },
+  });
   links.set(ingress, link);
   return ingress as ChatIngress;
 }
 
 export function linkOf(ingress: object): Link | undefined {
   return links.get(ingress);
+}
+
+/** Keeps a channel's adapters for it alone. Returns the undo. */
+export function reserve(wanted: readonly Link[]): () => void {
+  for (const link of wanted) checkFree(link);
+  for (const link of wanted) inUse.set(link.adapter, link);
+  return () => {
+    for (const { adapter } of wanted) inUse.delete(adapter);
+  };
+}
+
+function checkFree(link: Link): void {
+  if ((inUse.get(link.adapter) ?? link) === link) return;
+  throw new InvalidAgentDefinitionError(
+    `Adapter "${link.name}" is wrapped twice, and its other channel is started. Create an adapter for each channel.`,
+  );
 }
 
 /** The Chat as the adapter sees it. Messages bypass its deduplication, which would drop a redelivery. */

@@ -4,7 +4,7 @@ import { CHAT_REQUEST_ERROR_CODE, CHAT_STOP_TIMEOUT_ERROR_CODE, CHAT_STOP_TIMEOU
 import { ChatError } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import { checkOptions, functionSchema, nameSchema, withMethods } from '../core/options.js';
-import type { Link } from './ingress.js';
+import { type Link, reserve } from './ingress.js';
 import type { ChatChannelOptions } from './options.js';
 import { Session } from './session.js';
 
@@ -17,7 +17,7 @@ interface Parts<Running> extends Pick<ChatChannelOptions, 'chat' | 'connect' | '
   close: () => void;
 }
 
-type Live<Running> = { session: Session; running: Running; connecting: Promise<void> };
+type Live<Running> = { session: Session; running: Running; connecting: Promise<void>; release: () => void };
 type State<Running> =
   | { phase: 'stopped' }
   | ({ phase: 'starting' | 'started' } & Live<Running>)
@@ -54,10 +54,11 @@ export class Lifecycle<Running> {
       throw new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${this.#parts.name}" is already ${this.#state.phase}.`);
     }
     checkOptions('channel.start', hostSchema, host);
+    const release = reserve(this.#parts.links);
     const session = new Session(host);
     // Deferred, so that the phase is set before an adapter can hand anything over.
     const connecting = Promise.resolve(session).then((session) => this.#connect(session));
-    const live = { session, running: this.#parts.open(session), connecting };
+    const live = { session, running: this.#parts.open(session), connecting, release };
     this.#state = { phase: 'starting', ...live };
     try {
       await connecting;
@@ -81,7 +82,7 @@ export class Lifecycle<Running> {
     await this.#parts.connect?.({ signal, clock });
   }
 
-  async #shutDown({ session, connecting }: Live<Running>): Promise<void> {
+  async #shutDown({ session, connecting, release }: Live<Running>): Promise<void> {
     const { chat, links } = this.#parts;
     const stopReceiving = () => Promise.all(links.map(async ({ adapter, quirks }) => quirks.stopReceiving?.(adapter)));
     // Twice, since an adapter that is still initializing begins to receive later.
@@ -92,6 +93,7 @@ export class Lifecycle<Running> {
     await this.#attempt(session, "the Chat's shutdown", () => chat.shutdown());
     this.#disconnect = undefined;
     this.#parts.close();
+    release();
     this.#state = { phase: 'stopped' };
   }
 

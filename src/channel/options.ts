@@ -44,6 +44,8 @@ export interface ChatChannelOptions {
   timeoutMs?: number;
   /** How long a webhook's answer waits for its messages. */
   webhookTimeoutMs?: number;
+  /** The largest webhook body that is read. Default 1 MiB. */
+  bodyLimitBytes?: number;
   /** Default 255. */
   addressMaxChars?: number;
   /** Default true: on known platforms a reply is escaped, so that it pings nobody. */
@@ -70,6 +72,7 @@ const optionsSchema = z.strictObject({
   history: z.literal(0, 'expected 0, since no platform history is fetched').optional(),
   timeoutMs: timeoutSchema.optional(),
   webhookTimeoutMs: timeoutSchema.optional(),
+  bodyLimitBytes: z.int().min(1).optional(),
   addressMaxChars: z.int().min(ADDRESS_MAX_CHARS).optional(),
   escapeText: z.boolean().optional(),
   onError: functionSchema.optional(),

@@ -10,6 +10,21 @@ export interface Failure {
   retryAfterMs?: number;
 }
 
+/** What a platform's own terms add to the status and the headers of a failed send. */
+export interface Refusal {
+  /** The HTTP status that it amounts to. */
+  status?: number;
+  /** The platform says that it passes, whatever its status. */
+  temporary?: boolean;
+  /** The platform's own name or number for it. */
+  code?: string | number;
+  retryAfterMs?: number;
+  /** Headers that the error holds in an odd place. */
+  headers?: Record<string, string | undefined>;
+  /** Replaces the advice that goes with the status. */
+  advice?: string;
+}
+
 /** Our own side was away: the store, or a process that stopped. It never counts against a run. */
 export class Interruption extends Error {
   override readonly name = 'Interruption';
@@ -21,6 +36,8 @@ interface Hints {
   retryable?: unknown;
   isRetryable?: unknown;
   retryAfterMs?: unknown;
+  /** In seconds. */
+  retryAfter?: unknown;
   status?: unknown;
   statusCode?: unknown;
   code?: unknown;
@@ -34,6 +51,14 @@ interface Hints {
 }
 
 const OUTAGE_STATUSES = new Set<unknown>([429, 502, 503, 529]);
+/** The errors of all adapters share these codes, and each has its own copy of their classes. */
+const STATUS_BY_CODE = new Map<unknown, number>([
+  ['VALIDATION_ERROR', 400],
+  ['AUTH_FAILED', 401],
+  ['PERMISSION_DENIED', 403],
+  ['NOT_FOUND', 404],
+  ['RATE_LIMITED', 429],
+]);
 /** Failures that come before the first byte of a request. */
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 const CAUSES_READ = 7;
@@ -62,6 +87,7 @@ export function askedDelayMs(error: unknown, now: number): number | undefined {
     const headers = Object(hints.responseHeaders ?? hints.headers ?? hints.response?.headers) as object;
     const after = header(headers, 'retry-after');
     const asked = [hints.retryAfterMs, header(headers, 'retry-after-ms')].map((ms) => Number(ms ?? Number.NaN));
+    if (typeof hints.retryAfter === 'number') asked.push(hints.retryAfter * 1000);
     if (after) asked.push(Number(after) * 1000, Date.parse(after) - now);
     const ms = asked.map(Math.ceil).find(Number.isSafeInteger);
     if (ms !== undefined) return Math.max(0, ms);
@@ -75,7 +101,7 @@ export function neverConnected(error: unknown): boolean {
 
 function tellsOfOutage(hints: Hints): boolean {
   const marked = hints.outage === true || hints.isRetryable === true;
-  const limited = hints.code === 'RATE_LIMITED' || (hints.code === 'chat_request' && hints.retryAfterMs !== undefined);
+  const limited = hints.code === 'chat_request' && hints.outage !== false && hints.retryAfterMs !== undefined;
   return marked || limited || OUTAGE_STATUSES.has(ownStatus(hints)) || lacksConnection(hints);
 }
 
@@ -83,8 +109,8 @@ function lacksConnection({ syscall, code }: Hints): boolean {
   return syscall === 'connect' || (typeof code === 'string' && NO_CONNECTION.test(code));
 }
 
-function ownStatus({ status, statusCode, response }: Hints): number | undefined {
-  return [status, statusCode, response?.status].find((value) => typeof value === 'number');
+function ownStatus({ code, status, statusCode, response }: Hints): number | undefined {
+  return [STATUS_BY_CODE.get(code), status, statusCode, response?.status].find((value) => typeof value === 'number');
 }
 
 function header(headers: object, name: string): string | undefined {

@@ -1,6 +1,7 @@
 import compose from 'koa-compose';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import type { ChannelMessage } from '../core/outgoing.js';
+import { checkNext } from './foreign-group.js';
 import { runGroup } from './group.js';
 import { LooseEnds } from './loose-ends.js';
 import type { OutboundContext } from './outbound-context.js';
@@ -32,18 +33,35 @@ function underOutboundRules({ name, step }: Slot<OutboundContext>, runRest: RunO
     };
     const send = (message: ChannelMessage) =>
       start('send()', () => runRest({ ...ctx, message, text: undefined, post: undefined, state: { ...ctx.state } }));
+    const goOn = () => start('next()', next);
+    const check = (given: unknown) => {
+      if (given !== goOn) ctx.report(passedBy(name));
+    };
     const group = (slots: Slot<OutboundContext>[], afterGroup: () => Promise<void>) =>
-      composeOutbound(slots, (leaving) => (leaving === ctx ? afterGroup() : runRest(leaving)))(ctx);
+      composeOutbound(slots, (leaving) => {
+        if (leaving === ctx) return afterGroup();
+        check(afterGroup);
+        return runRest(leaving);
+      })(ctx);
     // A view, not an assignment: a later step may be running while this one sends.
     const view = new Proxy(ctx, {
-      get: (_, key) => (key === 'send' ? send : key === runGroup ? group : Reflect.get(ctx, key)),
+      get(_, key) {
+        if (key === 'send') return send;
+        return key === runGroup ? group : key === checkNext ? check : Reflect.get(ctx, key);
+      },
     });
 
     try {
-      await step(view as OutboundContext, () => start('next()', next));
+      await step(view as OutboundContext, goOn);
     } finally {
       returned = true;
       await started.settle();
     }
   };
+}
+
+function passedBy(name: string): Error {
+  return new InvalidAgentDefinitionError(
+    `Outbound step "${name}" groups steps in a way of its own, so what one of them sends passes the rest of that group by. Group them with chatlane's compose().`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { ChatTarget } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
+import type { Refusal } from '../core/failure.js';
 import type { ChannelMessage, SentKeys } from '../core/outgoing.js';
 import type { ChatPlatformPost } from '../core/platform.js';
 import type { Meta } from '../core/run.js';
@@ -30,6 +31,8 @@ export interface OutboundContext {
   readonly maxChars: number;
   /** The default post: the adapter's own, with the text escaped. */
   adapterPost(text: string): ChatPlatformPost;
+  /** @internal Reads a post's error in this platform's own terms. */
+  readonly readError?: (error: object) => Refusal;
   /** The keys of the posts that have arrived. */
   readonly sent: SentKeys;
   readonly clock: Clock;

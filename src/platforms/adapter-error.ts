@@ -1,26 +1,56 @@
-import type { Refusal } from './outbound.js';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { subscribe } from 'node:diagnostics_channel';
+import type { Adapter } from 'chat';
+import { wrap } from './wrap.js';
 
-/** The errors of all adapters share these codes, and each has its own copy of their classes. */
-const STATUS_BY_CODE = new Map([
-  ['VALIDATION_ERROR', 400],
-  ['AUTH_FAILED', 401],
-  ['PERMISSION_DENIED', 403],
-  ['NOT_FOUND', 404],
-  ['RATE_LIMITED', 429],
-]);
+type Answer = { status?: number; headers?: unknown };
+type Posting = { answer?: Answer };
 
-export interface AdapterError {
-  code?: string;
-  message?: string;
-  status?: number;
-  /** In seconds. */
-  retryAfter?: number;
-  originalError?: AdapterError;
+const current = new AsyncLocalStorage<Posting>();
+const postings = new WeakMap<object, Posting>();
+
+/**
+ * Puts the status and headers of a refused post on its error, as `response`.
+ * Adapters drop them: Telegram's makes a parse error of a gateway's 502 page, and few keep `retry-after`.
+ */
+export function keepAnswers(adapter: Adapter): void {
+  wrap(adapter, 'postMessage', (post) => async (...args) => {
+    const posting: Posting = {};
+    try {
+      return await current.run(posting, post, ...args);
+    } catch (error) {
+      if (posting.answer && error instanceof Error && !('response' in error)) {
+        Object.assign(error, { response: posting.answer });
+      }
+      throw error;
+    }
+  });
 }
 
-export function readAdapterError({ code = '', status, retryAfter, originalError }: AdapterError): Refusal {
-  return { status: STATUS_BY_CODE.get(code) ?? status ?? originalError?.status, retryAfterMs: toMs(retryAfter) };
+/** For an adapter whose HTTP client is not `fetch`: takes the answer from that client's error. */
+export function noteAnswer(error: unknown): void {
+  const { response } = Object(error) as { response?: Answer };
+  const posting = current.getStore();
+  if (posting && response) posting.answer = { status: response.status, headers: response.headers };
 }
+
+// A request is made in its post's async context, but answered in its connection's.
+subscribe('undici:request:create', (event) => {
+  const posting = current.getStore();
+  if (!posting) return;
+  posting.answer = undefined;
+  postings.set((event as { request: object }).request, posting);
+});
+
+subscribe('undici:request:headers', (event) => {
+  const { request, response } = event as { request: object; response: { statusCode: number; headers: unknown } };
+  const posting = postings.get(request);
+  if (!posting || response.statusCode < 400) return;
+  // Names and values, in turn.
+  const flat = Array.isArray(response.headers) ? response.headers.map(String) : [];
+  const headers = Object.fromEntries(flat.flatMap((name, at) => (at % 2 ? [] : [[name, flat[at + 1]]])));
+  posting.answer = { status: response.statusCode, headers };
+});
 
 export function toMs(seconds: unknown): number | undefined {
   const ms = Math.ceil(Number(seconds) * 1000);

@@ -1,18 +1,8 @@
 import type { Adapter } from 'chat';
+import type { Refusal } from '../core/failure.js';
 
 /** What an adapter's `postMessage` gets. A text that is `escaped` has to be sent as it is. */
 export type Post = { raw: string; escaped?: true };
-
-/** A platform's refusal of a send, in HTTP's terms even where the platform has its own. */
-export interface Refusal {
-  /** None if no answer came. */
-  status?: number;
-  /** The platform's own name or number for it. */
-  code?: string | number;
-  retryAfterMs?: number;
-  /** Replaces the advice that goes with the status. */
-  advice?: string;
-}
 
 /** Where one adapter departs from the generic contract, on the way out. */
 export interface Outbound<Inside = unknown> {
@@ -24,6 +14,6 @@ export interface Outbound<Inside = unknown> {
   escape?(text: string): string;
   /** What the adapter makes of a text that is not escaped, where that can be longer. */
   rewrite?(text: string, adapter: Adapter & Inside): string | undefined;
-  /** Reads what the adapter's `postMessage` threw. */
-  readError?(error: unknown): Refusal;
+  /** Reads what a post threw, where its status does not say it all. A step's own post may throw anything. */
+  readError?(this: void, error: object): Refusal;
 }

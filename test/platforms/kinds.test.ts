@@ -12,15 +12,18 @@ async function start(name: string) {
   return { channel, adapter, host, send };
 }
 
-it.each(['matrix', 'constructor'])('neither escapes nor explains for the unknown adapter %s', async (name) => {
-  const { adapter, send } = await start(name);
-  const text = '<!channel> @all {{emoji:wave}}'.padEnd(4096, '&');
-  await send(text);
-  adapter.fail(1, Object.assign(new Error('No'), { code: 'PERMISSION_DENIED' }));
+it.each(['matrix', 'constructor'])(
+  'escapes nothing, and reads only the shared codes, for the unknown adapter %s',
+  async (name) => {
+    const { adapter, send } = await start(name);
+    const text = '<!channel> @all {{emoji:wave}}'.padEnd(4096, '&');
+    await send(text);
+    adapter.fail(1, Object.assign(new Error('No'), { code: 'PERMISSION_DENIED' }));
 
-  await expect(send('hi')).rejects.toMatchObject({ retryable: true, mayBeDelivered: true });
-  expect(adapter.posts).toMatchObject([{ text }]);
-});
+    await expect(send('hi')).rejects.toMatchObject({ retryable: false, mayBeDelivered: false });
+    expect(adapter.posts).toMatchObject([{ text }]);
+  },
+);
 
 it.each(Object.keys(KNOWN_ADAPTERS))('works with a test adapter that is named %s', async (name) => {
   const { channel, adapter, host, send } = await start(name);

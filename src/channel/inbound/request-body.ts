@@ -1,4 +1,3 @@
-import { CHAT_BODY_LIMIT_BYTES } from '../../core/constants.js';
 import { overlay } from '../overlay.js';
 
 // Web streams and Requests are slow to make: they would be two fifths of a webhook's cost.
@@ -10,11 +9,12 @@ const utf8 = new TextDecoder();
 /** Reads a webhook's body, and no further than the limit. */
 export async function readBody(
   request: Request,
+  limitBytes: number,
   framed = false,
 ): Promise<Body | 'too large' | 'already read' | 'broken'> {
   if (request.bodyUsed) return 'already read';
   const declared = Number(request.headers.get('content-length'));
-  if (declared > CHAT_BODY_LIMIT_BYTES) return 'too large';
+  if (declared > limitBytes) return 'too large';
   if (declared > 0 && framed) return request.arrayBuffer().then(Buffer.from<ArrayBuffer>, () => 'broken');
   if (request.body?.locked) return 'already read';
 
@@ -24,7 +24,7 @@ export async function readBody(
   try {
     for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
       size += read.value.byteLength;
-      if (size > CHAT_BODY_LIMIT_BYTES) {
+      if (size > limitBytes) {
         reader?.cancel().catch(() => {});
         return 'too large';
       }

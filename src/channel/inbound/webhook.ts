@@ -1,5 +1,5 @@
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
-import { CHAT_BODY_LIMIT_BYTES, CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
+import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import type { Link } from '../ingress.js';
 import { Delivery } from './delivery.js';
@@ -20,6 +20,7 @@ interface WebhookSettings {
   /** The adapters that are served, by name. */
   links: Map<string, Link>;
   challenges: readonly string[];
+  bodyLimitBytes: number;
   timeoutMs: number;
   /** The host's clock, while the channel is started. */
   clock: () => Clock | undefined;
@@ -30,7 +31,7 @@ const BODY_WAS_READ =
   'the request body was already read. Mount the webhook before any body parser, since signatures cover the raw bytes';
 
 export function createWebhook(settings: WebhookSettings): Webhook {
-  const { name, links, challenges, timeoutMs } = settings;
+  const { name, links, challenges, bodyLimitBytes, timeoutMs } = settings;
 
   return async ({ request, subpath, framed }) => {
     const link = links.get(subpath);
@@ -47,8 +48,8 @@ export function createWebhook(settings: WebhookSettings): Webhook {
     const delivery = new Delivery(link, request.method === 'GET');
     const serve = async () => {
       if (delivery.isChallenge) return delivery.deliver(request);
-      const body = await readBody(request, framed);
-      if (body === 'too large') return answer(413, `The body is above ${CHAT_BODY_LIMIT_BYTES} bytes`);
+      const body = await readBody(request, bodyLimitBytes, framed);
+      if (body === 'too large') return answer(413, `The body is above ${bodyLimitBytes} bytes`);
       if (body === 'broken') return answer(400, 'The body could not be read');
       if (body === 'already read') {
         report(BODY_WAS_READ);
@@ -57,13 +58,11 @@ export function createWebhook(settings: WebhookSettings): Webhook {
       return delivery.deliver(replay(request, body, link.quirks.readsOnlyJson), body);
     };
 
-    try {
-      const response = await within(clock, timeoutMs, serve());
-      if (response !== TIMED_OUT) return response ?? redeliver();
-      if (delivery.pending) report(`a webhook was answered 503 after waiting ${timeoutMs} ms for its messages`);
-    } catch (error) {
-      report('the adapter threw while handling a webhook', error);
-    }
+    // Caught here, since the adapter may throw long after the wait for it has ended.
+    const serving = serve().catch((error: unknown) => report('the adapter threw while handling a webhook', error));
+    const response = await within(clock, timeoutMs, serving);
+    if (response !== TIMED_OUT) return response ?? redeliver();
+    if (delivery.pending) report(`a webhook was answered 503 after waiting ${timeoutMs} ms for its messages`);
     return redeliver();
   };
 }

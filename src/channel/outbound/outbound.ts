@@ -8,12 +8,11 @@ import type { RunOutbound } from '../../pipeline/compose-outbound.js';
 import type { OutboundState } from '../../pipeline/outbound-context.js';
 import type { AddressBook } from '../address-book.js';
 import type { Session } from '../session.js';
-import { adapterSending, type TextMode } from './adapter-post.js';
+import { adapterSending, type TextSettings } from './adapter-post.js';
 
-interface OutboundSettings {
+interface OutboundSettings extends TextSettings {
   channel: StepChannel;
   addresses: AddressBook;
-  textMode: TextMode;
   report: (error: Error) => void;
 }
 
@@ -43,7 +42,7 @@ export function createOutbound(
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     try {
       const sending = runSteps({
-        ...adapterSending(link, target.threadId, settings),
+        ...adapterSending(link, { channel, target, clock: session.clock }, settings),
         // A copy, so that a step's edits do not pile up when the caller retries.
         message: { ...message },
         target,

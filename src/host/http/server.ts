@@ -8,6 +8,8 @@ import type { Front, Listener, Site } from './site.js';
 
 /** How long the answers that are being written get, once nothing more can be stored. */
 const CLOSE_GRACE_MS = 1000;
+/** A balancer that reuses a connection as we close it answers 502, so ours outlast the usual 60 s. */
+const IDLE_LIMITS = { keepAliveTimeout: 75_000, headersTimeout: 76_000 };
 
 /** The app's HTTP side. This file and those it imports are the only ones that load the optional HTTP peers. */
 export function createHttp(site: Site, http: HttpOptions): Front {
@@ -22,7 +24,10 @@ async function listen(
   // By default it would replace the process's Request and Response.
   const options = { overrideGlobalObjects: false };
   const handle = getRequestListener(fetch, options);
-  const server = createServer((request, response) => void handle(request, response)).listen(port, hostname);
+  const server = createServer(IDLE_LIMITS, (request, response) => void handle(request, response)).listen(
+    port,
+    hostname,
+  );
   await once(server, 'listening');
 
   return {

@@ -1,9 +1,21 @@
 import { defuse, defuseEmoji } from '../../text/escapes.js';
-import { readAdapterError } from '../adapter-error.js';
+import { keepAnswers, noteAnswer } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
+import { wrap } from '../wrap.js';
 
-export const outbound: Outbound = {
+interface Inside {
+  handleGoogleChatError(error: unknown, context?: string): never;
+}
+
+export const outbound: Outbound<Inside> = {
+  patchSending(adapter) {
+    keepAnswers(adapter);
+    wrap(adapter, 'handleGoogleChatError', (handle) => (error, context) => {
+      noteAnswer(error);
+      return handle(error, context);
+    });
+  },
+
   // `<users/all>` pings a whole space.
   escape: (text) => defuseEmoji(defuse(text, /<(?=users\/)/gi)),
-  readError: readAdapterError,
 };

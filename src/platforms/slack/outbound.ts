@@ -1,5 +1,5 @@
-import { type AdapterError, readAdapterError } from '../adapter-error.js';
-import type { Outbound, Post, Refusal } from '../outbound.js';
+import type { Refusal } from '../../core/failure.js';
+import type { Outbound, Post } from '../outbound.js';
 import { wrap } from '../wrap.js';
 import { escapeMarkup } from './markup.js';
 
@@ -16,8 +16,13 @@ const STATUS_BY_NAME: [RegExp, number][] = [
   [/^(not_in_channel|is_archived|missing_scope|no_permission|restricted_action\w*|\w*access_denied)$/, 403],
   [/^(channel|thread)_not_found$/, 404],
   [/^rate_?limited$/, 429],
-  [/^(internal_error|fatal_error|service_unavailable|request_timeout)$/, 500],
+  [/^(internal_error|fatal_error|request_timeout)$/, 500],
+  [/^service_unavailable$/, 503],
 ];
+/** The workspace is moving into an Enterprise organization. */
+const TEMPORARY = /^(team_added_to_org|org_login_required)$/;
+/** What its client makes of a 429 whose `retry-after` is missing, or a date. */
+const ODD_RATE_LIMIT = /^Retry header did not contain a valid timeout.*retry-after header: (.*)\)$/;
 
 export const outbound: Outbound<Inside> = {
   patchSending(adapter) {
@@ -37,17 +42,17 @@ export const outbound: Outbound<Inside> = {
   escape: escapeMarkup,
   rewrite: (raw, adapter) => adapter.formatConverter?.toSlackPayload({ raw }).text,
 
-  readError(error: AdapterError & { statusCode?: number; data?: { error?: string } }): Refusal {
-    const code = error.data?.error;
-    if (code) return { code, status: STATUS_BY_NAME.find(([names]) => names.test(code))?.[1] ?? 400 };
-    const refusal = readAdapterError(error);
-    if (error.code === 'AUTH_FAILED') {
-      return {
-        ...refusal,
-        advice: 'Give the adapter a botToken: one for several workspaces has none outside a webhook',
-      };
+  readError(error: { code?: string; message?: string; data?: { error?: string } }): Refusal {
+    if (error.code === 'slack_webapi_platform_error') {
+      const code = error.data?.error ?? '';
+      const status = STATUS_BY_NAME.find(([names]) => names.test(code))?.[1] ?? 400;
+      return { code, status, temporary: TEMPORARY.test(code) };
     }
-    const limited = error.code === 'slack_webapi_rate_limited_error';
-    return { ...refusal, status: limited ? 429 : (error.statusCode ?? refusal.status) };
+    if (error.code === 'AUTH_FAILED') {
+      return { advice: 'Give the adapter a botToken: one for several workspaces has none outside a webhook' };
+    }
+    const odd = ODD_RATE_LIMIT.exec(error.message ?? '');
+    if (odd) return { status: 429, headers: { 'retry-after': odd[1] } };
+    return error.code === 'slack_webapi_rate_limited_error' ? { status: 429 } : {};
   },
 };

@@ -1,19 +1,28 @@
 import { defuseEmoji } from '../../text/escapes.js';
-import { type AdapterError, readAdapterError } from '../adapter-error.js';
+import { keepAnswers } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
 
-/** Meta's codes for trouble of its own, whatever status they come with. */
-const OUTAGES = new Set([1, 2, 131000, 131016, 133004]);
+/** Meta's codes count for more than the status that they come with. The adapter knows those of the rate limits. */
+const STATUS_BY_CODE = new Map<unknown, number>([
+  // Unknown errors.
+  [1, 500],
+  [131000, 500],
+  // Down, overloaded, or in maintenance.
+  [2, 503],
+  [131016, 503],
+  [131057, 503],
+  [133004, 503],
+]);
 const WINDOW_CLOSED = 131047;
 
 export const outbound: Outbound = {
+  patchSending: keepAnswers,
   escape: defuseEmoji,
 
-  readError(error: AdapterError & { errorCode?: number }) {
-    const code = error.errorCode;
+  readError({ errorCode: code }: { errorCode?: number }) {
     if (code === WINDOW_CLOSED) {
       return { code, status: 403, advice: 'The person has to write first: their last message is over 24 hours old' };
     }
-    return code && OUTAGES.has(code) ? { code, status: 500 } : { code, ...readAdapterError(error) };
+    return { code, status: STATUS_BY_CODE.get(code) };
   },
 };

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { sleep } from '../../core/clock.js';
 import { ChatError } from '../../core/errors.js';
+import { type Failure, readFailure, statusOf } from '../../core/failure.js';
 import { checkOptions } from '../../core/options.js';
+import { reportForeignGroup } from '../../pipeline/foreign-group.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
 
 const optionsSchema = z.strictObject({ maxWaitMs: z.int32().min(0).optional() });
@@ -24,22 +26,23 @@ export function retryRateLimit(options: { maxWaitMs?: number } = {}): OutboundMi
       try {
         return await (retries === 0 ? next() : ctx.send({ ...message }));
       } catch (error) {
-        if (!isRateLimit(error)) throw error;
+        const failure = readFailure(error, ctx.clock.now());
+        if (!isRateLimit(error, failure)) throw error;
         // The growing minimum keeps a run of tiny delays from becoming a flood of requests.
-        const delayMs = Math.max(error.retryAfterMs ?? 1000 * 2 ** retries, 100 * (retries + 1));
+        const delayMs = Math.max(failure.retryAfterMs ?? 1000 * 2 ** retries, 100 * (retries + 1));
         waitedMs += delayMs;
         if (!(waitedMs <= maxWaitMs && (await wait(ctx, delayMs)))) throw error;
         ctx.state = { ...state };
+        reportForeignGroup(ctx, next);
       }
     }
   };
 }
 
-function isRateLimit(error: unknown): error is ChatError {
-  if (!(error instanceof ChatError) || error.mayBeDelivered || error.retryable === false) return false;
-  // Where the platform names no delay, the adapter's own error tells.
-  const { code, status } = Object(error.cause) as { code?: unknown; status?: unknown };
-  return error.retryAfterMs !== undefined || code === 'RATE_LIMITED' || status === 429;
+/** An outage that delivered nothing, and that is a 429 or names its end. */
+function isRateLimit(error: unknown, { kind, retryAfterMs }: Failure): boolean {
+  if (!(error instanceof ChatError) || error.mayBeDelivered || kind !== 'outage') return false;
+  return retryAfterMs !== undefined || statusOf(error) === 429;
 }
 
 /** Resolves to false, early, if the send is aborted or the channel stops. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
+import { reportForeignGroup } from '../../pipeline/foreign-group.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
 import { textParts } from '../../text/text-parts.js';
 
@@ -22,6 +23,7 @@ export function splitText(options: { maxParts?: number } = {}): OutboundMiddlewa
     const parts = split(ctx, text, heading.length, maxParts);
     // Nothing but spaces, which the next steps refuse.
     if (parts.length === 0) return next();
+    reportForeignGroup(ctx, next);
     for (const [index, part] of parts.entries()) {
       const titled = index === 0 && title && part.startsWith(heading) && part !== heading;
       await ctx.send({

@@ -4,6 +4,7 @@ import { CHAT_REQUEST_ERROR_CODE, CHAT_TIMEOUT_MS } from '../../core/constants.j
 import { ChatError, InvalidAgentDefinitionError, notSent } from '../../core/errors.js';
 import { checkOptions, timeoutSchema } from '../../core/options.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
+import { sendFailure } from './send-failure.js';
 
 /** Calls `ctx.post` once, unless its key was sent before, and waits for it at most `timeoutMs`. */
 export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundMiddleware {
@@ -35,8 +36,7 @@ async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
   try {
     await Promise.race([gaveUp, posting]);
   } catch (error) {
-    const explained = error instanceof ChatError && error.code === CHAT_REQUEST_ERROR_CODE;
-    throw explained ? error : sendError(ctx, 'failed', error);
+    throw sendFailure(ctx, error);
   } finally {
     cancel();
     unlink();

@@ -24,7 +24,7 @@ const refusal = (status: number, code: string) =>
 export const teams: Platform = {
   name: 'teams',
   maxChars: 4096,
-  lacks: ['downloads', 'retry-after'],
+  lacks: ['downloads'],
   threadId: ({ url }) => `teams:${encode(CHATS.direct.id)}:${encode(url)}`,
   createAdapter({ url }, config) {
     // Microsoft's library warns that it does not verify requests itself.

@@ -18,6 +18,9 @@ import { createStoreState } from './state.js';
 
 export type { BotAgent, BotOptions, ChatState };
 
+/** Within the 30 s that a container is commonly given before it is killed. */
+const STOP_TIMEOUT_MS = 25_000;
+
 export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick<Engine, 'execution'> {
   readonly channel: ChatChannel;
 }
@@ -46,6 +49,7 @@ export function createBot(options: BotOptions): Bot {
   const agents = (several ?? [agent as BotAgent]).map((one) => toAgent(one, channel));
   const engine = new Engine({
     ...engineOptions,
+    stopTimeoutMs: engineOptions.stopTimeoutMs ?? STOP_TIMEOUT_MS,
     store,
     agents,
     channels: [channel],

@@ -29,6 +29,8 @@ export interface BotOptions extends Partial<Omit<EngineOptions, 'agents' | 'chan
   agents?: readonly BotAgent[];
   /** Default: kept in the store. */
   state?: ChatState;
+  /** How long `stop()` may take. Default 25 s. */
+  stopTimeoutMs?: number;
   /** Without it there is no server. */
   http?: HttpOptions;
   channel?: Omit<ChatChannelOptions, 'chat' | 'adapters' | 'allowMessage'>;

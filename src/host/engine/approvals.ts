@@ -1,6 +1,7 @@
 import type { Clock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
+import { isSoundApproval } from './damage.js';
 import { isDigest } from './identifiers.js';
 import type { UseStore } from './store-handle.js';
 
@@ -11,7 +12,7 @@ export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'd
   expiresAt: Date;
 }
 
-/** A decision counts once: on an approval that is not pending, `approve` and `deny` throw a `ValidationError`. */
+/** A decision counts once: on an approval that is not pending, or whose run has ended, it throws a `ValidationError`. */
 export interface Approvals {
   /** The pending ones, soonest to expire first. */
   list(): Promise<Approval[]>;
@@ -26,9 +27,19 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock): 
     return { ...origin, ...question, status, ...decision, expiresAt: new Date(expiresAt) };
   }
 
+  /** Nobody can decide on a damaged one, so its run is woken, to fail on it. */
+  async function sound(records: ApprovalRecord[]): Promise<Approval[]> {
+    const approvals: Approval[] = [];
+    for (const record of records) {
+      if (isSoundApproval(record)) approvals.push(toApproval(record));
+      else if (await use((store) => store.decide(record.id, { status: 'expired' }))) wake();
+    }
+    return approvals;
+  }
+
   async function get(id: string): Promise<Approval | undefined> {
     const record = isDigest(id) ? await use((store) => store.getApproval(id)) : undefined;
-    return record && toApproval(record);
+    return record && (await sound([record]))[0];
   }
 
   async function decide(id: string, decision: Decision): Promise<void> {
@@ -36,16 +47,16 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock): 
     if (!approval) throw new ValidationError('No approval has this id.');
     if (approval.status !== 'pending') throw new ValidationError(`This approval is already ${approval.status}.`);
     if (decision.status === 'approved') checkChoice(approval, decision.option);
-    if (!(await use((store) => store.decide(id, decision))))
-      throw new ValidationError('This approval is already decided.');
-    wake();
+    if (await use((store) => store.decide(id, decision))) return wake();
+    if ((await get(id))?.status !== 'pending') throw new ValidationError('This approval is already decided.');
+    throw new ValidationError("This approval's run has ended, so nothing waits for it. If it failed, retry it first.");
   }
 
   return {
     get,
     async list() {
       const records = await use((store) => store.pendingApprovals());
-      return records.map(toApproval).filter(({ status }) => status === 'pending');
+      return (await sound(records)).filter(({ status }) => status === 'pending');
     },
     approve: (id, { option } = {}) => decide(id, { status: 'approved', option }),
     deny: (id) => decide(id, { status: 'denied' }),

@@ -1,4 +1,5 @@
 import { forwardAbort } from '../../core/abort.js';
+import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Claim } from '../stores/store.js';
 import { Leash } from './leash.js';
@@ -8,6 +9,7 @@ import { persistently, type Runtime } from './runtime.js';
 /** How long after a timeout the steps may go on, to apologize say. */
 const GRACE_MS = 10_000;
 
+const TRIES = 'tries';
 const WORK = /^(sent:|model-|tool-)|:once:/;
 const NO_PROGRESS = /:step:|~/;
 
@@ -25,6 +27,10 @@ export class Attempt {
   /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */
   number = 0;
   #cut?: (reason: unknown) => void;
+  #abandon?: (reason: unknown) => void;
+  /** Why the run was taken from this attempt. */
+  #taken: unknown;
+  #writes: Promise<unknown> | undefined;
 
   constructor(claim: Claim, runtime: Runtime) {
     this.claim = claim;
@@ -62,8 +68,9 @@ export class Attempt {
           reject(error);
           cut(error);
         };
-        unlink = forwardAbort(this.claim.lost, { abort: abandon });
-        this.steps.failed.throwIfAborted();
+        this.#abandon = abandon;
+        unlink = forwardAbort(this.claim.lost, { abort: (reason) => this.interrupt(reason) });
+        if (this.#taken) return abandon(this.#taken);
         work().then(resolve, reject);
       });
     } finally {
@@ -72,7 +79,14 @@ export class Attempt {
       await this.steps.settled();
       cancel();
       unlink();
+      this.#abandon = undefined;
     }
+  }
+
+  /** Ends it at once, whatever its code is doing, or keeps it from beginning. */
+  interrupt(reason: unknown): void {
+    this.#taken ??= reason;
+    this.#abandon?.(reason);
   }
 
   waitFor(approval: ApprovalRecord): never {
@@ -98,8 +112,17 @@ export class Attempt {
   }
 
   async record(key: string, value: Json): Promise<void> {
+    // What it did is still worth recording. But the count of tries may be another process's by now.
+    if (key === TRIES && this.#taken instanceof Interruption) throw this.#taken;
     this.claim.journal.set(key, value);
-    await persistently(this.runtime, () => this.runtime.store.record(this.claim.id, key, value));
+    const write = persistently(this.runtime, () => this.runtime.store.record(this.claim.id, key, value));
+    this.#writes = Promise.allSettled([this.#writes, write]);
+    await write;
+  }
+
+  /** Resolves once nothing is on its way to the journal. */
+  async recorded(): Promise<void> {
+    await this.#writes;
   }
 
   #end(reason: unknown): void {

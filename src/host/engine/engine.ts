@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
+import { Interruption } from '../../core/failure.js';
 import type { ChannelHost, RunRequest } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
@@ -15,6 +16,8 @@ import { checkModel } from '../model/ai-sdk.js';
 import { createValues } from '../stores/values.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
+import { checkingReads } from './damage.js';
+import { Deadline } from './deadline.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
 import { Crowd } from './retry-policy.js';
@@ -66,7 +69,7 @@ export class Engine implements ChannelHost {
     this.#options = options;
     this.#runtime = {
       ...limits,
-      store,
+      store: checkingReads(store, report),
       clock,
       channels,
       report,
@@ -98,7 +101,7 @@ export class Engine implements ChannelHost {
     }
   }
 
-  /** Lets the running runs finish and reply, then stops the channels and closes the store. */
+  /** Lets the running runs finish and reply, then stops the channels and closes the store, within `stopTimeoutMs`. */
   async stop(): Promise<void> {
     const life = this.#life;
     if (life) await (life.stopped ??= this.#stop(life).finally(() => (this.#life = undefined)));
@@ -152,6 +155,7 @@ export class Engine implements ChannelHost {
     const steps = this.execution.lock();
     await this.#store.acquire();
     await this.check();
+    await this.#survey();
     life.storeOpen = true;
     for (const channel of this.#options.channels) {
       if (stopping.aborted) return;
@@ -165,12 +169,51 @@ export class Engine implements ChannelHost {
     if (!stopping.aborted) life.scheduler = new Scheduler(this.agents, { ...this.#runtime, stopping, steps });
   }
 
+  /** Finds the runs that would otherwise wait in silence. */
+  async #survey(): Promise<void> {
+    const { store, report } = this.#runtime;
+    const strays = (await store.unfinished()).filter(({ agent }) => !this.agents.some(({ name }) => name === agent));
+    if (strays.length > 0) {
+      const list = strays.map(({ agent, count }) => `${count} of ${JSON.stringify(agent)}`).sort();
+      const advice = 'They wait until an agent of that name is started.';
+      report(
+        new Error(`The store has unfinished runs of agents that this engine lacks: ${list.join(', ')}. ${advice}`),
+      );
+    }
+    // Listing wakes the runs whose approvals are damaged.
+    await this.approvals.list();
+  }
+
   async #stop(life: Life): Promise<void> {
+    const { clock, stopTimeoutMs, report } = this.#runtime;
+    const late = `stop() reached stopTimeoutMs, ${stopTimeoutMs} ms`;
+    const deadline = new Deadline(clock, stopTimeoutMs, () => {
+      const runIds = life.scheduler?.cutOff(new Interruption(`${late}.`)) ?? [];
+      const message = `${late}, and cut off these runs, which resume at the next start: ${runIds.join(', ')}.`;
+      if (runIds.length > 0) report(Object.assign(new Error(message), { runIds }));
+    });
+    const unfinished = new Set<string>();
+    const watch = (what: string, work: Promise<unknown> | undefined) => {
+      unfinished.add(what);
+      return work?.finally(() => unfinished.delete(what)) ?? unfinished.delete(what);
+    };
+
     life.stopping.abort();
-    await life.scheduler?.drain();
-    await Promise.allSettled([life.starting, ...life.channels.map((channel) => channel.stop())]);
-    life.storeOpen = false;
-    this.execution.unlock();
-    await this.#store.release();
+    try {
+      const drained = watch("the store's answers", life.scheduler?.drain());
+      await Promise.race([drained, deadline.cutOff]);
+      const channels = life.channels.map((channel) => watch(`channel "${channel.name}"`, channel.stop()));
+      const stopped = Promise.allSettled([drained, watch('start()', life.starting), ...channels]);
+      await Promise.race([stopped, deadline.hurried]);
+      const abandoned = [...unfinished];
+      life.storeOpen = false;
+      this.execution.unlock();
+      const closed = this.#store.release(deadline.hurry);
+      await Promise.race([closed, deadline.passed]);
+      if (!deadline.hurry.aborted) return;
+      report(new Error(`${late}, and waited no longer for ${abandoned.join(' and ') || 'the store to close'}.`));
+    } finally {
+      deadline.cancel();
+    }
   }
 }

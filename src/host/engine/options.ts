@@ -31,6 +31,8 @@ export interface EngineOptions {
   outageMs?: number;
   /** How long one attempt may take. Default 10 minutes, at most 12 hours. */
   runTimeoutMs?: number;
+  /** How long `stop()` may take, channels and store included. Default `runTimeoutMs`. */
+  stopTimeoutMs?: number;
   /** How long a finished run is kept, and so how long a redelivery is known as one. Default 14 days. */
   retentionMs?: number;
   clock?: Clock;
@@ -49,6 +51,7 @@ const optionsSchema = z.strictObject({
   maxAttempts: countSchema.optional(),
   outageMs: z.int().min(0).optional(),
   runTimeoutMs: countSchema.max(12 * HOUR_MS).optional(),
+  stopTimeoutMs: countSchema.max(12 * HOUR_MS).optional(),
   retentionMs: countSchema.optional(),
   clock: withMethods('a Clock', 'now', 'setTimeout').optional(),
   onError: functionSchema.optional(),
@@ -74,13 +77,15 @@ export function checkEngineOptions(options: EngineOptions) {
     if (twice) throw wrong(`"${option}" has two named "${twice}"`);
   }
 
+  const { runTimeoutMs = HOUR_MS / 6, stopTimeoutMs = runTimeoutMs } = options;
   return {
     concurrency: options.concurrency ?? 100,
     maxAttempts: options.maxAttempts ?? 5,
     outageMs: options.outageMs ?? HOUR_MS,
     outagesCount: options.maxAttempts !== undefined && options.outageMs === undefined,
     maxMessages: conversations?.maxMessages ?? 40,
-    runTimeoutMs: options.runTimeoutMs ?? HOUR_MS / 6,
+    runTimeoutMs,
+    stopTimeoutMs,
     // WhatsApp, the most persistent platform, redelivers for 7 days.
     retentionMs: options.retentionMs ?? 14 * 24 * HOUR_MS,
   };

@@ -3,6 +3,7 @@ import { ValidationError } from '../../core/errors.js';
 import type { RunRequest } from '../../core/host.js';
 import { checkOptions, countSchema, nameSchema } from '../../core/options.js';
 import { RUN_STATUSES, type RunQuery, type RunStatus } from '../stores/store.js';
+import { blankRequest, isSoundRequest } from './damage.js';
 import { isDigest } from './identifiers.js';
 import type { UseStore } from './store-handle.js';
 
@@ -39,7 +40,7 @@ export function createRuns(use: UseStore, wake: () => void): Runs {
       checkOptions('runs.list', querySchema, query, ValidationError);
       const records = await use((store) => store.listRuns({ ...query, limit: query.limit ?? 100 }));
       return records.map(({ request, createdAt, finishedAt, ...state }) => ({
-        ...request,
+        ...(isSoundRequest(request) ? request : blankRequest(request.agent)),
         ...state,
         createdAt: new Date(createdAt),
         finishedAt: finishedAt === undefined ? undefined : new Date(finishedAt),

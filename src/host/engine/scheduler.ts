@@ -1,4 +1,5 @@
 import { AsyncResource } from 'node:async_hooks';
+import type { Interruption } from '../../core/failure.js';
 import type { Agent } from './agent.js';
 import { CrashGuard } from './crash-guard.js';
 import { persistently, type Runtime } from './runtime.js';
@@ -56,6 +57,12 @@ export class Scheduler {
     this.#alarm?.cancel();
     await Promise.all([this.#sweeping, this.#pruning, ...[...this.#workers.values()].map((worker) => worker.drain())]);
     this.#notifyIdlers();
+  }
+
+  /** Ends the attempts that are under way, and returns their runs' ids. */
+  cutOff(reason: Interruption): string[] {
+    this.#notifyIdlers();
+    return [...this.#workers.values()].flatMap((worker) => worker.cutOff(reason));
   }
 
   #notifyIdlers(): void {

@@ -22,10 +22,10 @@ export class StoreHandle {
     return this.#opened;
   }
 
-  async release(): Promise<void> {
+  async release(hurry?: AbortSignal): Promise<void> {
     if (--this.#users > 0) return;
     this.#closed = this.#opened.then(
-      () => this.#store.close(),
+      () => this.#store.close(hurry),
       () => {},
     );
     await this.#closed;

@@ -1,8 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
+import { Interruption } from '../../core/failure.js';
 import type { Claim, Ending } from '../stores/store.js';
 import type { Agent } from './agent.js';
 import { Attempt } from './attempt.js';
 import type { CrashGuard } from './crash-guard.js';
+import { DamagedError, isSoundRequest } from './damage.js';
+import { afterError, type Result } from './execute.js';
 import { persistently, type Runtime } from './runtime.js';
 
 /** Executes one agent's runs, `concurrency` at a time. It holds no run that it is not executing. */
@@ -12,6 +15,8 @@ export class Worker {
   readonly #guard: CrashGuard;
   readonly #onSettled: (ending: Ending) => void;
   readonly #running = new Set<Promise<void>>();
+  readonly #attempts = new Set<Attempt>();
+  #cutOff: Interruption | undefined;
   #claiming: Promise<void> | undefined;
   /** Whether the store may hold a run that the last claim did not see. */
   #stale = false;
@@ -34,6 +39,13 @@ export class Worker {
   async drain(): Promise<void> {
     await this.#claiming;
     await Promise.all(this.#running);
+  }
+
+  /** Ends the attempts that are under way, and returns their runs' ids. */
+  cutOff(reason: Interruption): string[] {
+    this.#cutOff = reason;
+    for (const attempt of this.#attempts) attempt.interrupt(reason);
+    return [...this.#attempts].map(({ claim }) => claim.id);
   }
 
   #shouldClaim(): boolean {
@@ -65,12 +77,35 @@ export class Worker {
   }
 
   async #execute(claim: Claim): Promise<void> {
-    const { ending, cause } = await this.#guard.execute(this.#agent, new Attempt(claim, this.#runtime));
+    const { ending, cause } = await this.#attempt(claim);
     const settled = await persistently(this.#runtime, () => claim.settle(ending));
     if (settled && ending.status === 'failed') {
       const message = `Agent "${this.#agent.name}": a run failed on attempt ${ending.attempts}. engine.runs.list({ status: 'failed' }) has it.`;
       this.#runtime.report(Object.assign(new Error(message, { cause }), { runId: claim.id }));
     }
     this.#onSettled(ending);
+  }
+
+  async #attempt(claim: Claim): Promise<Result> {
+    const { attempts, interruptions } = claim;
+    const { clock } = this.#runtime;
+    if (!isSoundRequest(claim.request)) {
+      const cause = new DamagedError('request');
+      return { ending: afterError(cause, clock.now(), attempts + 1), cause };
+    }
+    const attempt = new Attempt(claim, this.#runtime);
+    if (this.#cutOff) attempt.interrupt(this.#cutOff);
+    this.#attempts.add(attempt);
+    try {
+      return await this.#guard.execute(this.#agent, attempt);
+    } catch (cause) {
+      const now = clock.now();
+      if (!(cause instanceof Interruption)) return { ending: afterError(cause, now, attempts + 1), cause };
+      // The next attempt may begin at once, and must know what this one has sent.
+      await attempt.recorded();
+      return { ending: { status: 'queued', now, dueAt: now, attempts, interruptions } };
+    } finally {
+      this.#attempts.delete(attempt);
+    }
   }
 }

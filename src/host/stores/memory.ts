@@ -1,7 +1,19 @@
 import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Claim, Ending, NewRun, RunRecord, Store, StoredValue } from './store.js';
+import {
+  type ApprovalRecord,
+  type Claim,
+  type Ending,
+  type NewRun,
+  type RunRecord,
+  type Store,
+  type StoredValue,
+  unknownAfter,
+} from './store.js';
 
 interface Run extends NewRun, RunRecord {
+  seq: number;
+  /** Whether it was claimed since it entered its lane. */
+  begun?: boolean;
   journal: Map<string, Json>;
   approvals: ApprovalRecord[];
 }
@@ -19,6 +31,7 @@ export function createMemoryStore(): Store {
   const approvals = new Map<string, ApprovalRecord>();
   const turns = new Map<string, Json[]>();
   const values = new Map<string, StoredValue>();
+  let lastSeq = 0;
 
   function ready(agent: string): Set<Run> {
     if (!readyByAgent.has(agent)) readyByAgent.set(agent, new Set());
@@ -26,11 +39,18 @@ export function createMemoryStore(): Store {
   }
 
   function enqueue(run: Run): void {
-    Object.assign(run, { status: 'queued', finishedAt: undefined });
+    Object.assign(run, { status: 'queued', begun: false, finishedAt: undefined });
     dueAt.delete(run);
     if (!lanes.has(run.lane)) lanes.set(run.lane, { agent: run.request.agent, admitted: 0, behind: [] });
-    lanes.get(run.lane)?.behind.push(run);
-    admit(run.lane, 0);
+    // A run that comes back goes ahead of the later ones that have not begun.
+    const others = run.seq < lastSeq ? [...ready(run.request.agent)] : [];
+    const overtaken = others.filter(({ lane, seq, begun }) => lane === run.lane && seq > run.seq && !begun);
+    const behind = lanes.get(run.lane)?.behind ?? [];
+    for (const one of [run, ...overtaken]) {
+      ready(run.request.agent).delete(one);
+      behind.splice(behind.findLastIndex(({ seq }) => seq < one.seq) + 1, 0, one);
+    }
+    admit(run.lane, overtaken.length);
   }
 
   function admit(key: string, leaving: number): void {
@@ -71,7 +91,14 @@ export function createMemoryStore(): Store {
 
     async add(input) {
       if (runs.has(input.id)) return false;
-      const run: Run = { ...copy(input), status: 'queued', attempts: 0, journal: new Map(), approvals: [] };
+      const run: Run = {
+        ...copy(input),
+        seq: ++lastSeq,
+        status: 'queued',
+        attempts: 0,
+        journal: new Map(),
+        approvals: [],
+      };
       runs.set(run.id, run);
       enqueue(run);
       return true;
@@ -81,7 +108,7 @@ export function createMemoryStore(): Store {
       for (const run of ready(agent)) {
         if (claims.length === limit) break;
         ready(agent).delete(run);
-        run.status = 'running';
+        Object.assign(run, { status: 'running', begun: true });
         claims.push({
           id: run.id,
           request: copy(run.request),
@@ -116,7 +143,15 @@ export function createMemoryStore(): Store {
       for (const { agent } of lanes.values()) if (agents.includes(agent)) return true;
       return false;
     },
+    async unfinished() {
+      const counts = new Map<string, number>();
+      for (const run of runs.values()) {
+        if (!isFinished(run)) counts.set(run.request.agent, (counts.get(run.request.agent) ?? 0) + 1);
+      }
+      return [...counts].map(([agent, count]) => ({ agent, count }));
+    },
     async listRuns({ agent, status, limit, after }) {
+      if (after !== undefined && !runs.has(after)) unknownAfter();
       const all = [...runs.values()];
       return all
         .slice(all.findIndex(({ id }) => id === after) + 1)
@@ -161,10 +196,10 @@ export function createMemoryStore(): Store {
         .sort((a, b) => a.expiresAt - b.expiresAt),
     async decide(id, decision) {
       const approval = approvals.get(id);
-      if (!approval || approval.decision) return false;
+      const run = approval && runs.get(approval.runId);
+      if (!run || approval.decision || isFinished(run)) return false;
       approval.decision = copy(decision);
-      const run = runs.get(approval.runId);
-      if (run?.status === 'waiting') enqueue(run);
+      if (run.status === 'waiting') enqueue(run);
       return true;
     },
 

@@ -1,10 +1,12 @@
+import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Claim, RunRecord, RunStatus, StoredValue } from './store.js';
+import type { ApprovalRecord, Claim, Ending, RunRecord, RunStatus, StoredValue } from './store.js';
 
 // Both SQL stores keep all free text as JSON text, whose escapes carry NUL and lone surrogates unharmed.
 
 export interface RunRow {
   id: string;
+  agent: string;
   status: RunStatus;
   request: string;
   attempts: number;
@@ -16,45 +18,61 @@ export interface RunRow {
 }
 
 export type JournalRow = { key: string; value: string };
-export type ApprovalRow = { data: string; decision: string | null };
+export type ApprovalRow = { id: string; run_id: string; expires_at: number; data: string; decision: string | null };
 export type ValueRow = { json: string; expires_at: number | null };
 
 export function toJsonText(value: unknown): string | null {
   return JSON.stringify(value) ?? null;
 }
 
-function fromJsonText<T>(text: string | null): T {
-  return (text === null ? undefined : JSON.parse(text)) as T;
+/** Damaged text gives `null`, so that one row cannot fail a read of many. The engine checks what it gets. */
+export function fromJsonText<T>(text: string | null): T {
+  try {
+    return (text === null ? undefined : JSON.parse(text)) as T;
+  } catch {
+    return null as T;
+  }
+}
+
+function requestOf({ request, agent }: RunRow): RunRequest {
+  return { ...fromJsonText<RunRequest>(request), agent };
 }
 
 export function toRunRecord(row: RunRow): RunRecord {
-  const { id, status, request, attempts, error, skipped, created_at, finished_at } = row;
+  const { id, status, attempts, error, skipped, created_at, finished_at } = row;
   return {
     id,
     status,
     attempts,
-    request: fromJsonText(request),
-    error: fromJsonText(error),
-    ...(skipped !== null && { skipped: fromJsonText<string>(skipped) }),
+    request: requestOf(row),
+    error: fromJsonText(error) ?? undefined,
+    ...(skipped !== null && { skipped: fromJsonText<string>(skipped) ?? undefined }),
     createdAt: created_at,
     finishedAt: finished_at ?? undefined,
   };
 }
 
-export function toClaim({ id, request, attempts, claims }: RunRow, journal: JournalRow[]): Omit<Claim, 'settle'> {
-  return {
-    id,
-    attempts,
-    request: fromJsonText(request),
-    interruptions: claims - 1,
-    journal: new Map(journal.map(({ key, value }) => [fromJsonText<string>(key), fromJsonText<Json>(value)])),
-  };
+export function toClaim(row: RunRow, rows: JournalRow[]): Omit<Claim, 'settle'> {
+  const journal = new Map<string, Json>();
+  for (const { key, value } of rows) {
+    const [name, entry] = [fromJsonText<unknown>(key), fromJsonText<Json>(value)];
+    if (typeof name === 'string' && (entry !== null || value === 'null')) journal.set(name, entry);
+  }
+  const { id, attempts, claims } = row;
+  const damaged = journal.size < rows.length;
+  return { id, attempts, request: requestOf(row), interruptions: claims - 1, journal, damaged };
+}
+
+/** What the `claims` column is after an ending. */
+export function claimsAfter(ending: Ending): number {
+  return ending.status === 'queued' ? (ending.interruptions ?? 0) : 0;
 }
 
 export function toStoredValue({ json, expires_at }: ValueRow): StoredValue {
   return { json, expiresAt: expires_at ?? undefined };
 }
 
-export function toApprovalRecord({ data, decision }: ApprovalRow): ApprovalRecord {
-  return { ...fromJsonText<ApprovalRecord>(data), decision: fromJsonText(decision) };
+export function toApprovalRecord({ id, run_id, expires_at, data, decision }: ApprovalRow): ApprovalRecord {
+  const record = fromJsonText<ApprovalRecord>(data);
+  return { ...record, id, runId: run_id, expiresAt: expires_at, decision: fromJsonText(decision) };
 }

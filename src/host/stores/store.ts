@@ -1,3 +1,4 @@
+import { ValidationError } from '../../core/errors.js';
 import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalOption } from '../../core/outgoing.js';
@@ -35,6 +36,10 @@ export interface RunQuery {
   after?: string;
 }
 
+export function unknownAfter(): never {
+  throw new ValidationError('runs.list: no run has the id in "after". If it was pruned, begin again without it.');
+}
+
 /** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
 export type NewTurn = { conversation: string; data: Json; keep: number };
 
@@ -42,7 +47,8 @@ export type NewTurn = { conversation: string; data: Json; keep: number };
 export type Ending = { now: number; attempts: number; error?: string } & (
   | { status: 'done'; turn?: NewTurn; skipped?: string }
   | { status: 'failed'; turn?: NewTurn }
-  | { status: 'queued'; dueAt: number }
+  // With `interruptions` the run is given back as it was claimed, and keeps that count.
+  | { status: 'queued'; dueAt: number; interruptions?: number }
   | { status: 'waiting'; dueAt: number; approvalIds: string[] }
 );
 
@@ -50,13 +56,15 @@ export type Ending = { now: number; attempts: number; error?: string } & (
 export interface Claim {
   id: string;
   request: RunRequest;
-  /** How many attempts have ended in an error. */
+  /** How many attempts have ended. */
   attempts: number;
   /** How many claims in a row were never settled, because their process died. */
   interruptions: number;
   /** What earlier attempts recorded. */
   journal: Map<string, Json>;
-  /** Aborts if another process may have taken the run over. */
+  /** Set if some of the journal could not be read. */
+  damaged?: boolean;
+  /** Aborts if another process may have taken the run over: with an `Interruption`, if the store was away. */
   lost?: AbortSignal;
   /**
    * Ends the claim in one transaction; false if it was lost.
@@ -105,13 +113,15 @@ export interface StoreHooks {
 
 /**
  * Where an engine keeps its runs. A write has been committed when it resolves.
+ * What is no longer JSON is read as `null`, or as a record that lacks its fields.
  * Get one from `createMemoryStore`, `createSqliteStore` or `createPostgresStore`: the methods are not public API.
  */
 export interface Store {
   /** Loads the driver, and touches no database. */
   check(): Promise<void>;
   open(hooks: StoreHooks): Promise<void>;
-  close(): Promise<void>;
+  /** Once `hurry` aborts, it waits for no server. */
+  close(hurry?: AbortSignal): Promise<void>;
 
   /** False if a run with this id is already stored. */
   add(run: NewRun): Promise<boolean>;
@@ -122,9 +132,11 @@ export interface Store {
   release(now: number): Promise<number | undefined>;
   /** Whether one of these agents has a queued or running run. */
   busy(agents: string[]): Promise<boolean>;
-  /** Oldest first. */
+  /** How many runs each agent has that are queued, running or waiting. */
+  unfinished(): Promise<{ agent: string; count: number }[]>;
+  /** Oldest first. Throws if no run has the id `after`. */
   listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
-  /** Queues a failed run again. False for any other. */
+  /** Queues a failed run again, ahead of the later ones of its lane that have not begun. False for any other. */
   retry(id: string): Promise<boolean>;
   /**
    * Deletes up to `limit` runs that finished before a time, and up to `limit` values that had expired by `now`
@@ -137,7 +149,7 @@ export interface Store {
   getApproval(id: string): Promise<ApprovalRecord | undefined>;
   /** The undecided ones of unfinished runs, soonest to expire first. */
   pendingApprovals(): Promise<ApprovalRecord[]>;
-  /** Stores the first decision and queues the run if it waits. False for any later one. */
+  /** Stores the first decision and queues the run, as `retry` does, if it waits. False for a later one or a finished run. */
   decide(id: string, decision: Decision): Promise<boolean>;
 
   /** Oldest first. */

@@ -1,13 +1,16 @@
+import { forwardAbort } from '../../../core/abort.js';
 import { toError } from '../../../core/errors.js';
 import { importPeer } from '../../peers.js';
 import type { StoreHooks } from '../store.js';
+import { Contact } from './contact.js';
 import { createDatabase, type Database } from './database.js';
 import { migrate } from './migrations.js';
 import { Queue } from './queue.js';
+import { Sockets } from './sockets.js';
 
 export interface Connection extends Database {
   queue: Queue;
-  close(): Promise<void>;
+  close(hurry?: AbortSignal): Promise<void>;
 }
 
 /** How soon a run that another process stored is noticed. */
@@ -21,7 +24,8 @@ export function loadDrivers() {
 /** Opens the pool, migrates, and starts pg-boss in a schema beside ours. */
 export async function connect(connectionString: string, schema: string, hooks: StoreHooks): Promise<Connection> {
   const [{ default: pg }, { PgBoss }] = await loadDrivers();
-  const server = { connectionString, connectionTimeoutMillis: 10_000, keepAlive: true };
+  const sockets = new Sockets();
+  const server = { connectionString, connectionTimeoutMillis: 10_000, keepAlive: true, stream: sockets.create };
   const pool = new pg.Pool({ ...server, max: 10, query_timeout: 30_000 });
   const database = createDatabase(pool, schema);
   const boss = new PgBoss({
@@ -52,14 +56,24 @@ export async function connect(connectionString: string, schema: string, hooks: S
     throw new Error(`The Postgres store cannot use schema "${schema}": ${reason}`, { cause });
   }
 
-  const queue = new Queue(boss, database);
+  // Kept idle for the last statement. A server that is frozen reads it from there once it goes on.
+  const sparePool = new pg.Pool({ ...server, max: 1, query_timeout: 30_000, idleTimeoutMillis: 0 });
+  const spare = createDatabase(sparePool, schema);
+  const keepSpare = async () => sparePool.totalCount > 0 || spare.query('SELECT 1').catch(() => {});
+  await keepSpare();
+
+  const contact = new Contact(database.query, () => void keepSpare());
+  const queue = new Queue(boss, database, contact);
   const poll = setInterval(hooks.wake, POLL_MS);
   return {
     ...database,
     queue,
-    async close() {
+    async close(hurry) {
       clearInterval(poll);
-      await queue.stop().finally(() => pool.end());
+      contact.stop();
+      const stopped = queue.stop(spare).finally(() => Promise.all([pool.end(), sparePool.end()]));
+      const unlink = forwardAbort(hurry, { abort: () => sockets.cut() });
+      await stopped.finally(unlink);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Pool, PoolClient } from 'pg';
 import type { Db } from 'pg-boss';
 
-/** Runs SQL in which `$schema` stands for the store's schema, and returns the rows. */
+/** Runs SQL in which `$schema` stands for the store's schema and `$queue` for pg-boss's, and returns the rows. */
 export type Query = <Row extends object>(sql: string, values?: unknown[]) => Promise<Row[]>;
 
 /** The pool or one transaction, for our own SQL (`query`) and for pg-boss's (`db`). */
@@ -18,8 +18,9 @@ export interface Database extends Executor {
 const BEGIN = 'BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 10000';
 
 export function createDatabase(pool: Pool, schema: string): Database {
+  const expand = (sql: string) => sql.replaceAll('$schema', `"${schema}"`).replaceAll('$queue', `"${schema}_queue"`);
   const executor = (client: Pool | PoolClient): Executor => ({
-    query: async (sql, values) => (await client.query(sql.replaceAll('$schema', `"${schema}"`), values)).rows,
+    query: async (sql, values) => (await client.query(expand(sql), values)).rows,
     db: { executeSql: (sql, values) => client.query(sql, values) },
   });
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
 import { checkOptions } from '../../../core/options.js';
-import { type ApprovalRow, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
-import type { Store } from '../store.js';
+import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import { type Store, unknownAfter } from '../store.js';
 import { type Connection, connect, loadDrivers } from './connect.js';
 import * as values from './values.js';
 
@@ -33,10 +33,10 @@ export function createPostgresStore(options: { connectionString: string; schema?
       if (connection) throw new Error('Another engine has this store open. Give each engine a store of its own.');
       connection = await connect(connectionString.trim(), schema, hooks);
     },
-    async close() {
+    async close(hurry) {
       const closing = connection;
       connection = undefined;
-      await closing?.close();
+      await closing?.close(hurry);
     },
 
     add: async (run) => db().queue.add(run),
@@ -54,12 +54,18 @@ export function createPostgresStore(options: { connectionString: string; schema?
       const sql = 'SELECT 1 FROM $schema.runs WHERE agent = ANY($1) AND job_id IS NOT NULL ORDER BY agent LIMIT 1';
       return (await db().query(sql, [agents])).length > 0;
     },
+    async unfinished() {
+      return db().query(`SELECT agent, count(*)::int AS count FROM $schema.runs
+        WHERE job_id IS NOT NULL OR due_at IS NOT NULL GROUP BY agent`);
+    },
     async listRuns({ agent, status, after, limit }) {
-      const sql = `SELECT * FROM $schema.runs
-        WHERE seq > coalesce((SELECT seq FROM $schema.runs WHERE id = $1), 0)
+      const find = 'SELECT seq FROM $schema.runs WHERE id = $1';
+      const [last] = after === undefined ? [{ seq: '0' }] : await db().query<{ seq: string }>(find, [after]);
+      const { seq } = last ?? unknownAfter();
+      const sql = `SELECT * FROM $schema.runs WHERE seq > $1
           AND agent = coalesce($2, agent) AND status = coalesce($3, status)
         ORDER BY seq LIMIT $4`;
-      return (await db().query<RunRow>(sql, [after, agent, status, limit])).map(toRunRecord);
+      return (await db().query<RunRow>(sql, [seq, agent, status, limit])).map(toRunRecord);
     },
     async prune(before, limit, now = before) {
       const sql = `DELETE FROM $schema.runs
@@ -74,11 +80,11 @@ export function createPostgresStore(options: { connectionString: string; schema?
       );
     },
     async getApproval(id) {
-      const rows = await db().query<ApprovalRow>('SELECT data, decision FROM $schema.approvals WHERE id = $1', [id]);
+      const rows = await db().query<ApprovalRow>('SELECT * FROM $schema.approvals WHERE id = $1', [id]);
       return rows.map(toApprovalRecord)[0];
     },
     async pendingApprovals() {
-      const sql = `SELECT data, decision FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
+      const sql = `SELECT approvals.* FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
         WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
       return (await db().query<ApprovalRow>(sql)).map(toApprovalRecord);
     },
@@ -86,7 +92,8 @@ export function createPostgresStore(options: { connectionString: string; schema?
       db().transaction(async (tx) => {
         // The run's row first: a run that is just going to wait then either sees the decision or is seen waiting.
         const [run] = await tx.query<{ id: string }>(
-          'SELECT id FROM $schema.runs WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1) FOR UPDATE',
+          `SELECT id FROM $schema.runs
+           WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1) AND finished_at IS NULL FOR UPDATE`,
           [id],
         );
         const sql = 'UPDATE $schema.approvals SET decision = $2 WHERE id = $1 AND decision IS NULL RETURNING id';
@@ -97,7 +104,7 @@ export function createPostgresStore(options: { connectionString: string; schema?
 
     async turns(conversation) {
       const sql = 'SELECT data FROM $schema.turns WHERE conversation = $1 ORDER BY seq';
-      return (await db().query<{ data: string }>(sql, [conversation])).map(({ data }) => JSON.parse(data) as Json);
+      return (await db().query<{ data: string }>(sql, [conversation])).map(({ data }) => fromJsonText<Json>(data));
     },
     async erase(conversation) {
       await db().query('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);

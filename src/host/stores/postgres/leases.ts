@@ -1,4 +1,6 @@
 import type { Job, PgBoss } from 'pg-boss';
+import { Interruption } from '../../../core/failure.js';
+import type { Contact } from './contact.js';
 import type { Database } from './database.js';
 
 /** How long after its last heartbeat a job goes to another process. pg-boss allows no less. */
@@ -9,18 +11,24 @@ const HEARTBEAT_MS = 3000;
 export class Leases {
   readonly #boss: PgBoss;
   readonly #database: Database;
+  readonly #contact: Contact;
   readonly #held = new Map<Job<unknown>, { lost: AbortController; expiry: NodeJS.Timeout }>();
   // Real time, not the engine's clock: it is the server that measures a lease.
   readonly #heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS);
 
-  constructor(boss: PgBoss, database: Database) {
+  constructor(boss: PgBoss, database: Database, contact: Contact) {
+    this.#contact = contact;
     this.#boss = boss;
     this.#database = database;
   }
 
   hold(job: Job<unknown>): AbortSignal {
     const lost = new AbortController();
-    const lose = () => lost.abort(new Error('The run lost its lease, so another process may have taken it over.'));
+    const lose = () => {
+      // Otherwise the process stood still. A run that causes that must not be redone for ever.
+      const Reason = this.#contact.wasAway ? Interruption : Error;
+      lost.abort(new Reason('The run lost its lease, so another process may have taken it over.'));
+    };
     this.#held.set(job, { lost, expiry: setTimeout(lose, LEASE_SECONDS * 1000) });
     return lost.signal;
   }
@@ -30,9 +38,12 @@ export class Leases {
     this.#held.delete(job);
   }
 
-  stop(): void {
+  /** Returns the jobs that were still held. */
+  stop(): Job<unknown>[] {
     clearInterval(this.#heartbeat);
-    for (const job of this.#held.keys()) this.drop(job);
+    const jobs = [...this.#held.keys()];
+    for (const job of jobs) this.drop(job);
+    return jobs;
   }
 
   #beat(): void {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, PgBoss } from 'pg-boss';
 import { batched } from '../batch.js';
-import { type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import { claimsAfter, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
 import type { Claim, Ending, NewRun } from '../store.js';
+import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
 import { LEASE_SECONDS, Leases } from './leases.js';
 
@@ -28,19 +29,26 @@ const QUEUE_OPTIONS = {
 export class Queue {
   readonly #boss: PgBoss;
   readonly #database: Database;
+  readonly #contact: Contact;
   readonly #leases: Leases;
   readonly #created = new Set<string>();
   readonly #settle = batched((settlements: Settlement[]) => this.#settleAll(settlements));
 
-  constructor(boss: PgBoss, database: Database) {
+  constructor(boss: PgBoss, database: Database, contact: Contact) {
     this.#boss = boss;
     this.#database = database;
-    this.#leases = new Leases(boss, database);
+    this.#contact = contact;
+    this.#leases = new Leases(boss, database, contact);
   }
 
-  async stop(): Promise<void> {
-    this.#leases.stop();
-    await this.#boss.stop();
+  /** Says of the runs that could not be settled that their process did not die. They go on when their leases end. */
+  async stop({ query }: Executor): Promise<void> {
+    const jobs = this.#leases.stop();
+    const sql = `UPDATE $schema.runs SET status = 'queued', claims = claims - 1
+      WHERE status = 'running' AND (job_id, lease) IN (SELECT * FROM unnest($1::uuid[], $2::int[]))`;
+    const held = [jobs.map(({ id }) => id), jobs.map(({ retryCount }) => retryCount)];
+    // If it fails, the outage has been reported.
+    await Promise.all([jobs.length > 0 && query(sql, held).catch(() => {}), this.#boss.stop()]);
   }
 
   async add({ id, lane, maxRuns, request, createdAt }: NewRun): Promise<boolean> {
@@ -74,21 +82,35 @@ export class Queue {
       [id, jobId, slot],
     );
     await this.#send(tx, run, jobId, slot);
+    // pg-boss goes by this time. Dated 1970, runs that come back are ahead of those that never began, oldest first.
+    await tx.query(
+      `UPDATE $queue.job SET created_on = timestamptz 'epoch' + runs.seq * interval '1 microsecond'
+       FROM $schema.runs WHERE runs.id = $1 AND job.name = $2 AND job.id = $3`,
+      [id, run.agent, jobId],
+    );
     return true;
   }
 
   async claim(agent: string, limit: number): Promise<Claim[]> {
     const { db, query } = this.#database;
+    if (this.#contact.catchingUp) return [];
     await this.#createQueue(agent);
     const jobs = await this.#boss.fetch<RunJob['data']>(agent, { batchSize: limit, db });
     if (jobs.length === 0) return [];
 
+    // A lease that ended in an outage is no sign of a death, so it is not counted.
     const rows = await query<RunRow & { job_id: string; journal: JournalRow[] | null }>(
-      `UPDATE $schema.runs SET status = 'running', claims = claims + 1, lease = job.lease, due_at = NULL
+      `UPDATE $schema.runs SET status = 'running', lease = job.lease, due_at = NULL,
+         claims = claims + CASE WHEN $4 AND status = 'running' THEN 0 ELSE 1 END
        FROM unnest($1::text[], $2::uuid[], $3::int[]) AS job (run_id, id, lease)
        WHERE runs.id = ANY($1) AND runs.id = job.run_id AND runs.job_id = job.id AND runs.lease < job.lease
        RETURNING runs.*, (SELECT json_agg(journal) FROM $schema.journal WHERE run_id = runs.id) AS journal`,
-      [jobs.map(({ data }) => data.runId), jobs.map(({ id }) => id), jobs.map(({ retryCount }) => retryCount)],
+      [
+        jobs.map(({ data }) => data.runId),
+        jobs.map(({ id }) => id),
+        jobs.map(({ retryCount }) => retryCount),
+        this.#contact.wasAway,
+      ],
     );
     const jobsById = new Map(jobs.map((job) => [job.id, job]));
     return rows.map((row) => {
@@ -177,16 +199,18 @@ async function writeEndings({ query }: Executor, settlements: Settlement[]): Pro
     lease: job.retryCount,
     status: ending.status,
     attempts: ending.attempts,
+    claims: claimsAfter(ending),
     error: toJsonText(ending.error),
     skipped: toJsonText(ending.status === 'done' ? ending.skipped : undefined),
     ...('dueAt' in ending ? { due_at: ending.dueAt } : { finished_at: ending.now }),
   }));
   const rows = await query<{ index: number }>(
     `WITH ended AS (
-       UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = 0, error = e.error, skipped = e.skipped,
-         due_at = e.due_at, finished_at = e.finished_at, job_id = CASE e.status WHEN 'queued' THEN e.job_id END
+       UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = e.claims, error = e.error,
+         skipped = e.skipped, due_at = e.due_at, finished_at = e.finished_at,
+         job_id = CASE e.status WHEN 'queued' THEN e.job_id END
        FROM json_to_recordset($1) AS e (
-         index int, id text, job_id uuid, lease int, status text, attempts int, error text, skipped text,
+         index int, id text, job_id uuid, lease int, status text, attempts int, claims int, error text, skipped text,
          due_at float8, finished_at float8
        )
        WHERE runs.id = ANY($2) AND runs.id = e.id

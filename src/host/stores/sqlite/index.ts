@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
 import { checkOptions } from '../../../core/options.js';
 import { importPeer } from '../../peers.js';
-import { type ApprovalRow, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
-import type { Store } from '../store.js';
+import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import { type Store, unknownAfter } from '../store.js';
 import { Connection } from './connection.js';
 import { openFile } from './file.js';
 import * as queue from './queue.js';
@@ -72,12 +72,17 @@ export function createSqliteStore(options: { path: string }): Store {
         WHERE ${queue.IN_LANE} AND agent IN (SELECT value FROM json_each(?))`;
       return db().get(sql, toJsonText(agents)) !== undefined;
     },
-    async listRuns({ agent = null, status = null, after = null, limit }) {
-      const sql = `SELECT * FROM runs
-        WHERE seq > coalesce((SELECT seq FROM runs WHERE id = @after), 0)
+    async unfinished() {
+      return db().all('SELECT agent, count(*) AS count FROM runs WHERE finished_at IS NULL GROUP BY agent');
+    },
+    async listRuns({ agent = null, status = null, after, limit }) {
+      const last =
+        after === undefined ? { seq: 0 } : db().get<{ seq: number }>('SELECT seq FROM runs WHERE id = ?', after);
+      const { seq } = last ?? unknownAfter();
+      const sql = `SELECT * FROM runs WHERE seq > @seq
           AND agent = coalesce(@agent, agent) AND status = coalesce(@status, status)
         ORDER BY seq LIMIT @limit`;
-      return db().all<RunRow>(sql, { agent, status, after, limit }).map(toRunRecord);
+      return db().all<RunRow>(sql, { agent, status, seq, limit }).map(toRunRecord);
     },
     prune(before, limit, now = before) {
       const sql = 'DELETE FROM runs WHERE seq IN (SELECT seq FROM runs WHERE finished_at < ? LIMIT ?)';
@@ -90,16 +95,17 @@ export function createSqliteStore(options: { path: string }): Store {
       await write((db) => db.run(sql, ...row));
     },
     async getApproval(id) {
-      return db().all<ApprovalRow>('SELECT data, decision FROM approvals WHERE id = ?', id).map(toApprovalRecord)[0];
+      return db().all<ApprovalRow>('SELECT * FROM approvals WHERE id = ?', id).map(toApprovalRecord)[0];
     },
     async pendingApprovals() {
-      const sql = `SELECT data, decision FROM approvals JOIN runs ON runs.id = run_id
+      const sql = `SELECT approvals.* FROM approvals JOIN runs ON runs.id = run_id
         WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
       return db().all<ApprovalRow>(sql).map(toApprovalRecord);
     },
     decide: (id, decision) =>
       write((db) => {
-        const sql = 'UPDATE approvals SET decision = ? WHERE id = ? AND decision IS NULL RETURNING run_id';
+        const sql = `UPDATE approvals SET decision = ? WHERE id = ? AND decision IS NULL
+          AND (SELECT finished_at FROM runs WHERE runs.id = run_id) IS NULL RETURNING run_id`;
         const decided = db.get<{ run_id: string }>(sql, toJsonText(decision), id);
         if (decided) queue.requeue(db, decided.run_id, 'waiting');
         return decided !== undefined;
@@ -110,7 +116,7 @@ export function createSqliteStore(options: { path: string }): Store {
         'SELECT data FROM turns WHERE conversation = ? ORDER BY seq',
         conversation,
       );
-      return rows.map(({ data }) => JSON.parse(data) as Json);
+      return rows.map(({ data }) => fromJsonText<Json>(data));
     },
     erase: (conversation) => write((db) => void db.run('DELETE FROM turns WHERE conversation = ?', conversation)),
 

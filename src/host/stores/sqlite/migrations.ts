@@ -50,6 +50,9 @@ export const MIGRATIONS = [
   `,
   `
   ALTER TABLE runs ADD COLUMN skipped TEXT;
+  -- Whether it was claimed since it entered its lane.
+  ALTER TABLE runs ADD COLUMN begun INTEGER NOT NULL DEFAULT 0;
+  UPDATE runs SET begun = 1 WHERE status = 'running' OR (status = 'queued' AND (claims > 0 OR attempts > 0));
 
   CREATE TABLE keyed_values (id TEXT PRIMARY KEY, json TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
   CREATE INDEX keyed_values_expiring ON keyed_values (expires_at) WHERE expires_at IS NOT NULL;

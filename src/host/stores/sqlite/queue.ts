@@ -1,4 +1,4 @@
-import { type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import { claimsAfter, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
 import type { Claim, Ending, NewRun } from '../store.js';
 import type { Connection } from './connection.js';
 
@@ -19,6 +19,11 @@ const ADMIT_NEXT = `
   WHERE seq = (SELECT seq FROM runs WHERE lane = @lane AND admitted = 0 AND ${IN_LANE} ORDER BY seq LIMIT 1)
     AND max_runs > (SELECT count(*) FROM runs WHERE lane = @lane AND admitted = 1 AND ${IN_LANE})`;
 
+/** A run that comes back goes ahead of the later ones that have not begun. */
+const OVERTAKE = `
+  UPDATE runs SET admitted = 0
+  WHERE lane = @lane AND admitted = 1 AND ${IN_LANE} AND seq > @seq AND begun = 0`;
+
 export function add(db: Connection, { id, lane, maxRuns, request, createdAt }: NewRun, json: string): boolean {
   return db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, maxRuns, lane) === 1;
 }
@@ -30,7 +35,7 @@ export function recover(db: Connection): void {
 
 export function claim(db: Connection, agent: string, limit: number): Claim[] {
   const rows = db.all<QueueRow>(
-    `UPDATE runs SET status = 'running', claims = claims + 1
+    `UPDATE runs SET status = 'running', claims = claims + 1, begun = 1
      WHERE seq IN (
        SELECT seq FROM runs WHERE agent = ? AND status = 'queued' AND admitted = 1 AND due_at IS NULL
        ORDER BY seq LIMIT ?
@@ -48,10 +53,11 @@ function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): bo
   const { status, attempts, error } = ending;
   const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
   const changed = db.run(
-    `UPDATE runs SET status = ?, attempts = ?, claims = 0, error = ?, skipped = ?, due_at = ?, finished_at = ?
+    `UPDATE runs SET status = ?, attempts = ?, claims = ?, error = ?, skipped = ?, due_at = ?, finished_at = ?
      WHERE seq = ? AND status = 'running'`,
     status,
     attempts,
+    claimsAfter(ending),
     toJsonText(error),
     toJsonText(status === 'done' ? ending.skipped : undefined),
     dueAt,
@@ -78,15 +84,17 @@ function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): bo
 
 /** Puts a run that had left its lane back in, if it has this status. A failed one gets fresh attempts. */
 export function requeue(db: Connection, id: string, from: 'waiting' | 'failed'): boolean {
-  const row = db.get<{ lane: string }>(
-    `UPDATE runs SET status = 'queued', admitted = 0, due_at = NULL, finished_at = NULL,
+  const row = db.get<{ lane: string; seq: number }>(
+    `UPDATE runs SET status = 'queued', admitted = 0, begun = 0, due_at = NULL, finished_at = NULL,
        attempts = iif(status = 'failed', 0, attempts)
-     WHERE id = ? AND status = ? RETURNING lane`,
+     WHERE id = ? AND status = ? RETURNING lane, seq`,
     id,
     from,
   );
-  if (row) db.run(ADMIT_NEXT, row);
-  return row !== undefined;
+  if (!row) return false;
+  db.run(OVERTAKE, row);
+  while (db.run(ADMIT_NEXT, { lane: row.lane }) > 0);
+  return true;
 }
 
 export function release(db: Connection, now: number): number | undefined {

@@ -1,0 +1,45 @@
+import type { Query } from './database.js';
+
+const PING_MS = 1000;
+/** A lease cannot end in a shorter outage. */
+const AWAY_AFTER_PINGS = 5;
+/** Time for each process to write what its runs did in an outage, before another takes them over. */
+const CATCH_UP_PINGS = 3;
+/** By then every lease that an outage broke has ended, and its holder has given the run back. */
+const AFTERMATH_PINGS = 20;
+
+/**
+ * Knows whether the server has lately been away, and so whether a lease that ended says anything of its holder.
+ * It counts pings, not time: a process that blocked its own event loop has seen no outage.
+ */
+export class Contact {
+  #unanswered = 0;
+  #sinceOutage = Infinity;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(query: Query, onAnswer: () => void) {
+    let pinging: Promise<void> | undefined;
+    const answered = () => {
+      this.#unanswered = 0;
+      onAnswer();
+    };
+    this.#timer = setInterval(() => {
+      this.#sinceOutage = ++this.#unanswered >= AWAY_AFTER_PINGS ? 0 : this.#sinceOutage + 1;
+      pinging ??= query('SELECT 1')
+        .then(answered, () => {})
+        .finally(() => (pinging = undefined));
+    }, PING_MS);
+  }
+
+  get catchingUp(): boolean {
+    return this.#sinceOutage < CATCH_UP_PINGS;
+  }
+
+  get wasAway(): boolean {
+    return this.#sinceOutage < AFTERMATH_PINGS;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+}

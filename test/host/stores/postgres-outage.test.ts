@@ -1,0 +1,117 @@
+import { createPostgresStore } from 'chatlane/postgres';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { gate } from '../../support/channel.js';
+import { hasLocalPostgres, startPostgres } from '../support/postgres.js';
+import { startProxy } from '../support/proxy.js';
+import { agentThat, source, startRig, until } from '../support/rig.js';
+import { sql } from '../support/stores.js';
+
+describe.skipIf(!hasLocalPostgres)('Postgres', () => {
+  let server: ReturnType<typeof startPostgres>;
+  let schemas = 0;
+  beforeAll(() => void (server = startPostgres()));
+  afterAll(() => server.remove());
+  afterEach(() => void vi.useRealTimers());
+
+  /** Leases are timed by the system's timers and by the server, so both are moved on. */
+  const fakeTimers = () =>
+    vi.useFakeTimers({
+      toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'],
+      shouldAdvanceTime: true,
+    });
+  const ageLeases = (schema: string) =>
+    sql(server.url, `UPDATE ${schema}_queue.job SET heartbeat_on = now() - interval '12s' WHERE state = 'active'`);
+
+  /** An agent that replies, hangs in its first attempt, and replies again. */
+  async function setUp() {
+    const schema = `outage_${++schemas}`;
+    const hanging = gate<AbortSignal>();
+    let calls = 0;
+    const agent = agentThat(async (_, context) => {
+      await source(context).emit({ body: 'one' });
+      if (++calls === 1) await new Promise(() => hanging.open(context.signal));
+      await source(context).emit({ body: 'two' });
+    });
+    const start = async () => {
+      const proxy = await startProxy(server.url);
+      const store = () => createPostgresStore({ connectionString: proxy.url, schema });
+      return { proxy, rig: await startRig(store, { agents: [agent], maxAttempts: 1, stopTimeoutMs: 25_000 }) };
+    };
+    const first = await start();
+    await first.rig.send();
+    const run = async () => (await sql(server.url, `SELECT status, attempts FROM ${schema}.runs`)).rows[0];
+    const ended = (...rigs: (typeof first.rig)[]) =>
+      until(async () => {
+        for (const rig of rigs) await rig.clock.advance(1000);
+        await vi.advanceTimersByTimeAsync(100);
+        const now = await run();
+        return /done|failed/.test(now.status) && now;
+      });
+    return { ...first, schema, start, run, ended, signal: await hanging.opened };
+  }
+
+  it('spends no attempt on 12 s away, when the first worker gives the run back late', async () => {
+    fakeTimers();
+    const { rig, proxy, signal, ended } = await setUp();
+    proxy.down();
+    await vi.advanceTimersByTimeAsync(12_000);
+    expect(signal.reason).toMatchObject({ name: 'Interruption' });
+    proxy.up();
+
+    expect(await ended(rig)).toEqual({ status: 'done', attempts: 1 });
+    expect(rig.texts()).toEqual(['one', 'two']);
+  });
+
+  it('spends no attempt on 12 s away, when another worker claims the run first', async () => {
+    fakeTimers();
+    const { rig, proxy, schema, start, run, ended } = await setUp();
+    const other = await start();
+    proxy.down();
+    other.proxy.down();
+    await vi.advanceTimersByTimeAsync(12_000);
+    await ageLeases(schema);
+    other.proxy.up();
+    expect(await ended(other.rig)).toEqual({ status: 'done', attempts: 1 });
+
+    proxy.up();
+    await rig.clock.advance(1000);
+    await rig.engine.stop();
+    expect(await run()).toEqual({ status: 'done', attempts: 1 });
+    expect([rig.texts(), other.rig.texts()]).toEqual([['one'], ['two']]);
+  });
+
+  it('spends an attempt when the process itself stood still', async () => {
+    fakeTimers();
+    const { rig, schema, signal, ended } = await setUp();
+    // The server answers, but renews the lease no more.
+    await sql(server.url, `UPDATE ${schema}_queue.job SET retry_count = retry_count + 1`);
+    await until(async () => {
+      await vi.advanceTimersByTimeAsync(300);
+      await rig.engine.runs.list();
+      return signal.aborted;
+    });
+
+    expect(await ended(rig)).toEqual({ status: 'failed', attempts: 1 });
+  });
+
+  it('stops by the deadline while frozen, leaves no connection, and spends no attempt', async () => {
+    fakeTimers();
+    const { rig, proxy, schema, run, ended } = await setUp();
+    proxy.freeze();
+    const stopped = rig.engine.stop();
+    await rig.clock.advance(24_000);
+    await vi.advanceTimersByTimeAsync(1000);
+    await stopped;
+    await until(() => proxy.connections() === 0);
+    expect(rig.errors.map(({ message }) => message)).toEqual(
+      expect.arrayContaining([expect.stringContaining('cut off'), expect.stringContaining("the store's answers")]),
+    );
+
+    proxy.up();
+    await until(async () => (await run()).status === 'queued');
+    await ageLeases(schema);
+    await rig.restart();
+    expect(await ended(rig)).toEqual({ status: 'done', attempts: 1 });
+    expect(rig.texts()).toEqual(['one', 'two']);
+  });
+});

@@ -88,6 +88,7 @@ export function outboundContext(
     meta: options.meta,
     posts,
     maxChars,
+    readError: undefined,
     fits: options.fits ?? ((text) => text.length <= maxChars),
     send: options.send ?? (async (message) => void shared.sends.push(message)),
     adapterPost: (text) => async () => posts.push(text),

@@ -22,7 +22,17 @@ export type { ChatErrorCode } from './core/errors.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
 export type { ChannelHost, ConversationTarget, HostAgent, RunRequest, StoredRun } from './core/host.js';
 export type { ChatEvent, ChatIncoming, ChatPayload, Json } from './core/messages.js';
-export type { ApprovalOption, ChannelMessage, Prose, SentKeys } from './core/outgoing.js';
+export type {
+  ApprovalOption,
+  Button,
+  ChannelMessage,
+  Content,
+  Extras,
+  OutgoingFile,
+  Prose,
+  Receipt,
+  SentKeys,
+} from './core/outgoing.js';
 export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
 export type { ErrorHandler } from './core/report.js';
 export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext, Turn } from './core/run.js';
@@ -51,6 +61,7 @@ export { logger } from './steps/optional/logger.js';
 export { replyOnFailure } from './steps/optional/reply-on-failure.js';
 export { replyOnRefusal } from './steps/optional/reply-on-refusal.js';
 export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
+export { showTyping } from './steps/optional/show-typing.js';
 export { skipBots } from './steps/optional/skip-bots.js';
 export { splitText } from './steps/optional/split-text.js';
 export { online } from './steps/outbound/online.js';

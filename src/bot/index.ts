@@ -8,6 +8,7 @@ import { allPeers } from '../host/peers.js';
 import { replyOnFailure } from '../steps/optional/reply-on-failure.js';
 import { replyOnRefusal } from '../steps/optional/reply-on-refusal.js';
 import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
+import { showTyping } from '../steps/optional/show-typing.js';
 import { skipBots } from '../steps/optional/skip-bots.js';
 import { splitText } from '../steps/optional/split-text.js';
 import { toAgent } from './agents.js';
@@ -61,6 +62,7 @@ export function createBot(options: BotOptions): Bot {
   intake.before('skipSelf', skipBots());
   intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
   execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
+  execution.before('loadMemory', showTyping());
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
 

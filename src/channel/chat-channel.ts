@@ -26,7 +26,8 @@ import { createIntake } from './inbound/intake.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
-import { createOutbound } from './outbound/outbound.js';
+import { type Gestures, gesturesAt } from './outbound/gestures.js';
+import { createOutbound, type Send } from './outbound/outbound.js';
 
 type IntakeStep = 'skipSelf' | 'validateIds' | 'allowMessage' | 'checkText' | 'resolveInvoker' | 'dispatchWithRetry';
 type OutboundStep = 'render' | 'prepare' | 'online' | 'postWithTimeout';
@@ -38,6 +39,10 @@ export interface ChatChannel extends StepChannel {
   readonly outbound: Stack<OutboundContext, OutboundStep>;
   /** A subscription, for an agent's `channels`. */
   on(options?: ChatSubscriptionOptions): ChannelSubscription<ChatPayload>;
+  /** Like `out`, with a receipt. Pass that as a later message's `replaces` to edit this one. */
+  send: Send;
+  /** @internal None unless the channel is started. */
+  gesturesAt(address: string): Gestures | undefined;
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
   stop(): Promise<void>;
@@ -99,7 +104,9 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     to: (target) => addresses.to(target),
     start: (host) => lifecycle.start(host),
     stop: () => lifecycle.stop(),
-    out: (...send) => lifecycle.started?.out(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
+    send: (...send) => lifecycle.started?.send(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
+    out: (...send) => channel.send(...send).then(() => {}),
+    gesturesAt: (address) => lifecycle.started && gesturesAt(address, addresses, lifecycle.started.clock, timeoutMs),
   };
 
   const report = createReporter(options.onError);
@@ -115,7 +122,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     open: (session) => ({
       clock: session.clock,
       intake: createIntake(session, composeIntake(intake.lock()), settings),
-      out: createOutbound(session, composeOutbound(outbound.lock()), settings),
+      send: createOutbound(session, composeOutbound(outbound.lock()), { ...settings, timeoutMs }),
     }),
     close() {
       intake.unlock();

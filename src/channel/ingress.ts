@@ -19,6 +19,8 @@ export interface ChatAdapter {
   handleWebhook(request: Request): Promise<Response>;
   postMessage(threadId: string, message: never): Promise<unknown>;
   channelIdFromThreadId(threadId: string): string;
+  /** @internal The test kit's adapter brings its own. */
+  readonly abilities?: Quirks;
 }
 
 export type MessageSource = Message | (() => Promise<Message>);
@@ -68,7 +70,11 @@ export function createChatIngressAdapter(
     throw new InvalidAgentDefinitionError(`createChatIngressAdapter: adapter "${adapter.name}" is already wrapped.`);
   }
   const { kind = adapter.name, maxChars } = options;
-  const known = { name: adapter.name, adapter: adapter as Adapter, quirks: quirksOf(kind) };
+  const known = {
+    name: adapter.name,
+    adapter: adapter as Adapter,
+    quirks: { ...quirksOf(kind), ...adapter.abilities },
+  };
   const link: Link = { ...known, kind, maxChars, fit: new Fit(known) };
   const ingress = overlay(link.adapter, {
     initialize(chat) {

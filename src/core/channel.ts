@@ -1,5 +1,5 @@
 import type { ChatTarget } from './address.js';
-import type { ChannelMessage, SentKeys } from './outgoing.js';
+import type { ChannelMessage, SentKeys, Shown } from './outgoing.js';
 import type { Meta } from './run.js';
 
 export interface SendOptions {
@@ -10,6 +10,10 @@ export interface SendOptions {
   /** The run that sends, and its `meta`, for the outbound steps to see. */
   runId?: string;
   meta?: Readonly<Meta>;
+  /** @internal The reply that this send is a version of. */
+  shown?: Shown;
+  /** @internal It is a stream's text so far. */
+  partial?: boolean;
 }
 
 /** The side of a channel that its steps see. */

@@ -6,6 +6,29 @@ export interface Prose {
   body: string;
 }
 
+export type Button = { id: string; label: string; value?: string } | { url: string; label: string };
+
+export interface OutgoingFile {
+  name: string;
+  data: Uint8Array;
+  mimeType?: string;
+}
+
+/** What a message can have beside its words. */
+export interface Extras {
+  /** Default `text`. */
+  format?: 'text' | 'markdown';
+  files?: OutgoingFile[];
+  buttons?: Button[];
+}
+
+/** What a run sends. A body that comes in chunks is shown as it comes. */
+export type Content =
+  string | AsyncIterable<string> | (Extras & { title?: string; body: string | AsyncIterable<string> });
+
+/** Where a message is, as plain JSON. `ids` are the platform's, one for each part of its text. */
+export type Receipt = { channel: string; address: string; ids: string[] };
+
 export interface ApprovalOption {
   id: string;
   label: string;
@@ -13,8 +36,9 @@ export interface ApprovalOption {
   detail?: string;
 }
 
-/** Something to send. `key` is the same on every retry; `slot` is ignored. */
-export type ChannelMessage = Prose & { key: string; slot?: string } & (
+/** Something to send, or to show in place of what it `replaces`. `key` is the same on every retry; `slot` is ignored. */
+export type ChannelMessage = Prose &
+  Extras & { key: string; slot?: string; replaces?: Receipt } & (
     | { kind: 'message' }
     | { kind: 'approval'; approvalId: string; expiresAt: Date; options?: ApprovalOption[] }
   );
@@ -25,9 +49,46 @@ export interface SentKeys {
   add(key: string): unknown;
 }
 
-export const proseSchema = z.strictObject({ title: z.string().optional(), body: z.string() });
+/** @internal One of the platform's messages that show a text. `digest` is of what it shows, if that is known and final. */
+export type ShownPart = { id: string; send?: string; key?: string; digest?: string };
 
-const keyed = proseSchema.extend({ key: z.string().min(1) }).loose();
+/** @internal What one reply shows in the chat. It outlasts a send, so that the next one takes it up. */
+export interface Shown {
+  /** The same for every version of the reply. */
+  readonly key: string;
+  readonly parts: ShownPart[];
+  save(): Promise<void>;
+}
+
+const wordsSchema = z.string().regex(/\S/, 'expected some text');
+const buttonSchema = z.union(
+  [
+    z.strictObject({ id: z.string().min(1), label: wordsSchema, value: z.string().optional() }),
+    z.strictObject({ url: z.url({ protocol: /^https?$/ }), label: wordsSchema }),
+  ],
+  'expected { id, label, value? } or { url, label }, with a URL of http or https',
+);
+const fileSchema = z.strictObject({
+  name: z.string().regex(/^[^\p{Cc}/\\]{1,255}$/u, 'expected a file name of up to 255 characters, with no folder'),
+  data: z.instanceof(Uint8Array).refine(({ length }) => length > 0, 'expected at least one byte'),
+  mimeType: z
+    .string()
+    .regex(/^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/, 'expected a type such as text/csv')
+    .optional(),
+});
+
+export const receiptSchema = z.object({ channel: z.string(), address: z.string(), ids: z.array(z.string().min(1)) });
+export const proseSchema = z.strictObject({ title: z.string().optional(), body: z.string() });
+export const richSchema = proseSchema.extend({
+  format: z.enum(['text', 'markdown']).optional(),
+  files: z.array(fileSchema).optional(),
+  buttons: z.array(buttonSchema).optional(),
+  slot: z.string().optional(),
+});
+
+const keyed = richSchema
+  .extend({ key: z.string().min(1), slot: z.unknown().optional(), replaces: receiptSchema.optional() })
+  .loose();
 export const messageSchema = z.discriminatedUnion('kind', [
   keyed.extend({ kind: z.literal('message') }),
   keyed.extend({

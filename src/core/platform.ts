@@ -6,6 +6,9 @@ export type ChatPlatformSend = { adapter: string; threadId: string; text: string
 /** Posts one message. The signal aborts when the channel no longer waits for it. */
 export type ChatPlatformPost = (signal: AbortSignal) => Promise<unknown>;
 
+/** @internal The default post, which alone can show a stream's text so far and edit it later. */
+export type AdapterPost = ChatPlatformPost & { takesUpdates?: true };
+
 /** What only a platform's own transport knows. A missing hook keeps the default. */
 export interface IChatPlatform {
   /** False refuses the send. */

@@ -1,5 +1,5 @@
 import type { ChatPayload, Json } from './messages.js';
-import type { ApprovalOption, Prose } from './outgoing.js';
+import type { ApprovalOption, Content, Prose, Receipt } from './outgoing.js';
 
 /** A message in the AI SDK's format. */
 export type ConversationMessage = { role: 'user' | 'assistant' | 'tool'; content: string | Json[] };
@@ -15,7 +15,7 @@ export interface ExecutionState {}
 
 /** A channel as a run uses it. Both methods go to the source chat unless given an address. */
 export interface RunChannel {
-  emit(message: Prose, to?: { address?: string }): Promise<void>;
+  emit(message: Content, to?: { address?: string }): Promise<void>;
   /** Asks the owner. The run ends here for now, and is replayed from its start once there is an answer. */
   approve(
     question: Prose & { options?: ApprovalOption[]; expiresInMs?: number },
@@ -25,8 +25,14 @@ export interface RunChannel {
 
 /** What code does to the world. Each caller's are recorded under a name of its own, so that a replay repeats none. */
 export interface RunActions {
-  /** Sends to the source chat. A retry sends it again only if it has changed. */
-  reply(content: string | Prose): Promise<void>;
+  /** Sends to the source chat. If a retry comes up with other content, the message is edited. */
+  reply(content: Content): Promise<Receipt>;
+  /** Changes a message, or posts anew where nothing can be edited. A tainted run edits only its own replies. */
+  edit(receipt: Receipt, content: Content): Promise<Receipt>;
+  /** Puts an emoji on the message that started the run, where the platform can. It never fails. */
+  react(emoji: string): Promise<void>;
+  /** Shows for a few seconds that the bot is typing, where the platform can. It never fails. */
+  typing(): Promise<void>;
   /** Does `work` once in this run. Its result is recorded as JSON, and a replay gets that back. */
   once<T>(name: string, work: () => T | Promise<T>): Promise<T>;
   readonly channels: { findOneOrFail(name: string): RunChannel };

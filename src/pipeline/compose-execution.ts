@@ -75,7 +75,9 @@ export class ExecutionPass {
           };
         }
         if (!Object.hasOwn(ACTIONS, key)) return Reflect.get(ctx, key);
-        actions ??= this.#actionsOf(this.#unique(name), started);
+        // Typing is not recorded, so any step may do it.
+        if (key !== 'typing') this.#checkUnique(name);
+        actions ??= this.#actionsOf(name, started);
         return Reflect.get(actions, key);
       },
       set: (_, key, value) => Reflect.set(ctx, key, value),
@@ -98,12 +100,19 @@ export class ExecutionPass {
     if (!wentOn && !isGroup) ctx.skipped ??= name;
   }
 
-  #unique(name: string): string {
-    if (name !== 'anonymous' && this.#names.indexOf(name) === this.#names.lastIndexOf(name)) return name;
+  #checkUnique(name: string): void {
+    if (name !== 'anonymous' && this.#names.indexOf(name) === this.#names.lastIndexOf(name)) return;
     throw new InvalidAgentDefinitionError(
       `Execution step "${name}" sends or calls once(), which is recorded under its name. Give it a name of its own: execution.use(step, 'name').`,
     );
   }
 }
 
-const ACTIONS: Record<keyof RunActions, true> = { reply: true, once: true, channels: true };
+const ACTIONS: Record<keyof RunActions, true> = {
+  reply: true,
+  edit: true,
+  react: true,
+  typing: true,
+  once: true,
+  channels: true,
+};

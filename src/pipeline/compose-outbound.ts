@@ -1,14 +1,17 @@
 import compose from 'koa-compose';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
-import type { ChannelMessage } from '../core/outgoing.js';
+import type { ChannelMessage, Extras } from '../core/outgoing.js';
+import type { ChatPlatformPost } from '../core/platform.js';
 import { checkNext } from './foreign-group.js';
 import { runGroup } from './group.js';
 import { LooseEnds } from './loose-ends.js';
 import type { OutboundContext } from './outbound-context.js';
 import type { Middleware, Slot } from './stack.js';
 
-/** An outbound context as the steps share it: each gets a `send` of its own. */
-export type SharedOutboundContext = Omit<OutboundContext, 'send'>;
+/** An outbound context as the steps share it: each gets a `send` of its own, and posts for the message it has. */
+export type SharedOutboundContext = Omit<OutboundContext, 'send' | 'adapterPost'> & {
+  adapterPost(text: string, message: ChannelMessage): ChatPlatformPost;
+};
 export type RunOutbound = (ctx: SharedOutboundContext) => Promise<void>;
 
 /** Composes outbound steps so that the result waits for, and fails with, all that they started. */
@@ -47,6 +50,8 @@ function underOutboundRules({ name, step }: Slot<OutboundContext>, runRest: RunO
     const view = new Proxy(ctx, {
       get(_, key) {
         if (key === 'send') return send;
+        if (key === 'fits') return (text: string, like: Extras = ctx.message) => ctx.fits(text, like);
+        if (key === 'adapterPost') return (text: string) => ctx.adapterPost(text, ctx.message);
         return key === runGroup ? group : key === checkNext ? check : Reflect.get(ctx, key);
       },
     });

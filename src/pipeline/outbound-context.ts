@@ -2,7 +2,7 @@ import type { ChatTarget } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
 import type { Refusal } from '../core/failure.js';
-import type { ChannelMessage, SentKeys } from '../core/outgoing.js';
+import type { ChannelMessage, Extras, SentKeys } from '../core/outgoing.js';
 import type { ChatPlatformPost } from '../core/platform.js';
 import type { Meta } from '../core/run.js';
 import type { Middleware } from './stack.js';
@@ -13,12 +13,16 @@ export interface OutboundState {}
 export interface OutboundContext {
   message: ChannelMessage;
   readonly target: Readonly<ChatTarget>;
-  /** Set by `render`. Always plain, never escaped. */
+  /** Set by `render`. In the message's `format`, and never escaped. */
   text?: string;
   /** Set by `prepare`. */
   post?: ChatPlatformPost;
-  /** Whether a text is within `maxChars`, counted as it would be sent. */
-  fits(text: string): boolean;
+  /** Whether a text is within `maxChars`, counted as it would be sent with the format and buttons of `like`, or of `message`. */
+  fits(text: string, like?: Extras): boolean;
+  /** Throws a `ValidationError` if the platform cannot take the files or the buttons of `message`. */
+  checkExtras(message: Extras): void;
+  /** True for a stream's text so far. A later send replaces it, so its failure costs nothing. */
+  readonly partial?: boolean;
   /** Runs the steps after this one on a fresh context, with a copy of `state`. Call it any number of times. */
   send(message: ChannelMessage): Promise<void>;
   state: OutboundState;
@@ -29,7 +33,7 @@ export interface OutboundContext {
   readonly meta?: Readonly<Meta>;
   /** This platform's limit for one message. */
   readonly maxChars: number;
-  /** The default post: the adapter's own, with the text escaped. */
+  /** The default post: the adapter's own, with the text escaped, and the files and buttons of `message`. */
   adapterPost(text: string): ChatPlatformPost;
   /** @internal Reads a post's error in this platform's own terms. */
   readonly readError?: (error: object) => Refusal;

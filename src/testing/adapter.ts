@@ -1,15 +1,21 @@
 import type { ChatInstance } from 'chat';
 import type { ChatAdapter } from '../channel/ingress.js';
+import type { Button, OutgoingFile } from '../core/outgoing.js';
+import type { Draft } from '../platforms/outbound.js';
 import { createFaults } from './faults.js';
 import { channelIdOf, type TestMessage, toMessage } from './message.js';
+
+type TestPost = { threadId: string; text: string; buttons?: Button[]; file?: OutgoingFile };
 
 export interface TestAdapter extends ChatAdapter {
   readonly userName: string;
   /** Threads whose channel starts with `direct`, such as `test:direct-2`, are direct chats. */
   isDM(threadId: string): boolean;
-  /** What was posted, in order. */
-  readonly posts: { threadId: string; text: string }[];
-  /** Makes the next posts throw. `Infinity` keeps them failing, and 0 ends that. */
+  /** What the chats show, in order. An edit changes its post, and Markdown stays as it was written. A file is a post with no text. */
+  readonly posts: TestPost[];
+  /** The emojis that were put on messages. */
+  readonly reactions: { messageId: string; emoji: string }[];
+  /** Makes the next posts and edits throw. `Infinity` keeps them failing, and 0 ends that. */
   fail(times?: number, error?: unknown): void;
   /** A webhook for `channel.in`. A message with no id gets a new one. */
   request(...messages: (TestMessage | string)[]): { request: Request; subpath: string };
@@ -36,10 +42,43 @@ export function createTestAdapter({ name = 'test', userName = 'bot' } = {}): Tes
     return chat.processMessage(adapter as never, message.threadId, message);
   };
 
+  const byId = new Map<string, TestPost>();
+  const shown = ({ text, buttons }: Draft) => (buttons.length > 0 ? { text, buttons } : { text });
+  async function add(post: TestPost) {
+    faults.check();
+    const id = `post-${byId.size + 1}`;
+    byId.set(id, post);
+    posts.push(post);
+    return { id, threadId: post.threadId, raw: post.text };
+  }
+  function find(id: string): TestPost {
+    faults.check();
+    const post = byId.get(id);
+    if (post && posts.includes(post)) return post;
+    throw Object.assign(new Error('There is no such post.'), { status: 404 });
+  }
+
   const adapter: TestAdapter = {
     name,
     userName,
     posts,
+    reactions: [],
+    abilities: {
+      markdown: (_, source) => ({ text: source.trim() }),
+      post: (_, threadId, draft) => add({ threadId, ...shown(draft) }),
+      edits: {
+        async edit(_, __, id, draft) {
+          const post = find(id);
+          delete post.buttons;
+          Object.assign(post, shown(draft));
+        },
+        remove: async (_, __, id) => posts.splice(posts.indexOf(find(id)), 1),
+        everyMs: () => 1000,
+      },
+      files: { problem: () => undefined, upload: (_, threadId, file) => add({ threadId, text: '', file }) },
+      buttons: { links: true, problem: () => undefined },
+      react: async (_, __, messageId, emoji) => adapter.reactions.push({ messageId, emoji }),
+    },
     fail: faults.fail,
     channelIdFromThreadId: channelIdOf,
     isDM: (threadId) => threadId.startsWith(`${name}:direct`),
@@ -57,10 +96,7 @@ export function createTestAdapter({ name = 'test', userName = 'bot' } = {}): Tes
       for (const message of messages) void handOver(message);
       return new Response('OK');
     },
-    async postMessage(threadId, { raw }: { raw: string }) {
-      faults.check();
-      return { id: `post-${posts.push({ threadId, text: raw })}`, threadId, raw };
-    },
+    postMessage: (threadId, { raw }: { raw: string }) => add({ threadId, text: raw }),
   };
   return adapter;
 }

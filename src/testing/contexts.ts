@@ -36,7 +36,10 @@ type IntakeOptions<Host> = TestMessage &
 
 type OutboundOptions = SharedOptions &
   Partial<
-    Pick<OutboundContext, 'text' | 'post' | 'fits' | 'send' | 'maxChars' | 'sent' | 'stopping' | 'runId' | 'meta'>
+    Pick<
+      OutboundContext,
+      'text' | 'post' | 'fits' | 'send' | 'maxChars' | 'sent' | 'stopping' | 'runId' | 'meta' | 'partial'
+    >
   > & {
     message?: Partial<ChannelMessage>;
     target?: Partial<OutboundContext['target']>;
@@ -90,6 +93,8 @@ export function outboundContext(
     maxChars,
     readError: undefined,
     fits: options.fits ?? ((text) => text.length <= maxChars),
+    checkExtras() {},
+    partial: options.partial,
     send: options.send ?? (async (message) => void shared.sends.push(message)),
     adapterPost: (text) => async () => posts.push(text),
     sent: options.sent ?? new Set(),

@@ -1,7 +1,8 @@
 import { toPayload } from '../core/messages.js';
-import { type Prose, paragraphs } from '../core/outgoing.js';
+import { type Content, paragraphs } from '../core/outgoing.js';
 import type { ExecutionState, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
+import { collect, readContent } from '../host/engine/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
 import { createValues } from '../host/stores/values.js';
 import type { ExecutionContext } from '../pipeline/execution-context.js';
@@ -33,8 +34,10 @@ type ExecutionOptions = TestMessage &
   };
 
 interface Recorded {
-  /** The texts that the step passed to `reply` or `emit`. */
+  /** The texts that the step passed to `reply` or `emit`, as edited. */
   readonly replies: string[];
+  /** Each emoji that the step passed to `react`, and `'typing'` for each call of that. */
+  readonly gestures: string[];
   /** The turns that the step passed to `memory.save`. */
   readonly saved: Turn[];
   /** What the step passed to `ctx.report`. */
@@ -45,11 +48,15 @@ interface Recorded {
 /** A context for testing one execution step with no engine. Every field has a default. */
 export function executionContext(options: ExecutionOptions = {}): ExecutionContext & Recorded {
   const { turns, maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
-  const { incoming, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
+  const { incoming, channel, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
   const input = toPayload(incoming);
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
-  const send = async (content: string | Prose) =>
-    void replies.push(typeof content === 'string' ? content : paragraphs(content.title, content.body));
+  const gestures: string[] = [];
+  async function send(content: Content, index = replies.length) {
+    const { title, body } = await collect(readContent('reply', content));
+    replies[index] = paragraphs(title, body);
+    return { channel: 'chat', address: channel.to(incoming), ids: [`${index}`] };
+  }
 
   const ctx: ExecutionContext & Recorded = {
     runId: options.runId ?? 'run-1',
@@ -77,18 +84,25 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     outageMs: () => options.outageMs,
     values: options.values ?? createValues(createMemoryStore(), clock),
-    reply: send,
+    reply: (content) => send(content),
+    edit: ({ ids }, content) => send(content, Number(ids[0])),
+    react: async (emoji) => void gestures.push(emoji),
+    typing: async () => void gestures.push('typing'),
     async once<T>(name: string, work: () => T | Promise<T>) {
       if (!recorded.has(name)) recorded.set(name, JSON.parse(JSON.stringify({ result: await work() })).result);
       return recorded.get(name) as T;
     },
     channels: {
-      findOneOrFail: () => ({ emit: send, approve: (question) => send(question).then(() => ({ approved: false })) }),
+      findOneOrFail: () => ({
+        emit: (content) => send(content).then(() => {}),
+        approve: ({ title, body }) => send({ title, body }).then(() => ({ approved: false })),
+      }),
     },
     clock,
     signal,
     report,
     replies,
+    gestures,
     saved,
     reported,
   };

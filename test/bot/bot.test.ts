@@ -163,7 +163,7 @@ it('holds its steps by name, behind those that `use` adds', () => {
 
   expect([intake, execution, outbound].map(({ names }) => names.join(' '))).toEqual([
     'mine skipBots skipSelf validateIds allowMessage replyOnRefusal checkText resolveInvoker dispatchWithRetry',
-    'mine replyOnFailure loadMemory remember respond',
+    'mine replyOnFailure showTyping loadMemory remember respond',
     'mine splitText retryRateLimit render prepare online postWithTimeout',
   ]);
 });

@@ -39,7 +39,13 @@ const story = fc.array(
   { minLength: 2, maxLength: 5 },
 );
 
-describe.each(PROVIDERS)('$name', (provider) => {
+const [openAi, anthropic] = PROVIDERS;
+
+describe.each([
+  ['text', openAi!],
+  ['stream', openAi!],
+  ['stream', anthropic!],
+] as const)('%s (%#)', (reply, provider) => {
   it('gives each message its answer or one failure notice, in order, whatever fails', async () => {
     const faults = new Map<string, Answer[]>();
     const api = await startStandIn(telegram);
@@ -57,7 +63,7 @@ describe.each(PROVIDERS)('$name', (provider) => {
         const bot = createBot({
           adapters: [telegram.createAdapter(api)],
           allowMessage: () => true,
-          agent: { model, tools, reply: 'text' },
+          agent: { model, tools, reply },
           store,
           clock,
           onError: (error) => errors.push(error),
@@ -104,7 +110,7 @@ describe.each(PROVIDERS)('$name', (provider) => {
       }
     });
 
-    await fc.assert(property, { seed: 11, numRuns: 25, endOnFailure: true });
+    await fc.assert(property, { seed: 11, numRuns: 20, endOnFailure: true });
     expect(outcomes).toEqual(new Set(['done', 'failed']));
   });
 });

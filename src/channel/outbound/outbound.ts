@@ -1,65 +1,96 @@
 import { forwardAbort } from '../../core/abort.js';
-import type { StepChannel } from '../../core/channel.js';
+import type { SendOptions, StepChannel } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
-import { messageSchema } from '../../core/outgoing.js';
-import type { RunOutbound } from '../../pipeline/compose-outbound.js';
-import type { OutboundState } from '../../pipeline/outbound-context.js';
+import { type ChannelMessage, messageSchema, type Receipt, type Shown } from '../../core/outgoing.js';
+import type { RunOutbound, SharedOutboundContext } from '../../pipeline/compose-outbound.js';
+import type { OutboundContext, OutboundState } from '../../pipeline/outbound-context.js';
+import { postWithTimeout } from '../../steps/outbound/post-with-timeout.js';
 import type { AddressBook } from '../address-book.js';
 import type { Session } from '../session.js';
-import { adapterSending, type TextSettings } from './adapter-post.js';
+import { AdapterPosts } from './adapter-post.js';
+import { Drafts, type TextSettings } from './drafts.js';
 
 interface OutboundSettings extends TextSettings {
   channel: StepChannel;
   addresses: AddressBook;
+  timeoutMs?: number;
   report: (error: Error) => void;
 }
 
-/** Builds a started channel's `out`. */
-export function createOutbound(
-  session: Session,
-  runSteps: RunOutbound,
-  settings: OutboundSettings,
-): StepChannel['out'] {
-  const { channel, addresses, report } = settings;
+export type Send = (message: ChannelMessage, address?: string, options?: SendOptions) => Promise<Receipt>;
+
+/** Builds a started channel's `send`. */
+export function createOutbound(session: Session, runSteps: RunOutbound, settings: OutboundSettings): Send {
+  const { channel, addresses, report, timeoutMs } = settings;
+  const bounded = postWithTimeout({ timeoutMs });
   const giveUp = () =>
     Promise.reject(
       new ChatError(
         CHAT_REQUEST_ERROR_CODE,
         `Channel "${channel.name}" stopped during a send; the message may still be delivered.`,
-        {
-          retryable: true,
-          mayBeDelivered: true,
-        },
+        { retryable: true, mayBeDelivered: true },
       ),
     );
 
-  return async (message, to, { signal, sent = new Set<string>(), runId, meta } = {}) => {
+  async function run(ctx: SharedOutboundContext, posts: AdapterPosts): Promise<void> {
+    try {
+      await runSteps(ctx);
+      for (const part of posts.leftOver) {
+        const deletion = { ...ctx, post: () => posts.remove(part), sent: new Set<string>() };
+        await bounded(deletion as SharedOutboundContext as OutboundContext, async () => {});
+      }
+    } finally {
+      await posts.saving;
+    }
+  }
+
+  return async (message, to, options = {}) => {
     checkOptions('channel.out', messageSchema, message, ValidationError);
-    const { address, target, link } = addresses.lookUp(to);
+    const { signal, sent = new Set<string>(), runId, meta, partial, shown = replacedBy(message) } = options;
+    const { replaces } = message;
+    const { address, target, link } = addresses.lookUp(to ?? replaces?.address);
+    if (replaces && (replaces.channel !== channel.name || replaces.address !== address)) {
+      throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
+    }
+
+    const sender = { channel, target, clock: session.clock, readError: link.quirks.readError, sent, partial };
+    const drafts = new Drafts(link, settings);
+    const posts = new AdapterPosts(link, drafts, sender, shown, message.key);
     const waiting = new AbortController();
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     try {
-      const sending = runSteps({
-        ...adapterSending(link, { channel, target, clock: session.clock }, settings),
+      const ctx: SharedOutboundContext = {
+        ...sender,
         // A copy, so that a step's edits do not pile up when the caller retries.
         message: { ...message },
-        target,
+        maxChars: drafts.maxChars,
+        fits: (text, like = {}) => drafts.fits(text, like),
+        checkExtras: (extras) => drafts.check(extras, target.threadId),
+        adapterPost(text, message) {
+          if (settings.ownPost && !drafts.fitsAsSent(text, message)) {
+            const problem = `the text is above the limit of ${drafts.maxChars} characters, counted as sent`;
+            throw new ValidationError(`adapterPost: ${problem}.`);
+          }
+          return posts.create(text, message);
+        },
         state: {} as OutboundState,
-        channel,
         address,
-        sent,
         runId,
         meta,
-        clock: session.clock,
         signal: waiting.signal,
         stopping: session.stopping,
         report,
-      });
-      await session.track(sending, giveUp);
+      };
+      await session.track(run(ctx, posts), giveUp);
     } finally {
       for (const unlink of unlinks) unlink();
     }
+    return { channel: channel.name, address, ids: shown.parts.map(({ id }) => id) };
   };
+}
+
+function replacedBy({ key, replaces }: ChannelMessage): Shown {
+  return { key, parts: replaces?.ids.map((id) => ({ id })) ?? [], async save() {} };
 }

@@ -1,23 +1,56 @@
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
-import { paragraphs, proseSchema } from '../../core/outgoing.js';
+import { type Receipt, receiptSchema } from '../../core/outgoing.js';
 import type { RunActions } from '../../core/run.js';
+import { type FullContent, readContent } from './content.js';
 import { runChannel } from './run-channel.js';
 import type { Scope } from './scope.js';
-import { findChannel, sendReply } from './send.js';
+import { findChannel, sendLatest } from './send.js';
+import { ShownReply } from './shown.js';
 
 /** What a context's holder can do, recorded in its scope. */
 export function actionsOf(scope: Scope): RunActions {
-  const { attempt } = scope;
-  const { channel, address } = attempt.claim.request;
+  const { attempt, leash } = scope;
+  const { channel, address, input } = attempt.claim.request;
+  const gestures = () => (leash.over.aborted ? undefined : findChannel(attempt, channel).gesturesAt(address));
+
+  async function show(key: string, shown: ShownReply, content: FullContent): Promise<Receipt> {
+    const place = shown.receipt;
+    const at = { channel: findChannel(attempt, place.channel), address: place.address, key, shown };
+    const whole = await sendLatest(scope, at, content);
+    if (place.channel === channel && place.address === address) scope.said(shown.key, whole);
+    return shown.receipt;
+  }
+
   return {
     reply: (content) =>
+      scope.start(async (key) =>
+        show(key, ShownReply.at(attempt, key, { channel, address }), readContent('reply', content)),
+      ),
+    edit: (receipt, content) =>
       scope.start(async (key) => {
-        const prose = typeof content === 'string' ? { body: content } : content;
-        checkOptions('reply', proseSchema, prose, ValidationError);
-        await sendReply(scope, key, prose, { channel: findChannel(attempt, channel), address });
-        scope.said(paragraphs(prose.title, prose.body));
+        checkOptions('edit', receiptSchema, receipt, ValidationError);
+        return show(key, ShownReply.of(attempt, key, receipt), readContent('edit', content));
       }),
+    async react(emoji) {
+      const key = `reacted:${emoji}`;
+      try {
+        await leash.effect(async () => {
+          if (attempt.recall(key)) return;
+          await gestures()?.react(input.message.id, emoji);
+          await attempt.record(key, true);
+        });
+      } catch (cause) {
+        if (cause !== leash.over.reason) attempt.report('could not react to its message', cause);
+      }
+    },
+    async typing() {
+      try {
+        await gestures()?.typing(input.message.id);
+      } catch {
+        // It is asked for every few seconds, and the reply will tell if the chat cannot be reached.
+      }
+    },
     once: (name, work) => scope.once(name, work),
     channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt, name)) },
   };

@@ -22,8 +22,8 @@ export interface ModelAgent extends AgentBase {
   model: string | { readonly specificationVersion: string; readonly provider: string; readonly modelId: string };
   instructions?: string | ((context: RunContext) => string | Promise<string>);
   tools?: Record<string, Tool | SdkTool>;
-  /** With `'text'` the model's text is sent to the chat. Default `'tool'`: only its tools send. */
-  reply?: 'tool' | 'text';
+  /** With `'text'` the model's text is sent, as Markdown; with `'stream'`, as it is written. Default `'tool'`: only tools send. */
+  reply?: 'tool' | 'text' | 'stream';
   /** Passed to the AI SDK with each call of the model. */
   modelOptions?: ModelOptions;
   /** How many times one run may call the model. Default 10. */
@@ -46,7 +46,7 @@ const modelAgentSchema = z.strictObject({
   ),
   instructions: z.union([z.string(), functionSchema], 'expected a text, or a function that returns one').optional(),
   tools: z.record(nameSchema, anyToolSchema).optional(),
-  reply: z.enum(['tool', 'text']).optional(),
+  reply: z.enum(['tool', 'text', 'stream']).optional(),
   modelOptions: modelOptionsSchema.optional(),
   maxSteps: countSchema.optional(),
 });

@@ -3,13 +3,13 @@ import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Claim } from '../stores/store.js';
 import { Leash } from './leash.js';
-import { judge } from './retry-policy.js';
+import { judge, TRIES } from './retry-policy.js';
 import { persistently, type Runtime } from './runtime.js';
+import type { ShownReply } from './shown.js';
 
 /** How long after a timeout the steps may go on, to apologize say. */
 const GRACE_MS = 10_000;
 
-const TRIES = 'tries';
 const WORK = /^(sent:|model-|tool-)|:once:/;
 const NO_PROGRESS = /:step:|~/;
 
@@ -22,6 +22,8 @@ export class Attempt {
   readonly agent = new Leash();
   /** Longer than the agent's, so that the steps can answer its timeout. */
   readonly steps = new Leash();
+  /** The replies that it has come to, by their keys. */
+  readonly shown = new Map<string, ShownReply>();
   /** Its own taint, and that of what it has read. */
   readonly taint: string[];
   /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */

@@ -43,9 +43,10 @@ const JOURNAL_SCHEMAS: [RegExp, z.ZodType][] = [
   [/^(deaths-alone|group-size|last-pass)$|^expired:/, z.int()],
   [/^model-\d+$/, z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable()],
   [/^tool-\d+-[^:]*$/, z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())],
-  [/^sent:/, z.unknown()],
-  [/^said:/, z.object({ body: text })],
-  [/:once:.*"$/, z.object({ said: texts })],
+  [/^(sent|edited|reacted):/, z.unknown()],
+  [/^said:/, z.object({ content: z.object({ body: text }), revision: z.int() })],
+  [/^shown:/, z.object({ channel: text, address: text, ids: texts, parts: z.array(z.object({ id: text })) })],
+  [/:once:.*"$/, z.object({ said: z.array(texts) })],
 ];
 
 export class DamagedError extends Error {

@@ -79,6 +79,11 @@ async function runAgent(agent: Agent, call: AgentCall): Promise<void> {
   call.attempt.agent.over.throwIfAborted();
   if (!('run' in agent)) return runModel(agent, call);
   const { ctx } = call;
-  const onSaid = (content: string) => void ctx.answer.push({ role: 'assistant', content });
+  const places = new Map<string, number>();
+  const onSaid = (key: string, content: string) => {
+    const place = places.get(key) ?? ctx.answer.length;
+    places.set(key, place);
+    ctx.answer[place] = { role: 'assistant', content };
+  };
   await runInScope(call, ctx.runId, (context) => agent.run({ input: context.input, context }), onSaid);
 }

@@ -7,7 +7,7 @@ const MAX_BACKOFF_MS = 5 * 60 * 1000;
 const MAX_OUTAGE_DELAY_MS = 60_000;
 /** The room that each waiting run is given, so that about twenty come back in a second. */
 const SPACING_MS = 50;
-const TRIES = 'tries';
+export const TRIES = 'tries';
 
 /** What a run's record says of its failures so far. */
 type Tries = {

@@ -1,17 +1,18 @@
 import { z } from 'zod';
+import type { ChatChannel } from '../../channel/chat-channel.js';
 import { decodeAddress, encodeAddress } from '../../core/address.js';
-import type { StepChannel } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../core/options.js';
-import { paragraphs, proseSchema } from '../../core/outgoing.js';
+import { proseSchema } from '../../core/outgoing.js';
 import type { RunChannel } from '../../core/run.js';
 import { ask, askLeave, checkUnchanged } from './ask.js';
+import { collect, readContent } from './content.js';
 import type { Scope } from './scope.js';
-import { type Destination, sendByPosition } from './send.js';
+import { type Destination, describe, sendFirst } from './send.js';
+import { ShownReply } from './shown.js';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });
-const emitSchema = z.object({ message: proseSchema.extend({ slot: z.string().optional() }), to });
 const approveSchema = z.object({
   question: proseSchema.extend({
     options: z
@@ -23,21 +24,27 @@ const approveSchema = z.object({
   to,
 });
 
-export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
+export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
   const { attempt } = scope;
   const { request } = attempt.claim;
   const source = channel.name === request.channel ? request.address : undefined;
 
+  function resolve(address = source ?? channel.defaultAddress): string {
+    if (address !== undefined) return address;
+    throw new ValidationError(`Channel "${channel.name}" has no defaultAddress. Pass an address.`);
+  }
+
   /** A tainted run writes freely only to its source chat and the default address. */
-  async function throughGate<Content extends object>(
+  function isGated(address: string): boolean {
+    return attempt.taint.length > 0 && address !== source && address !== channel.defaultAddress;
+  }
+
+  async function throughGate<Asked extends object>(
     key: string,
-    content: Content,
-    address = source ?? channel.defaultAddress,
-  ): Promise<[Content, Destination]> {
-    if (address === undefined)
-      throw new ValidationError(`Channel "${channel.name}" has no defaultAddress. Pass an address.`);
-    if (attempt.taint.length === 0 || address === source || address === channel.defaultAddress)
-      return [content, { channel, address }];
+    content: Asked,
+    address: string,
+  ): Promise<[Asked, Destination]> {
+    if (!isGated(address)) return [content, { channel, address }];
 
     const wanted = { channel: channel.name, to: decodeAddress(address, Infinity), ...content };
     // A chat that the channel cannot reach is refused before the owner is troubled.
@@ -53,18 +60,33 @@ export function runChannel(scope: Scope, channel: StepChannel): RunChannel {
   }
 
   return {
-    emit: (message, to = {}) =>
+    emit: (message, options = {}) =>
       scope.start(async (key) => {
-        checkOptions('emit', emitSchema, { message, to }, ValidationError);
-        const [prose, destination] = await throughGate(key, message, to.address);
-        const { title, body } = await sendByPosition(scope, key, prose, destination);
-        if (destination.address === source) scope.said(paragraphs(title, body));
+        checkOptions('emit', z.object({ to }), { to: options }, ValidationError);
+        let content = readContent('emit', message);
+        let address = resolve(options.address);
+        if (isGated(address)) {
+          const whole = await collect(content);
+          const described = describe(whole);
+          const [approved, destination] = await throughGate(key, described, address);
+          const { title, body, format, buttons, files } = approved;
+          checkUnchanged(files, described.files);
+          content = { title, body, format, buttons, files: whole.files };
+          address = destination.address;
+        }
+        const shown = ShownReply.at(attempt, key, { channel: channel.name, address });
+        const sent = await sendFirst(scope, { channel, address, key, shown }, content);
+        if (address === source) scope.said(key, sent);
       }),
 
     approve: (question, to = {}) =>
       scope.start(async (key) => {
         checkOptions('approve', approveSchema, { question, to }, ValidationError);
-        const [{ title, body, options, expiresInMs }, destination] = await throughGate(key, question, to.address);
+        const [{ title, body, options, expiresInMs }, destination] = await throughGate(
+          key,
+          question,
+          resolve(to.address),
+        );
         const { decision, question: asked } = await ask(scope, key, { title, body, options, expiresInMs }, destination);
         if (decision.status !== 'approved') return { approved: false };
         checkUnchanged(asked, { title: question.title, body: question.body, options: question.options });

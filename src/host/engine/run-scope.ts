@@ -3,7 +3,7 @@ import type { SharedExecutionContext } from '../../pipeline/compose-execution.js
 import { LooseEnds } from '../../pipeline/loose-ends.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
-import { Scope } from './scope.js';
+import { type OnSaid, Scope } from './scope.js';
 
 /** An attempt, and what its steps have made of it. */
 export interface AgentCall {
@@ -19,7 +19,7 @@ export async function runInScope<T>(
   { attempt, ctx }: AgentCall,
   prefix: string,
   code: (context: RunContext) => T,
-  onSaid?: (text: string) => void,
+  onSaid?: OnSaid,
 ): Promise<Awaited<T>> {
   const started = new LooseEnds();
   const scope = new Scope(attempt, attempt.agent, prefix, started, onSaid);

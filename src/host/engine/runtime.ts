@@ -1,4 +1,4 @@
-import type { StepChannel } from '../../core/channel.js';
+import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, sleep } from '../../core/clock.js';
 import { Interruption } from '../../core/failure.js';
 import type { Values } from '../../core/values.js';
@@ -12,7 +12,7 @@ import type { Crowd } from './retry-policy.js';
 export interface Runtime {
   store: Store;
   clock: Clock;
-  channels: Map<string, StepChannel>;
+  channels: Map<string, ChatChannel>;
   /** The execution stack. */
   steps: Slot<ExecutionContext>[];
   concurrency: number;

@@ -3,13 +3,18 @@ import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
 import { checkOptions, functionSchema, idSchema } from '../../core/options.js';
+import { paragraphs } from '../../core/outgoing.js';
 import type { LooseEnds } from '../../pipeline/loose-ends.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
+import type { WholeContent } from './content.js';
 import type { Leash } from './leash.js';
 
 /** A stretch of code whose sends are keyed `<prefix>:1`, `<prefix>:2` and so on. */
-type Frame = { scope: Scope; prefix: string; sends: number; onSaid?: (text: string) => void };
-type Recorded = { result?: Json; said: string[] };
+type Frame = { scope: Scope; prefix: string; sends: number; onSaid?: OnSaid };
+type Recorded = { result?: Json; said: [key: string, text: string][] };
+
+/** Hears of a message in the source chat. The same `key` again is an edit of it. */
+export type OnSaid = (key: string, text: string) => void;
 
 /** A replay skips the work of a `once`, so the sends inside it must not count among those around it. */
 const insideOnce = new AsyncLocalStorage<Frame>();
@@ -23,7 +28,7 @@ export class Scope {
   readonly #outer: Frame;
   #onceKeys: Set<string> | undefined;
 
-  constructor(attempt: Attempt, leash: Leash, prefix: string, started: LooseEnds, onSaid?: Frame['onSaid']) {
+  constructor(attempt: Attempt, leash: Leash, prefix: string, started: LooseEnds, onSaid?: OnSaid) {
     this.attempt = attempt;
     this.leash = leash;
     this.#started = started;
@@ -31,8 +36,8 @@ export class Scope {
   }
 
   /** Notes that the code has sent this to the source chat. */
-  said(text: string): void {
-    this.#frame.onSaid?.(text);
+  said(key: string, { title, body, files = [] }: WholeContent): void {
+    this.#frame.onSaid?.(key, paragraphs(title, body, ...files.map(({ name }) => `[File: ${name}]`)));
   }
 
   /** Gives the next send its key, and starts it. */
@@ -60,8 +65,8 @@ export class Scope {
 
     let recorded = attempt.recall(key) as Recorded | undefined;
     if (!recorded) {
-      const said: string[] = [];
-      const frame: Frame = { scope: this, prefix: key, sends: 0, onSaid: (text) => said.push(text) };
+      const said: Recorded['said'] = [];
+      const frame: Frame = { scope: this, prefix: key, sends: 0, onSaid: (...message) => said.push(message) };
       let result: unknown;
       try {
         result = await insideOnce.run(frame, work);
@@ -74,7 +79,7 @@ export class Scope {
       recorded = toRecord({ result, said });
       await attempt.record(key, recorded);
     }
-    for (const text of recorded.said) around.onSaid?.(text);
+    for (const message of recorded.said) around.onSaid?.(...message);
     return structuredClone(recorded.result);
   }
 

@@ -1,53 +1,132 @@
 import { hash } from 'node:crypto';
-import type { StepChannel } from '../../core/channel.js';
+import type { ChatChannel } from '../../channel/chat-channel.js';
+import type { SendOptions } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
-import { type ChannelMessage, type Prose, paragraphs } from '../../core/outgoing.js';
+import type { Json } from '../../core/messages.js';
+import type { ChannelMessage, OutgoingFile } from '../../core/outgoing.js';
+import { closeMarkup } from '../../text/markdown/partial.js';
 import type { Attempt } from './attempt.js';
+import { collect, type FullContent, type WholeContent } from './content.js';
 import type { Scope } from './scope.js';
+import type { ShownReply } from './shown.js';
+import { Updates } from './updates.js';
 
 export interface Destination {
-  channel: StepChannel;
+  channel: ChatChannel;
   address: string;
 }
 
 export type Sender = Pick<Scope, 'attempt' | 'leash'>;
 
-/** Sends a message, but for what an earlier attempt has. Once some of it has arrived, its words are on record. */
-export async function sendOnce({ attempt, leash }: Sender, message: ChannelMessage, { channel, address }: Destination) {
-  const { id: runId, request } = attempt.claim;
-  const { kind, key, title, body } = message;
+/** One send of a run, by its position. */
+export interface Position extends Destination {
+  key: string;
+  shown: ShownReply;
+}
+
+/** Content as JSON, with each file by its digest. */
+export type Described = Omit<WholeContent, 'files'> & { files?: { name: string; size: number; sha256: string }[] };
+type Said = { content: Described; revision: number };
+
+/** Sends a message, but for the posts of it that an earlier attempt has made. `onSent` is recorded along with the first. */
+export async function sendOnce(
+  sender: Sender,
+  message: ChannelMessage,
+  { channel, address }: Destination,
+  { shown, onSent }: { shown?: ShownReply; onSent?: () => unknown } = {},
+): Promise<void> {
+  const { attempt } = sender;
   const sent = {
     has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
-    add: (part: string) =>
-      Promise.all([
-        kind === 'message' &&
-          !saidAt(attempt, key) &&
-          attempt.record(`said:${key}`, title ? { title, body } : { body }),
-        attempt.record(`sent:${part}`, true),
-      ]),
+    add: (key: string) => Promise.all([onSent?.(), attempt.record(`sent:${key}`, true)]),
   };
-  if (sent.has(key)) return;
-  await channel.out(message, address, { signal: leash.failed.signal, sent, runId, meta: request.meta });
-}
-
-/** Like `sendOnce`, but other words than an earlier attempt's go out as well. */
-export function sendReply(sender: Sender, key: string, { title, body }: Prose, to: Destination): Promise<void> {
-  const text = paragraphs(title, body);
-  const revision = differs(saidAt(sender.attempt, key), text) ? `${key}~${hash('sha256', text).slice(0, 16)}` : key;
-  return sendOnce(sender, { kind: 'message', key: revision, title, body }, to);
-}
-
-/** Like `sendOnce`, but an earlier attempt's words stand. Returns the words that the chat has. */
-export async function sendByPosition(sender: Sender, key: string, prose: Prose, to: Destination): Promise<Prose> {
-  const earlier = saidAt(sender.attempt, key);
-  if (differs(earlier, paragraphs(prose.title, prose.body))) {
-    sender.attempt.report(
-      'emitted other words than an earlier attempt had in that place. They were not sent; reply() would have',
-    );
+  if (!sent.has(message.key) || shown?.parts.some(({ send }) => send !== message.key)) {
+    await channel.out(message, address, { ...optionsOf(sender), sent, shown });
   }
-  const { title, body } = earlier ?? prose;
-  await sendOnce(sender, { kind: 'message', key, title, body }, to);
-  return { title, body };
+}
+
+/** Makes the chat show this content, whatever an earlier attempt had it show. Returns it whole. */
+export async function sendLatest(sender: Sender, at: Position, given: FullContent): Promise<WholeContent> {
+  const { attempt } = sender;
+  // A replay must not finish off a version that this edit has replaced.
+  const replaced = at.shown.latest && `edited:${at.shown.latest}`;
+  if (replaced && !attempt.recall(replaced)) await attempt.record(replaced, true);
+  const content = await stream(sender, at, given);
+  const earlier = saidAt(attempt, at.key);
+  let said: Said = earlier ?? { content: describe(content), revision: 0 };
+  if (earlier && (at.shown.changed || !isSame(earlier.content, content))) {
+    // First, since an edit that fails may have been made.
+    said = { content: describe(content), revision: earlier.revision + 1 };
+    await attempt.record(`said:${at.key}`, said as Json);
+    at.shown.changed = true;
+  }
+  await sendSaid(sender, at, content, said);
+  return content;
+}
+
+/** Sends content unless an earlier attempt has begun to, in which case its words stand. Returns what the chat has. */
+export async function sendFirst(sender: Sender, at: Position, given: FullContent): Promise<WholeContent> {
+  const { attempt } = sender;
+  let content = await stream(sender, at, given);
+  const earlier = saidAt(attempt, at.key);
+  if (earlier && !isSame(earlier.content, content)) {
+    attempt.report(
+      'emitted other content than an earlier attempt had in that place. It was not sent; reply() would have',
+    );
+    const files = content.files?.filter((file) =>
+      earlier.content.files?.some(({ sha256 }) => sha256 === digestOf(file)),
+    );
+    content = { ...earlier.content, files };
+  }
+  await sendSaid(sender, at, content, earlier ?? { content: describe(content), revision: 0 });
+  return content;
+}
+
+async function sendSaid(sender: Sender, at: Position, content: WholeContent, said: Said): Promise<void> {
+  const { attempt } = sender;
+  const key = said.revision > 0 ? `${at.key}~${said.revision}` : at.key;
+  const onSent = () => saidAt(attempt, at.key) ?? attempt.record(`said:${at.key}`, said as Json);
+  if (!attempt.recall(`edited:${key}`))
+    await sendOnce(sender, toMessage(at, key, content), at, { shown: at.shown, onSent });
+  at.shown.latest = key;
+}
+
+/** Reads a body to its end, and shows it as it grows, unless an earlier attempt's is there whole. */
+async function stream(sender: Sender, at: Position, content: FullContent): Promise<WholeContent> {
+  if (typeof content.body === 'string') return content as WholeContent;
+  const { attempt, leash } = sender;
+  const { channel, address, key, shown } = at;
+  const everyMs = saidAt(attempt, key) ? undefined : channel.gesturesAt(address)?.editEveryMs;
+  let count = 0;
+  const update = async (text: string) => {
+    // Half of a character may be all that has come of it.
+    const whole = text.replace(/[\uD800-\uDBFF]$/, '');
+    const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
+    if (!body.trim() || leash.failed.aborted) return;
+    const message = toMessage(at, `${key}~${attempt.number}.${++count}`, { ...content, body });
+    await channel.out(message, address, { ...optionsOf(sender), shown, partial: true });
+  };
+  const updates = everyMs === undefined ? undefined : new Updates(update, attempt.runtime.clock, everyMs);
+
+  shown.streaming = true;
+  try {
+    return await collect(content, (text) => {
+      leash.failed.throwIfAborted();
+      if (/\S/.test(text)) updates?.offer(text);
+    });
+  } finally {
+    await updates?.end();
+    shown.streaming = false;
+  }
+}
+
+function toMessage({ shown }: Position, key: string, content: WholeContent): ChannelMessage {
+  const replaces = shown.parts.some(({ send }) => send !== key) ? { replaces: shown.receipt } : undefined;
+  return { kind: 'message', key, ...content, ...replaces };
+}
+
+function optionsOf({ attempt, leash }: Sender): SendOptions {
+  return { signal: leash.failed.signal, runId: attempt.claim.id, meta: attempt.claim.request.meta };
 }
 
 /** Whether a message of the agent's has arrived anywhere. With `orAsked`, the notice of an approval counts too. */
@@ -57,15 +136,24 @@ export function hasSent({ claim }: Attempt, orAsked = false): boolean {
   return [...claim.journal.keys()].some(counts);
 }
 
-function differs(earlier: Prose | undefined, text: string): boolean {
-  return earlier !== undefined && paragraphs(earlier.title, earlier.body) !== text;
+export function describe({ title, body, format, buttons, files }: WholeContent): Described {
+  const described = files?.map((file) => ({ name: file.name, size: file.data.length, sha256: digestOf(file) }));
+  return JSON.parse(JSON.stringify({ title, body, format, buttons, files: described })) as Described;
 }
 
-function saidAt(attempt: Attempt, key: string): Prose | undefined {
-  return attempt.recall(`said:${key}`) as Prose | undefined;
+function digestOf({ data }: OutgoingFile): string {
+  return hash('sha256', data);
 }
 
-export function findChannel({ runtime: { channels } }: Attempt, name: string): StepChannel {
+function isSame(earlier: Described, content: WholeContent): boolean {
+  return JSON.stringify(earlier) === JSON.stringify(describe(content));
+}
+
+function saidAt(attempt: Attempt, key: string): Said | undefined {
+  return attempt.recall(`said:${key}`) as Said | undefined;
+}
+
+export function findChannel({ runtime: { channels } }: Attempt, name: string): ChatChannel {
   const channel = channels.get(name);
   if (channel) return channel;
   throw new ValidationError(`The engine has no such channel. It has: ${[...channels.keys()].join(', ')}.`);

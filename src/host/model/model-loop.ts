@@ -1,10 +1,13 @@
+import { ChatError } from '../../core/errors.js';
 import { statusOf } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
+import type { ConversationMessage } from '../../core/run.js';
 import { laterHalf, withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runInScope } from '../engine/run-scope.js';
 import { hasSent } from '../engine/send.js';
-import { askModel, type ModelStep } from './model-step.js';
+import { askAndReply, sendsText } from './model-reply.js';
+import type { ModelStep } from './model-step.js';
 import { callTool } from './tool-call.js';
 import type { AnyTool } from './tools.js';
 
@@ -30,13 +33,11 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
       ? await runInScope(call, `${ctx.runId}:instructions`, instructions)
       : instructions;
 
-  for (let number = 1, toolCalls = 0; ; number++) {
+  for (let number = 1, toolCalls = 0, texts = 0; ; number++) {
     const key = `model-${number}`;
-    const step = await askWithinWindow(agent, call, key, system);
+    const step = await withinWindow(call, (messages) => askAndReply(agent, call, { key, system, messages }, texts + 1));
     const messages = messagesOf(call);
-    if (sendsText(agent) && step.text.trim()) {
-      await runInScope(call, `${ctx.runId}:${key}`, (context) => context.reply(step.text.trim()));
-    }
+    if (step.text.trim()) texts++;
     const results: Json[] = [];
     ctx.answer.push(...step.messages, ...(step.calls.length > 0 ? [{ role: 'tool' as const, content: results }] : []));
 
@@ -59,15 +60,19 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
 }
 
 /** Providers word it in many ways, so any refusal of the request is tried again with less history, down to none. */
-async function askWithinWindow(agent: ModelAgent, call: AgentCall, key: string, system?: string): Promise<ModelStep> {
+async function withinWindow(
+  call: AgentCall,
+  ask: (messages: ConversationMessage[]) => Promise<ModelStep>,
+): Promise<ModelStep> {
   const { attempt, ctx } = call;
   for (let refusal: unknown; ; ctx.history = laterHalf(ctx.history)) {
     try {
-      const step = await askModel(agent, call, { key, system, messages: messagesOf(call) });
+      const step = await ask(messagesOf(call));
       if (refusal) attempt.report('was refused by the model, and went on with less of its history', refusal);
       return step;
     } catch (error) {
-      if (ctx.history.length === 0 || ![400, 413].includes(statusOf(error) ?? 0)) throw error;
+      const refused = !(error instanceof ChatError) && [400, 413].includes(statusOf(error) ?? 0);
+      if (!refused || ctx.history.length === 0) throw error;
       refusal = error;
     }
   }
@@ -92,10 +97,6 @@ async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: Mode
       !outOfSteps,
     );
   }
-}
-
-function sendsText({ reply = 'tool' }: ModelAgent): boolean {
-  return reply !== 'tool';
 }
 
 function messagesOf({ ctx }: AgentCall) {

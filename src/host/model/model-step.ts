@@ -6,6 +6,7 @@ import type { ModelAgent } from '../engine/agent.js';
 import type { Attempt } from '../engine/attempt.js';
 import type { AgentCall } from '../engine/run-scope.js';
 import { loadAiSdk } from './ai-sdk.js';
+import { readStream } from './model-stream.js';
 
 /** A call that the model asked for. With `problem`, it cannot be made. */
 export type RequestedCall = { toolCallId: string; toolName: string; input: unknown; problem?: string };
@@ -25,6 +26,8 @@ export interface StepRequest {
   key: string;
   system?: string;
   messages: ConversationMessage[];
+  /** With it the call is streamed. It is not called for an answer that is on record. */
+  onText?: (text: string) => void;
 }
 
 /** After any of these, a call's arguments may look whole and not be. */
@@ -41,7 +44,7 @@ export async function askModel(
   request: StepRequest,
 ): Promise<ModelStep> {
   const { generateText, wrapLanguageModel } = await loadAiSdk();
-  const { key, system, messages } = request;
+  const { key, system, messages, onText } = request;
   const replayed = Boolean(attempt.recall(key));
   const { text, toolCalls, usage, response, finishReason } = await generateText({
     ...(agent.modelOptions as object),
@@ -56,7 +59,7 @@ export async function askModel(
     prepareStep: ({ model }) => ({
       model: wrapLanguageModel({
         model: model as Parameters<typeof wrapLanguageModel>[0]['model'],
-        middleware: recorded(attempt, key),
+        middleware: recorded(attempt, key, onText),
       }),
     }),
   });
@@ -94,16 +97,16 @@ function declared({ tools = {} }: ModelAgent): ToolSet {
   return Object.fromEntries(entries) as ToolSet;
 }
 
-function recorded(attempt: Attempt, key: string): LanguageModelMiddleware {
+function recorded(attempt: Attempt, key: string, onText: StepRequest['onText']): LanguageModelMiddleware {
   const { over } = attempt.agent;
   return {
     specificationVersion: 'v3',
-    async wrapGenerate({ doGenerate }) {
+    async wrapGenerate({ doGenerate, doStream }) {
       over.throwIfAborted();
       const recalled = attempt.recall(key);
       if (recalled) return recalled as unknown as ReturnType<typeof doGenerate>;
 
-      const result = await doGenerate();
+      const result = await (onText ? readStream(doStream, onText) : doGenerate());
       over.throwIfAborted();
       const { finishReason, usage, providerMetadata } = result;
       // Generated files cannot be sent, and their bytes would not survive JSON.

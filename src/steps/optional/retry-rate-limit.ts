@@ -19,6 +19,8 @@ export function retryRateLimit(options: { maxWaitMs?: number } = {}): OutboundMi
   const { maxWaitMs = 30_000 } = options;
 
   return async function retryRateLimit(ctx, next) {
+    // The stream's next update will have more to show.
+    if (ctx.partial) return next();
     // Later steps may edit both, and each try starts from the same point.
     const [message, state] = [{ ...ctx.message }, { ...ctx.state }];
     let waitedMs = 0;

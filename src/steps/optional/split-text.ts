@@ -15,7 +15,7 @@ export function splitText(options: { maxParts?: number } = {}): OutboundMiddlewa
   const { maxParts = 100 } = options;
 
   return async function splitText(ctx, next) {
-    const { title, ...message } = ctx.message;
+    const { title, files, buttons, ...message } = ctx.message;
     const heading = title ? `${title}\n\n` : '';
     const text = message.body ? heading + message.body : (title ?? '');
     if (message.kind === 'approval' || ctx.fits(text)) return next();
@@ -23,12 +23,15 @@ export function splitText(options: { maxParts?: number } = {}): OutboundMiddlewa
     const parts = split(ctx, text, heading.length, maxParts);
     // Nothing but spaces, which the next steps refuse.
     if (parts.length === 0) return next();
+    ctx.checkExtras(ctx.message);
     reportForeignGroup(ctx, next);
     for (const [index, part] of parts.entries()) {
       const titled = index === 0 && title && part.startsWith(heading) && part !== heading;
       await ctx.send({
         ...message,
         ...(titled ? { title, body: part.slice(heading.length) } : { body: part }),
+        ...(files && index === 0 && { files }),
+        ...(buttons && index === parts.length - 1 && { buttons }),
         // Hosts store the keys of what has arrived, so this recipe never changes.
         key: `${message.key}#part-${index + 1}`,
       });

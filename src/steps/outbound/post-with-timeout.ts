@@ -3,6 +3,7 @@ import { forwardAbort } from '../../core/abort.js';
 import { CHAT_REQUEST_ERROR_CODE, CHAT_TIMEOUT_MS } from '../../core/constants.js';
 import { ChatError, InvalidAgentDefinitionError, notSent } from '../../core/errors.js';
 import { checkOptions, timeoutSchema } from '../../core/options.js';
+import type { AdapterPost } from '../../core/platform.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
 import { sendFailure } from './send-failure.js';
 
@@ -12,6 +13,8 @@ export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundM
   const { timeoutMs = CHAT_TIMEOUT_MS } = options;
 
   return async function postWithTimeout(ctx, next) {
+    // A post of the user's own could not edit what it had posted.
+    if (ctx.partial && !(ctx.post as AdapterPost | undefined)?.takesUpdates) return;
     if (!(await ctx.sent.has(ctx.message.key))) {
       await post(ctx, timeoutMs);
       await recordSent(ctx);

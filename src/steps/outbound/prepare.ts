@@ -2,7 +2,9 @@ import { InvalidAgentDefinitionError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type IChatPlatform, platformSchema } from '../../core/platform.js';
 import type { OutboundMiddleware } from '../../pipeline/outbound-context.js';
+import { toPlainText } from '../../text/plain.js';
 import { checkLimit } from './text-limit.js';
+import { checkTextOnly } from './text-only.js';
 
 /** Sets `ctx.post`, to the platform's own post or else the adapter's. Later edits of `ctx.text` are not sent. */
 export function prepare(platform?: IChatPlatform): OutboundMiddleware {
@@ -15,9 +17,11 @@ export function prepare(platform?: IChatPlatform): OutboundMiddleware {
     }
     // A step may have added to the text since render.
     checkLimit(ctx, text);
-    ctx.post = platform?.prepare
-      ? await platform.prepare({ ...ctx.target, text, key: ctx.message.key })
-      : ctx.adapterPost(text);
+    if (platform?.prepare) {
+      if (ctx.partial) return;
+      checkTextOnly(ctx.message);
+      ctx.post = await platform.prepare({ ...ctx.target, text: toPlainText(text, ctx.message), key: ctx.message.key });
+    } else ctx.post = ctx.adapterPost(text);
     await next();
   };
 }

@@ -19,8 +19,10 @@ export function render(options: { approvalUrl?: ApprovalUrl } = {}): OutboundMid
     const prose = paragraphs(message.title, message.body);
     const text =
       message.kind === 'approval' ? cutToFit(ctx, prose, await howToAnswer(message, options.approvalUrl)) : prose;
+    ctx.checkExtras?.(message);
     checkLimit(ctx, text);
-    if (!text.trim()) throw new ValidationError('The message has no text to send.');
+    const filesAlone = message.files?.length && !message.buttons?.length;
+    if (!text.trim() && !filesAlone) throw new ValidationError('The message has no text to send.');
     ctx.text = text;
     await next();
   };

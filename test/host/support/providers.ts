@@ -40,6 +40,28 @@ const openAi = {
   }),
 };
 
+/** The same answer as server-sent events, word by word. */
+const STREAMS = {
+  'OpenAI-compatible': ({ choices: [{ message, finish_reason }] }) => [
+    ...words(message.content).map((content) => ({ choices: [{ delta: { content } }] })),
+    { choices: [{ delta: { tool_calls: message.tool_calls?.map((call) => ({ index: 0, ...call })) }, finish_reason }] },
+  ],
+  Anthropic: ({ content, stop_reason, usage }) => [
+    { type: 'message_start', message: { usage } },
+    ...content.flatMap(({ text, input, ...block }, index) => [
+      { type: 'content_block_start', index, content_block: text === undefined ? block : { ...block, text: '' } },
+      ...(text === undefined
+        ? [{ type: 'input_json_delta', partial_json: typeof input === 'string' ? input : JSON.stringify(input) }]
+        : words(text).map((text) => ({ type: 'text_delta', text }))
+      ).map((delta) => ({ type: 'content_block_delta', index, delta })),
+      { type: 'content_block_stop', index },
+    ]),
+    { type: 'message_delta', delta: { stop_reason }, usage },
+    { type: 'message_stop' },
+  ],
+};
+const words = (text = '') => text.split(/(?<= )/).filter(Boolean);
+
 export const anthropic = {
   name: 'Anthropic',
   create: (baseURL: string) => createAnthropic({ baseURL, apiKey: 'key' })('claude-sonnet-4-5'),
@@ -96,7 +118,10 @@ export async function startModel(provider: (typeof PROVIDERS)[number], script: (
       prompts.push(seen);
       const answer = script(seen, body);
       if (answer === 'drop' || 'status' in answer) return answer as Reply;
-      return { json: provider.write(answer as never, `call_${prompts.length}`) };
+      const json = provider.write(answer as never, `call_${prompts.length}`);
+      if (!body.stream) return { json };
+      const events = STREAMS[provider.name](json).map((event) => `data: ${JSON.stringify(event)}\n\n`);
+      return { headers: { 'content-type': 'text/event-stream' }, bytes: Buffer.from(events.join('')) };
     },
   });
   return { model: provider.create(api.url), url: api.url, prompts, malformed: () => malformed };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 /** One request to a platform's API. `body` is its JSON or its form. */
@@ -9,6 +9,10 @@ export interface Call {
   method: string;
   path: string;
   body: any;
+  /** The body as it came, and its type: for an upload. */
+  bytes: Buffer;
+  contentType: string;
+  query: URLSearchParams;
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
 }
@@ -67,12 +71,16 @@ export async function startStandIn(
     const gone = new AbortController();
     response.on('close', () => gone.abort());
     const serve = async () => {
-      const raw = await text(request);
+      const bytes = await buffer(request);
+      const raw = bytes.toString();
       const isJson = raw && request.headers['content-type']?.includes('json');
       const call = {
         method: request.method!,
         path: decodeURIComponent(request.url!.split('?')[0]!),
         body: isJson ? JSON.parse(raw) : Object.fromEntries(new URLSearchParams(raw)),
+        bytes,
+        contentType: request.headers['content-type'] ?? '',
+        query: new URLSearchParams(request.url!.split('?')[1]),
         signal: gone.signal,
       };
       standIn.calls.push(call);

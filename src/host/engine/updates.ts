@@ -1,0 +1,53 @@
+import type { Clock } from '../../core/clock.js';
+import { readFailure } from '../../core/failure.js';
+
+/** Shows a growing text: at once, then at a steady pace. Only the latest text is shown, and one that fails is skipped. */
+export class Updates {
+  readonly #show: (text: string) => Promise<unknown>;
+  readonly #clock: Clock;
+  readonly #everyMs: number;
+  #unshown: string | undefined;
+  #showing: Promise<void> | undefined;
+  #cancelPause: (() => void) | undefined;
+  #ended = false;
+
+  constructor(show: (text: string) => Promise<unknown>, clock: Clock, everyMs: number) {
+    this.#show = show;
+    this.#clock = clock;
+    this.#everyMs = everyMs;
+  }
+
+  offer(text: string): void {
+    this.#unshown = text;
+    if (!this.#cancelPause && !this.#ended) this.#showing ??= this.#update();
+  }
+
+  /** Shows no more. Resolves once the update under way, which must not overtake the final text, has ended. */
+  async end(): Promise<void> {
+    this.#ended = true;
+    this.#cancelPause?.();
+    await this.#showing;
+  }
+
+  async #update(): Promise<void> {
+    // The chunks that are already here come first, so a text that is whole by then is posted once.
+    await new Promise((resolve) => setImmediate(resolve));
+    const text = this.#unshown;
+    this.#unshown = undefined;
+    let pauseMs = this.#everyMs;
+    try {
+      if (text !== undefined && !this.#ended) await this.#show(text);
+    } catch (error) {
+      const { kind, retryAfterMs = 0 } = readFailure(error, this.#clock.now());
+      pauseMs = Math.max(pauseMs, retryAfterMs);
+      // Another try would fail too, or could leave a second half answer beside one that we know nothing of.
+      if (kind === 'final' || Object(error).mayBeDelivered) this.#ended = true;
+    }
+    this.#showing = undefined;
+    if (this.#ended) return;
+    this.#cancelPause = this.#clock.setTimeout(() => {
+      this.#cancelPause = undefined;
+      if (this.#unshown !== undefined) this.offer(this.#unshown);
+    }, pauseMs);
+  }
+}

@@ -1,0 +1,24 @@
+import type { ExecutionMiddleware } from '../../pipeline/execution-context.js';
+
+const AFTER_MS = 1000;
+/** No platform's indicator lasts less than 5 s. */
+const EVERY_MS = 4000;
+
+/**
+ * Keeps the platform's typing indicator on, once an attempt has taken a second.
+ *
+ * @example engine.execution.use(showTyping());
+ */
+export function showTyping(): ExecutionMiddleware {
+  return async function showTyping(ctx, next) {
+    let cancel = ctx.clock.setTimeout(function type() {
+      void ctx.typing();
+      cancel = ctx.clock.setTimeout(type, EVERY_MS);
+    }, AFTER_MS);
+    try {
+      await next();
+    } finally {
+      cancel();
+    }
+  };
+}

@@ -1,7 +1,5 @@
-import { ValidationError } from '../core/errors.js';
 import { type CodeBlock, findCodeBlocks, sliceWithBlocks } from './code-blocks.js';
-
-type Limit = { fits(text: string): boolean; maxChars: number };
+import { CODE_POINT, graphemeStarts, LINE, type Limit, LOOKAHEAD, largest, noRoom, PARAGRAPH, WORD } from './cuts.js';
 
 /** A part stops at `end` and the next one begins at `resume`. Between them is only white space. */
 interface Cut {
@@ -11,16 +9,8 @@ interface Cut {
   block?: CodeBlock;
 }
 
-const PARAGRAPH = /\r?\n(?:[ \t]*\r?\n)+/g;
-const LINE = /\r?\n/g;
-// Chinese and Japanese have no spaces, so their punctuation ends a word too.
-const WORD = /\r?\n|[ \t]+|(?<=[。、，！？])/g;
 const BEFORE_URL = /(?=https?:\/\/)/gi;
-const CODE_POINT = /(?:)/gu;
 const URL_OR_ESCAPE = /(?:(?:https?|ftp):\/\/|www\.)\S+|&#?\w{1,32};|\\\S/gi;
-/** How far past the limit a part looks, to see what it would cut in two. */
-const LOOKAHEAD = 64;
-const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** Cuts a text into parts that fit. Each cut looks at one part's worth of text, so time is linear. */
 export function* textParts(text: string, bodyStart: number, { fits, maxChars }: Limit): Generator<string> {
@@ -39,7 +29,7 @@ export function* textParts(text: string, bodyStart: number, { fits, maxChars }: 
     const room = largest(start, Math.min(text.length, start + maxChars), (end) => fits(upTo(end)));
 
     const cut = first(cutsByPreference(text, start, room, bodyStart, inView), (cut) => fits(partAt(cut)));
-    if (!cut) throw new ValidationError(`The limit of ${maxChars} characters leaves no room for the text.`);
+    if (!cut) throw noRoom(maxChars);
     const part = partAt(cut);
     if (part.trim()) yield part;
     reopen = cut.block?.reopen ?? '';
@@ -85,16 +75,6 @@ function* cutsByPreference(text: string, start: number, room: number, bodyStart:
   yield* cuts(CODE_POINT);
 }
 
-/** Each look-up costs the length of its grapheme, so a long one is looked up once. */
-function graphemeStarts(view: string): (at: number) => boolean {
-  const segments = graphemes.segment(view);
-  let last: Intl.SegmentData | undefined;
-  return (at) => {
-    if (!last || at < last.index || at >= last.index + last.segment.length) last = segments.containing(at);
-    return !last || last.index === at;
-  };
-}
-
 function leavesCodeOnBothSides(text: string, start: number, { end, resume, block }: Cut): boolean {
   return !block || (block.codeStart < end && resume < block.codeEnd && text.slice(start, end).trim() !== '');
 }
@@ -104,17 +84,6 @@ function makesFence(text: string, start: number, { end, resume }: Cut): boolean 
   if (text[resume - 1] === '\n') return false;
   if (/^[ \t]*(?:[-*+] +|\d+[.)] +)?(?:```|~~~)/.test(text.slice(resume, resume + LOOKAHEAD))) return true;
   return /(?:^|\n)[ \t]*(?:`{3,}[^`\n]*|~{3,}[ \t]*)$/.test(text.slice(Math.max(start, end - LOOKAHEAD), end));
-}
-
-/** Escapes lengthen a text unevenly, so the most that fits is searched for. */
-function largest(low: number, high: number, holds: (value: number) => boolean): number {
-  if (holds(high)) return high;
-  while (high - low > 1) {
-    const middle = (low + high) >>> 1;
-    if (holds(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
 }
 
 function first<T>(items: Iterable<T>, matches: (item: T) => boolean): T | undefined {

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
+import type { Extras } from '../../core/outgoing.js';
 import { reportForeignGroup } from '../../pipeline/foreign-group.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
+import { markdownParts } from '../../text/markdown/parts.js';
 import { textParts } from '../../text/text-parts.js';
 
 /**
@@ -46,9 +48,21 @@ function split(ctx: OutboundContext, text: string, bodyStart: number, maxParts: 
     );
   // Twice the room, since the spaces at the cuts take up none. This refuses a huge text unread.
   if (text.length > 2 * maxParts * ctx.maxChars) throw tooLong();
+  const { format, buttons } = ctx.message;
+  const cut = (text: string, bodyStart: number, like: Extras) => {
+    const limit = { maxChars: ctx.maxChars, fits: (part: string) => ctx.fits(part, like) };
+    return format === 'markdown' ? markdownParts(text, limit) : textParts(text, bodyStart, limit);
+  };
   const parts: string[] = [];
-  for (const part of textParts(text, bodyStart, ctx)) {
-    if (parts.push(part) > maxParts) throw tooLong();
+  const add = (more: Iterable<string>) => {
+    for (const part of more) if (parts.push(part) > maxParts) throw tooLong();
+  };
+  add(cut(text, bodyStart, { format }));
+  // Beside buttons, a platform may take less text.
+  const last = parts.at(-1);
+  if (last && buttons?.length && !ctx.fits(last, { format, buttons })) {
+    parts.pop();
+    add(cut(last, parts.length === 0 ? bodyStart : 0, { format, buttons }));
   }
   return parts;
 }

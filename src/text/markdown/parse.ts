@@ -20,12 +20,18 @@ function loadParser() {
 
 /** Reads CommonMark with tables, strike-through and task lists. What is nested too deeply is one plain paragraph. */
 export function parseMarkdown(source: string): Block[] {
+  const tokens = tokenize(source);
+  return tokens ? readBlocks(tokens.values()) : [{ type: 'paragraph', spans: [{ text: source }] }];
+}
+
+/** The parser's tokens. None for a document that is past a limit. */
+export function tokenize(source: string): Token[] | undefined {
   const tokens = (parser ??= loadParser()).parse(source, {});
   let depth = 0;
   const tooDeep = tokens.some(
     ({ tag, nesting }) => (tag === 'li' || tag === 'blockquote') && (depth += nesting) > MAX_DEPTH,
   );
-  return tooDeep ? [{ type: 'paragraph', spans: [{ text: source }] }] : readBlocks(tokens.values());
+  return tooDeep ? undefined : tokens;
 }
 
 /** Each reader takes its tokens up to, and with, the one that closes it. */

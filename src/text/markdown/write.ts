@@ -140,7 +140,6 @@ export function prefixLines(text: string, prefix: string): string {
 }
 
 function writeRun(spans: Span[], dialect: Dialect): string {
-  const textOf = (run: Span[]) => run.map(({ text }) => text).join('');
   // Joined first, so that an escape sees `@name` though an entity had parted it.
   const written = runs(spans, ({ code }) => code)
     .map((run) => dialect[run[0]?.code ? 'code' : 'text'](textOf(run)))
@@ -149,8 +148,12 @@ function writeRun(spans: Span[], dialect: Dialect): string {
   return href ? dialect.link(written, href, textOf(spans)) : written;
 }
 
+export function textOf(spans: Span[]): string {
+  return spans.map(({ text }) => text).join('');
+}
+
 /** Groups neighbours that agree. */
-function runs(spans: Span[], keyOf: (span: Span) => unknown): Span[][] {
+export function runs(spans: Span[], keyOf: (span: Span) => unknown): Span[][] {
   const groups: Span[][] = [];
   for (const span of spans) {
     const group = groups.at(-1);

@@ -1,20 +1,30 @@
 import type { Refusal } from '../../core/failure.js';
-import type { Outbound, Post } from '../outbound.js';
+import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
+import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
+import { reactionName } from '../reaction-names.js';
 import { wrap } from '../wrap.js';
+import { buttonsProblem, SECTION_MAX_CHARS, toMessage } from './blocks.js';
 import { escapeMarkup } from './markup.js';
+import { REACTIONS } from './reactions.js';
+import { richText } from './rich-text.js';
 
 interface Inside {
   webClientOptions?: { retryConfig?: object; rejectRateLimitedCalls?: boolean };
-  _client?: object;
+  _client: { chat: Record<'postMessage' | 'update', (request: object) => Promise<{ ts: string }>> };
+  withToken(request: object): Promise<object>;
+  decodeThreadId(threadId: string): { channel: string; threadTs: string };
   formatConverter?: { toSlackPayload(post: Post): { text: string } };
   resolveMessageMentions(post: Post, threadId: string): Promise<Post>;
 }
 
+export const SENDS_WITH = ['withToken', 'decodeThreadId'];
+
+const FILE_MAX_BYTES = 1e9;
 /** Slack refuses a call with a 200 and a name. */
 const STATUS_BY_NAME: [RegExp, number][] = [
   [/^(invalid_auth|not_authed|token_\w+|account_inactive)$/, 401],
   [/^(not_in_channel|is_archived|missing_scope|no_permission|restricted_action\w*|\w*access_denied)$/, 403],
-  [/^(channel|thread)_not_found$/, 404],
+  [/^(channel|thread|message)_not_found$/, 404],
   [/^rate_?limited$/, 429],
   [/^(internal_error|fatal_error|request_timeout)$/, 500],
   [/^service_unavailable$/, 503],
@@ -41,6 +51,47 @@ export const outbound: Outbound<Inside> = {
 
   escape: escapeMarkup,
   rewrite: (raw, adapter) => adapter.formatConverter?.toSlackPayload({ raw }).text,
+  markdown: (blocks) => ({ text: escapeMarkup(writeBlocks(blocks, PLAIN)), markup: richText(blocks) }),
+
+  async post(adapter: Inside, threadId, draft) {
+    const { channel, threadTs } = adapter.decodeThreadId(threadId);
+    const message = await render(adapter, threadId, draft);
+    const request = { ...message, channel, thread_ts: threadTs || undefined, unfurl_links: false, unfurl_media: false };
+    return { id: (await adapter._client.chat.postMessage(await adapter.withToken(request))).ts };
+  },
+
+  edits: {
+    async edit(adapter: Inside, threadId, ts, draft) {
+      const { channel } = adapter.decodeThreadId(threadId);
+      // Unlike a post, an edit is by default parsed as if a person had typed it.
+      const request = { ...(await render(adapter, threadId, draft)), channel, ts, parse: 'none' };
+      return adapter._client.chat.update(await adapter.withToken(request));
+    },
+    remove: (adapter, threadId, id) => adapter.deleteMessage(threadId, id),
+    // A workspace gets about 50 edits a minute.
+    everyMs: () => 1500,
+  },
+
+  files: {
+    problem: ({ data }) => (data.length > FILE_MAX_BYTES ? 'Slack takes at most 1 GB' : undefined),
+    upload(adapter, threadId, { name, data }) {
+      const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+      return adapter.postMessage(threadId, { raw: '', files: [{ filename: name, data: bytes }] });
+    },
+  },
+
+  buttons: { links: true, maxChars: SECTION_MAX_CHARS, problem: buttonsProblem },
+
+  async react(adapter, threadId, messageId, emoji) {
+    try {
+      await adapter.addReaction(threadId, messageId, reactionName(REACTIONS, emoji));
+    } catch (error) {
+      if ((error as { data?: { error?: string } }).data?.error !== 'already_reacted') throw error;
+    }
+  },
+
+  // With no status, `agentView` would mark the session as busy, which no reply undoes.
+  typing: (adapter, threadId) => adapter.startTyping(threadId, 'is typing…'),
 
   readError(error: { code?: string; message?: string; data?: { error?: string } }): Refusal {
     if (error.code === 'slack_webapi_platform_error') {
@@ -56,3 +107,9 @@ export const outbound: Outbound<Inside> = {
     return error.code === 'slack_webapi_rate_limited_error' ? { status: 429 } : {};
   },
 };
+
+/** A text that is not escaped gets the adapter's rewrites, as it does in a plain post. */
+async function render(adapter: Inside, threadId: string, draft: Draft): Promise<object> {
+  const post = await adapter.resolveMessageMentions(toPost(draft), threadId);
+  return toMessage({ ...draft, text: adapter.formatConverter?.toSlackPayload(post).text ?? post.raw });
+}

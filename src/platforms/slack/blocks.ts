@@ -1,0 +1,57 @@
+import type { Button } from '../../core/outgoing.js';
+import type { Draft } from '../outbound.js';
+import { readMarkup } from './markup.js';
+import { richText } from './rich-text.js';
+
+export const SECTION_MAX_CHARS = 3000;
+/** What `chat.update` takes as `text`. Counted in bytes, to be on the safe side. */
+const TEXT_MAX_BYTES = 4000;
+/** What a notification shows of a longer text. No character has more than 4 bytes, and no entity is cut. */
+const PREVIEW = /^(?:&\w{2,3};|[^]){0,700}/u;
+const SECTIONS = /[^]{1,1500}$|[^]{1,1500}(?<=\s)|[^]{1,1500}/gu;
+const MAX_BUTTONS = 25;
+const MAX_CHARS = { id: 255, label: 75, value: 2000, url: 3000 };
+
+/** With blocks, `text` is only for notifications. An edit that names no blocks would keep the old ones. */
+export function toMessage(draft: Draft): { text: string; blocks: object[] } {
+  const { text, kind, buttons } = draft;
+  const fits = Buffer.byteLength(text) <= TEXT_MAX_BYTES;
+  if (fits && kind !== 'markdown' && buttons.length === 0) return { text, blocks: [] };
+  return { text: fits ? text : (PREVIEW.exec(text)?.[0] ?? ''), blocks: [...toBody(draft), ...toActions(buttons)] };
+}
+
+export function buttonsProblem(buttons: Button[]): string | undefined {
+  if (buttons.length > MAX_BUTTONS) return `Slack takes at most ${MAX_BUTTONS}`;
+  for (const [field, limit] of Object.entries(MAX_CHARS)) {
+    const texts = buttons.map((button) => (button as Record<string, string | undefined>)[field]);
+    if (texts.some((text) => text === '' || (text?.length ?? 0) > limit)) {
+      return `a button's ${field} takes 1 to ${limit} characters`;
+    }
+  }
+  return undefined;
+}
+
+function toBody({ text, kind, markup }: Draft): object[] {
+  if (kind === 'markdown') return [markup as object];
+  const section = (text: string) => ({ type: 'section', text: { type: 'mrkdwn', text, verbatim: kind === 'raw' } });
+  if (text.length <= SECTION_MAX_CHARS) return text.trim() ? [section(text)] : [];
+  // Sections put a line break between them, but only they keep the mentions of a text that is not escaped.
+  if (kind === 'raw') return (text.match(SECTIONS) ?? []).map(section);
+  return [richText([{ type: 'paragraph', spans: [{ text: readMarkup(text) }] }])];
+}
+
+/** An id may occur only once in a block, so one that repeats starts a new row. */
+function toActions(buttons: Button[]): object[] {
+  const rows: { action_id: string }[][] = [];
+  for (const button of buttons) {
+    const action =
+      'id' in button
+        ? { action_id: button.id, value: button.value }
+        : { action_id: `link-${button.url.slice(0, 200)}`, url: button.url };
+    const element = { type: 'button', text: { type: 'plain_text', text: button.label, emoji: false }, ...action };
+    const row = rows.at(-1);
+    if (row?.every(({ action_id }) => action_id !== action.action_id)) row.push(element);
+    else rows.push([element]);
+  }
+  return rows.map((elements) => ({ type: 'actions', elements }));
+}

@@ -2,6 +2,8 @@ import type { Inbound } from '../inbound.js';
 import { deferMarkdown, type ParsesMarkdown } from '../lazy-markdown.js';
 
 export const inbound: Inbound<ParsesMarkdown> = {
+  // For uploads.
+  reads: ['apiBaseUrl'],
   patch: (adapter) => deferMarkdown(adapter),
   // Its tasks are the Chat's handlers for interactions, whose answer Discord wants first.
   handsOverLate: () => false,

@@ -1,30 +1,58 @@
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
+import { writeBlocks } from '../../text/markdown/write.js';
 import { keepAnswers, toMs } from '../adapter-error.js';
-import type { Outbound, Post } from '../outbound.js';
+import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
+import { likeAPost, relyOn } from '../own-calls.js';
 import { wrap } from '../wrap.js';
+import { buttonProblem, toComponents } from './buttons.js';
+import { DISCORD } from './markdown.js';
+import { NO_PINGS, type Uploader, upload } from './upload.js';
 
-interface Inside {
+/** `fields` join the message's payload. */
+type RichPost = Post & { fields?: object };
+
+interface Inside extends Uploader {
   formatConverter?: { renderPostable(post: Post): string };
-  buildMessagePayload(post: Post, options?: unknown): { payload: object };
+  buildMessagePayload(post: RichPost, options?: unknown): { payload: object };
 }
 
 /** Slow mode and other rate limits, sending that is switched off for a while, and overload. */
 const TEMPORARY = new Set<unknown>([20016, 20028, 20029, 40003, 40004, 40062, 130000]);
+/** A boosted server takes more, but nothing says which one is. */
+const MAX_FILE_MB = 10;
+const SUPPRESS_EMBEDS = 4;
 
 export const outbound: Outbound<Inside> = {
   patchSending(adapter) {
     keepAnswers(adapter);
     // Discord finds `@everyone` even inside a link, and the adapter finds mentions in some addresses.
     wrap(adapter, 'buildMessagePayload', (build) => (post, options) => {
-      if (!post.escaped) return build(post, options);
-      return { payload: { content: post.raw, allowed_mentions: { parse: [] } } };
+      const built = post.escaped ? { payload: { content: post.raw, ...NO_PINGS } } : build(post, options);
+      return { ...built, payload: { ...built.payload, ...post.fields } };
     });
+    relyOn(adapter, 'resolveBotToken', 'resolveThreadChannelId');
   },
 
   // The adapter cuts anything longer, silently.
   maxChars: 2000,
   escape: (text) => defuseEmoji(defuseMentions(text)),
   rewrite: (raw, adapter) => adapter.formatConverter?.renderPostable({ raw }),
+  markdown: (blocks) => ({ text: writeBlocks(blocks, DISCORD) }),
+  post: (adapter, threadId, draft) => adapter.postMessage(threadId, toRichPost(draft)),
+
+  edits: {
+    edit: (adapter, threadId, id, draft) => likeAPost(() => adapter.editMessage(threadId, id, toRichPost(draft))),
+    remove: (adapter, threadId, id) => likeAPost(() => adapter.deleteMessage(threadId, id)),
+    // A channel takes about five in five seconds.
+    everyMs: () => 1200,
+  },
+  files: {
+    problem: ({ data }) => (data.length > MAX_FILE_MB * 2 ** 20 ? `Discord takes up to ${MAX_FILE_MB} MB` : undefined),
+    upload: (adapter, threadId, file) => likeAPost(() => upload(adapter, threadId, file)),
+  },
+  buttons: { links: true, problem: buttonProblem },
+  react: (adapter, threadId, messageId, emoji) => likeAPost(() => adapter.addReaction(threadId, messageId, emoji)),
+  typing: (adapter, threadId) => likeAPost(() => adapter.startTyping(threadId)),
 
   readError(error: { originalError?: { code?: number; message?: string } }) {
     // The inner error's message is the body of the answer, which a proxy's may not make JSON.
@@ -33,3 +61,9 @@ export const outbound: Outbound<Inside> = {
     return { code, temporary: TEMPORARY.has(code), retryAfterMs: toMs(seconds) };
   },
 };
+
+/** An edit keeps any field that it leaves out. An embed would fetch whatever URL a model wrote. */
+function toRichPost(draft: Draft): RichPost {
+  const flags = draft.kind === 'markdown' ? SUPPRESS_EMBEDS : 0;
+  return { ...toPost(draft), fields: { components: toComponents(draft.buttons), flags } };
+}

@@ -34,6 +34,13 @@ describe('Telegram', () => {
     expect([seen.text.split('https://a.example').length - 1, seen.pings]).toEqual([101, false]);
   });
 
+  it('takes an edit that changes nothing for done', async () => {
+    const bot = await startRich(telegram);
+    const first = await bot.send({ body: 'a' });
+
+    expect(await bot.send({ body: 'a', replaces: first })).toEqual(first);
+  });
+
   it('nests no quotes, puts no code in a link, and counts in UTF-16', async () => {
     const seen = await show(telegram, '> 👋 \uFDD2 **a**\n>\n> > [`@ada`](https://example.com)');
 
@@ -72,6 +79,10 @@ describe('Discord', () => {
 
     expect((await show(discord, `~~~\n${code}\n~~~`)).text).toBe(code);
     expect((await show(discord, '`` `a` ``')).code).toEqual(['`a`']);
+  });
+
+  it('keeps bold and italic apart where they meet', async () => {
+    expect(await show(discord, '**a**_b_ *c*__d__')).toMatchObject({ bold: ['a', 'd'], italic: ['b', 'c'] });
   });
 
   it('puts no escape into a bare URL', async () => {

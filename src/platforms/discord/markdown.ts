@@ -1,27 +1,30 @@
-import { outside } from '../../text/escapes.js';
-import { type Dialect, isOwnLabel } from '../../text/markdown/write.js';
+import type { Block } from '../../text/markdown/tree.js';
+import { type Dialect, isOwnLabel, writeBlocks } from '../../text/markdown/write.js';
 
 const MARKERS = { bold: '**', italic: '*', strike: '~~' };
-const INLINE = /[\\`*_~|[<]/g;
-const LINE_START = /(?<=^[ \t]{0,3})[#>-]|(?<=^[ \t]{0,3}\d{1,9})\./gm;
+// Noncharacters, which stand around each style while a document is written.
+const OPENS = '\uFDD0';
+const CLOSES = '\uFDD1';
+const INLINE = /[\\`*_~|[<]/;
+const LINE_START = /(?<=^[ \t]{0,3})[#>-]|(?<=^[ \t]{0,3}\d{1,9})\./m;
 /** Less the punctuation that ends a sentence. */
-const URL_IN_TEXT = /https?:\/\/[^\s<>`]*[^\s<>`.,:;!?"')\]]/g;
+const URL_IN_TEXT = /https?:\/\/[^\s<>`]*[^\s<>`.,:;!?"')\]]/;
+const SPECIAL = new RegExp(`(${URL_IN_TEXT.source})|${INLINE.source}|${LINE_START.source}`, 'gm');
 
 /** Discord takes a backslash in a URL for part of it, so a URL goes in angle brackets instead. */
 function text(prose: string): string {
-  const escape = (stretch: string) => stretch.replace(INLINE, '\\$&').replace(LINE_START, '\\$&');
-  return outside(URL_IN_TEXT, prose, escape).replace(URL_IN_TEXT, '<$&>');
+  return prose.replace(SPECIAL, (found, url?: string) => (url ? `<${url}>` : `\\${found}`));
 }
 
 /** Code has no escapes there. What its fence cannot hold keeps its characters and loses its font. */
-export const DISCORD: Dialect = {
+const DISCORD: Dialect = {
   text,
   code(code) {
     if (code.includes('``')) return text(code);
     return code.includes('`') ? `\`\`${code.replace(/^`/, ' `').replace(/`$/, '` ')}\`\`` : `\`${code}\``;
   },
   codeBlock: (code, language) => (code.includes('```') ? text(code) : code && `\`\`\`${language}\n${code}\n\`\`\``),
-  mark: (mark, inner) => MARKERS[mark] + inner + MARKERS[mark],
+  mark: (mark, inner) => OPENS + MARKERS[mark] + inner + MARKERS[mark] + CLOSES,
   link(label, href, reads) {
     const isWeb = /^http/i.test(href);
     if (isOwnLabel(reads, href)) return isWeb ? `<${href}>` : label;
@@ -31,3 +34,9 @@ export const DISCORD: Dialect = {
   },
   heading: (inner, level) => inner && `${'#'.repeat(Math.min(level, 3))} ${inner.replaceAll('\n', ' ')}`,
 };
+
+export function toDiscord(blocks: Block[]): string {
+  // Where bold meets italic, their stars would run together.
+  const parted = writeBlocks(blocks, DISCORD).replaceAll(`*${CLOSES}${OPENS}*`, '*\u200B*');
+  return parted.replaceAll(OPENS, '').replaceAll(CLOSES, '');
+}

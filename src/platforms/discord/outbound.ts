@@ -1,11 +1,10 @@
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
-import { writeBlocks } from '../../text/markdown/write.js';
 import { keepAnswers, toMs } from '../adapter-error.js';
 import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
 import { likeAPost, relyOn } from '../own-calls.js';
 import { wrap } from '../wrap.js';
 import { buttonProblem, toComponents } from './buttons.js';
-import { DISCORD } from './markdown.js';
+import { toDiscord } from './markdown.js';
 import { NO_PINGS, type Uploader, upload } from './upload.js';
 
 /** `fields` join the message's payload. */
@@ -37,7 +36,7 @@ export const outbound: Outbound<Inside> = {
   maxChars: 2000,
   escape: (text) => defuseEmoji(defuseMentions(text)),
   rewrite: (raw, adapter) => adapter.formatConverter?.renderPostable({ raw }),
-  markdown: (blocks) => ({ text: writeBlocks(blocks, DISCORD) }),
+  markdown: (blocks) => ({ text: toDiscord(blocks) }),
   post: (adapter, threadId, draft) => adapter.postMessage(threadId, toRichPost(draft)),
 
   edits: {

@@ -1,9 +1,16 @@
+import { CLOSES, entity, OPENS, settleMarkers } from './flanking.js';
+import type { Span } from './tree.js';
 import { type Dialect, isOwnLabel, writeSpans } from './write.js';
 
 const MARKERS = { bold: '**', italic: '*', strike: '~~' };
 const ALIGNMENTS = { left: ':--', center: ':-:', right: '--:' };
 const INLINE = /[\\`*[\]<~|]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w{1,32};)|!$/gu;
-const LINE_START = /(?<=^[ \t]{0,3})[#>+=-]|(?<=^[ \t]{0,3}\d{1,9})[.)]/gm;
+const LINE_START = /(?<=^[ \t]{0,3})(?:[#>+=-]|:(?=-))|(?<=^[ \t]{0,3}\d{1,9})[.)]/gm;
+/** The white space that a parser would strip: at the edge of a line or of the text, and a blank line. */
+const LOST_SPACE = /^\s|\s$|(?<=\n)[ \t\n]|[ \t](?=\n)|\r/g;
+const AUTOLINK = /^(?:(?:https?|mailto):[^\s<>|]+|[\w.+-]+@(?:[a-z\d]+[.-])*[a-z\d]+)$/i;
+
+const oneLine = (written: string) => written.replaceAll('\n', entity);
 
 /** Makes a text read as written to a reader of Markdown. */
 export function escapeMarkdown(text: string): string {
@@ -18,29 +25,34 @@ export function fenceFor(text: string, atLeast: number): string {
 
 /** Markdown that parses back into the same document. `text` lets a platform add escapes of its own. */
 export function commonMark(text: Dialect['text'] = escapeMarkdown): Dialect {
-  const dialect: Dialect = {
+  return {
     text,
     code(code) {
       const fence = fenceFor(code, 1);
       const padding = /^`|`$/.test(code) || (code.startsWith(' ') && code.endsWith(' ') && code.trim()) ? ' ' : '';
       return fence + padding + code + padding + fence;
     },
-    mark: (mark, inner) => MARKERS[mark] + inner + MARKERS[mark],
-    link: (label, href, reads) =>
-      isOwnLabel(reads, href) ? `<${reads}>` : `[${label}](${href.replace(/[()]|&(?=#?\w+;)/g, '\\$&')})`,
+    mark: (mark, inner) => OPENS + MARKERS[mark] + inner + CLOSES + MARKERS[mark],
+    link(label, href, reads) {
+      const isAutolink = isOwnLabel(reads, href) && label === text(reads) && AUTOLINK.test(reads);
+      return isAutolink ? `<${reads}>` : `[${label}](${href.replace(/[()]|&(?=#?\w+;)/g, '\\$&')})`;
+    },
+    finish: (written) => settleMarkers(written.replace(LOST_SPACE, entity)),
     codeBlock: (code, language) => `${fenceFor(code, 3)}${language}\n${code}\n${fenceFor(code, 3)}`,
-    heading: (inner, level) => `${'#'.repeat(level)} ${inner.replaceAll('\n', ' ')}`,
+    heading: (inner, level) => `${'#'.repeat(level)} ${oneLine(inner).replace(/(?<=[ \t])#+$/, '\\$&')}`.trimEnd(),
     table({ align, rows }) {
+      // A table takes one backslash off each pipe, even in code.
+      const inCell = { ...this, code: (code: string) => this.code(code).replaceAll('|', '\\|') };
+      const cell = (spans: Span[]) => oneLine(writeSpans(spans, inCell)).replace(/(?<!\\)\|/g, '\\|');
       const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
-      const [head = '', ...body] = rows.map((row) =>
-        line(row.map((spans) => writeSpans(spans, dialect).replace(/(?<!\\)\|/g, '\\|'))),
-      );
+      const [head = '', ...body] = rows.map((row) => line(row.map(cell)));
       return [head, line(align.map((side) => (side ? ALIGNMENTS[side] : '---'))), ...body].join('\n');
     },
-    bullet: (number, checked) =>
-      (number === undefined ? '- ' : `${number}. `) + (checked === undefined ? '' : checked ? '[x] ' : '[ ] '),
+    // Only another marker keeps two lists apart.
+    bullet: (number, checked, second) =>
+      (number === undefined ? (second ? '+ ' : '- ') : `${number}${second ? ')' : '.'} `) +
+      (checked === undefined ? '' : checked ? '[x] ' : '[ ] '),
     rule: '***',
     indentsCode: true,
   };
-  return dialect;
 }

@@ -1,37 +1,21 @@
-import { createRequire } from 'node:module';
 import type { Token } from 'markdown-it';
+import { tokenize } from './tokens.js';
 import type { Alignment, Block, ListItem, Mark, Span } from './tree.js';
 
-/** How deep lists and quotes may be nested. */
-export const MAX_DEPTH = 8;
+type Box = Pick<ListItem, 'checked'>;
+
 const MARKS: Record<string, Mark | undefined> = { strong: 'bold', em: 'italic', s: 'strike' };
 /** Any other scheme may act instead of lead somewhere: `tg://user` is a mention. */
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
-const TASK = /^\[([ xX])\] +/;
+const TASK = /^\[([ xX])\](?:\s+|$)/;
 
-let parser: { parse(source: string, env: object): Token[] } | undefined;
-
-/** Loaded on first use, so that a bot which sends no Markdown does not pay for it. */
-function loadParser() {
-  const MarkdownIt = createRequire(import.meta.url)('markdown-it') as typeof import('markdown-it').default;
-  // Raw HTML stays text. Links are judged below, where a label can be kept.
-  return Object.assign(new MarkdownIt({ html: false, maxNesting: 4 * MAX_DEPTH }), { validateLink: () => true });
-}
-
-/** Reads CommonMark with tables, strike-through and task lists. What is nested too deeply is one plain paragraph. */
+/** Reads CommonMark with tables, strike-through and task lists. What is past a limit is one plain paragraph. */
 export function parseMarkdown(source: string): Block[] {
   const tokens = tokenize(source);
-  return tokens ? readBlocks(tokens.values()) : [{ type: 'paragraph', spans: [{ text: source }] }];
-}
-
-/** The parser's tokens. None for a document that is past a limit. */
-export function tokenize(source: string): Token[] | undefined {
-  const tokens = (parser ??= loadParser()).parse(source, {});
-  let depth = 0;
-  const tooDeep = tokens.some(
-    ({ tag, nesting }) => (tag === 'li' || tag === 'blockquote') && (depth += nesting) > MAX_DEPTH,
-  );
-  return tooDeep ? undefined : tokens;
+  if (!tokens)
+    return [{ type: 'paragraph', spans: [{ text: source.replace(/\r\n?/g, '\n').replaceAll('\0', '\uFFFD') }] }];
+  takeBoxes(tokens);
+  return readBlocks(tokens.values());
 }
 
 /** Each reader takes its tokens up to, and with, the one that closes it. */
@@ -46,6 +30,7 @@ function readBlocks(tokens: Iterator<Token>): Block[] {
     if (type === 'heading_open') return { type: 'heading', level: Number(tag[1]), spans: readInline(tokens) };
     if (type === 'blockquote_open') return { type: 'quote', blocks: readBlocks(tokens) };
     if (type === 'table_open') return readTable(tokens);
+    if (type === 'reference_definition') return { type: 'paragraph', spans: [{ text: content }] };
     if (type === 'hr') return { type: 'rule' };
     if (tag === 'code') {
       return {
@@ -54,17 +39,22 @@ function readBlocks(tokens: Iterator<Token>): Block[] {
         text: content.replace(/\n$/, ''),
       };
     }
-    const items = Array.from(children(tokens), () => toItem(readBlocks(tokens)));
+    const items = Array.from(children(tokens), (item) => ({ ...(item.meta as Box), blocks: readBlocks(tokens) }));
     return tag === 'ol' ? { type: 'list', start: Number(token.attrGet('start') ?? 1), items } : { type: 'list', items };
   });
 }
 
-function toItem(blocks: Block[]): ListItem {
-  const span = blocks[0]?.type === 'paragraph' ? blocks[0].spans[0] : undefined;
-  const task = span && !span.code ? TASK.exec(span.text) : undefined;
-  if (!span || !task) return { blocks };
-  span.text = span.text.slice(task[0].length);
-  return { checked: task[1] !== ' ', blocks };
+/** Moves each task's box from its text to its item. The source is asked too, since an escaped box is text. */
+function takeBoxes(tokens: Token[]): void {
+  for (const [index, item] of tokens.entries()) {
+    if (item.type !== 'list_item_open' || tokens[index + 1]?.type !== 'paragraph_open') continue;
+    const { content, children } = tokens[index + 2] as Token;
+    const [box, first] = [TASK.exec(content), children?.[0]];
+    if (!box || !first || !TASK.test(first.content)) continue;
+    first.content = first.content.slice(box[0].length);
+    if (box[0].includes('\n')) children?.splice(1, 1);
+    item.meta = { checked: box[1] !== ' ' };
+  }
 }
 
 function readTable(tokens: Iterator<Token>): Block {
@@ -88,41 +78,51 @@ function readInline(tokens: Iterator<Token>): Span[] {
 function toSpans(tokens: Token[]): Span[] {
   const spans: Span[] = [];
   const open = { bold: 0, italic: 0, strike: 0 };
-  let link: { href: string; from: number } | undefined;
+  const links: { href: string; title: string; from: number }[] = [];
 
   function add(text: string, more: Partial<Span> = {}): void {
-    const span: Span = { text, ...(link && SAFE_LINK.test(link.href) && { href: link.href }), ...more };
+    const href = links.findLast((link) => SAFE_LINK.test(link.href))?.href;
+    const span: Span = { text, ...(href && { href }), ...more };
     for (const mark of Object.values(MARKS) as Mark[]) if (open[mark] > 0) span[mark] = true;
     if (text) spans.push(span);
   }
-  /** A link that cannot be one, or has no label, keeps its URL as text. */
-  function endLink({ href, from }: { href: string; from: number }): void {
-    const label = spans
-      .slice(from)
-      .map(({ text }) => text)
-      .join('');
-    if (SAFE_LINK.test(href)) add(label ? '' : href);
-    else if (label !== href) add(label && href ? ` (${href})` : href);
+  function startLink(token: Token, target: 'href' | 'src'): void {
+    links.push({
+      href: String(token.attrGet(target)),
+      title: String(token.attrGet('title') ?? ''),
+      from: spans.length,
+    });
   }
-
-  for (const token of tokens) {
+  /** A link that cannot be one, or has no label of its own, keeps its URL as text. Its title follows it. */
+  function endLink(): void {
+    const { href, title, from } = links.pop() ?? { href: '', title: '' };
+    const inside = spans.slice(from);
+    const label = inside.map(({ text }) => text).join('');
+    if (!SAFE_LINK.test(href)) {
+      if (label !== href) add(label && href ? ` (${href})` : href);
+    } else if (!inside.some((span) => span.href === href && span.text.trim())) {
+      if (label.trim()) add(' ');
+      else spans.length -= inside.length;
+      add(href, { href });
+    }
+    if (title && title !== label) add(` (${title})`);
+  }
+  function read(token: Token): void {
     const { type, tag, nesting, content } = token;
     const mark = MARKS[tag];
     if (mark) open[mark] += nesting;
     else if (type === 'code_inline') add(content, { code: true });
     else if (type.endsWith('break')) add('\n');
-    else if (type === 'link_open') link = { href: String(token.attrGet('href')), from: spans.length };
-    else if (type === 'link_close') {
-      if (link) endLink(link);
-      link = undefined;
-    } else if (type === 'image') {
+    else if (type === 'link_open') startLink(token, 'href');
+    else if (type === 'link_close') endLink();
+    else if (type === 'image') {
       // A link, so that no client fetches it unasked.
-      const outer = link;
-      link = { href: String(token.attrGet('src')), from: spans.length };
-      add(content);
-      endLink(link);
-      link = outer;
+      startLink(token, 'src');
+      token.children?.forEach(read);
+      endLink();
     } else add(content);
   }
+
+  tokens.forEach(read);
   return spans;
 }

@@ -1,5 +1,5 @@
 import type { Token } from 'markdown-it';
-import { tokenize } from './parse.js';
+import { tokenize } from './tokens.js';
 
 /** A line that says nothing yet: a bullet, a box, or half of a fence, a rule or a table's rule. */
 const ONLY_MARKERS = /^(?:[\s>#*+=_~`|:-]|\d{1,9}[.)])*(?:\[[ xX]?\]?[\s*_~`]*)?$/;

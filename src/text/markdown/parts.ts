@@ -18,7 +18,7 @@ const write = (blocks: Block[]) => writeBlocks(blocks, dialect);
  */
 export function* markdownParts(source: string, { fits, maxChars }: Limit): Generator<string> {
   const blocks = parseMarkdown(source);
-  spellOutLinks(blocks, (link) => (link.href?.length ?? 0) < maxChars / 16 || fits(write([paragraph([link])])));
+  spellOutLinks(blocks, maxChars, (block) => fits(write([block])));
   const layout = new Layout(blocks, (head) => fits(write([head, head])));
   const { length } = layout.text;
 
@@ -80,24 +80,23 @@ function bestCut({ text, codeBlocks, units, leads }: Layout, start: number, room
   );
 }
 
-/** Makes text of each link that does not fit in a part, since only text can be cut. */
-function spellOutLinks(blocks: Block[], fits: (link: Span) => boolean): void {
-  const spellOut = (spans: Span[]) =>
+/** Makes text of each link that leaves its label too little of a part, since only text can be cut. */
+function spellOutLinks(blocks: Block[], maxChars: number, fits: (block: Block) => boolean): void {
+  const spellOut = (spans: Span[], like: Extract<Block, { spans: Span[] }> = { type: 'paragraph', spans }) =>
     runs(spans, ({ href }) => href).flatMap((run): Span[] => {
       const [href, label] = [run[0]?.href, textOf(run)];
-      if (!href) return run;
+      if (!href || href.length < maxChars / 16) return run;
       const isOwn = isOwnLabel(label, href);
-      if (fits({ ...run[0], href, text: isOwn ? label : label.slice(0, LOOKAHEAD) })) return run;
+      if (fits({ ...like, spans: [{ ...run[0], text: isOwn ? label : label.slice(0, maxChars / 4) }] })) return run;
       return [...run.map((span) => ({ ...span, href: undefined })), ...(isOwn ? [] : [{ text: ` (${href})` }])];
     });
   for (const block of blocks) {
-    if ('spans' in block) block.spans = spellOut(block.spans);
-    else if (block.type === 'table') block.rows = block.rows.map((row) => row.map(spellOut));
-    else if (block.type === 'quote') spellOutLinks(block.blocks, fits);
-    else if (block.type === 'list') for (const item of block.items) spellOutLinks(item.blocks, fits);
+    if ('spans' in block) block.spans = spellOut(block.spans, block);
+    else if (block.type === 'table') block.rows = block.rows.map((row) => row.map((cell) => spellOut(cell)));
+    else if (block.type === 'quote') spellOutLinks(block.blocks, maxChars, (one) => fits({ ...block, blocks: [one] }));
+    else if (block.type === 'list') {
+      for (const item of block.items)
+        spellOutLinks(item.blocks, maxChars, (one) => fits({ ...block, items: [{ ...item, blocks: [one] }] }));
+    }
   }
-}
-
-function paragraph(spans: Span[]): Block {
-  return { type: 'paragraph', spans };
 }

@@ -1,6 +1,8 @@
 import type { Block, ListItem, Mark, Span } from './tree.js';
 
 type Of<Type extends Block['type']> = Extract<Block, { type: Type }>;
+/** A span, or a whole link. */
+type Inline = Span & { label?: Span[] };
 
 /** How one platform spells each part of a document. Escapes are its business: it gets texts as they are to be read. */
 export interface Dialect {
@@ -17,9 +19,11 @@ export interface Dialect {
   quote?(inner: string): string;
   /** Default: aligned columns in a code block. */
   table?(table: Of<'table'>): string;
-  /** What starts an item, with its space. Default: a number or `•`, and a box for a task. */
-  bullet?(number: number | undefined, checked: boolean | undefined): string;
+  /** What starts an item, with its space. Default: a number or `•`, and a box for a task. `second`: its list follows another. */
+  bullet?(number: number | undefined, checked: boolean | undefined, second?: boolean): string;
   rule?: string;
+  /** The last look at a paragraph, heading or cell, for what depends on neighbours. */
+  finish?(written: string): string;
   /** Whether a code block in a list or a quote is indented with it. Only a reader of CommonMark takes that off again. */
   indentsCode?: boolean;
 }
@@ -27,6 +31,9 @@ export interface Dialect {
 /** Stands before each line of code while a document is written. The parser lets no NUL through. */
 const CODE_LINE = '\0';
 const ORDER: Mark[] = ['bold', 'italic', 'strike'];
+const MAX_NUMBER = 999_999_999;
+/** A wider cell sticks out, so that one long cell does not lengthen every row. */
+const MAX_COLUMN_WIDTH = 40;
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 const WIDE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{Emoji_Presentation}\uFE0F\u3000-\u303F\uFF01-\uFF60]/u;
 
@@ -34,18 +41,45 @@ export function writeBlocks(blocks: Block[], dialect: Dialect): string {
   return joinBlocks(blocks, dialect).replaceAll(CODE_LINE, '');
 }
 
-export function writeSpans(spans: Span[], dialect: Dialect, marks = ORDER): string {
-  const [mark, ...inner] = marks;
-  if (!mark)
-    return runs(spans, ({ href }) => href)
-      .map((run) => writeRun(run, dialect))
-      .join('');
+export function writeSpans(spans: Span[], dialect: Dialect): string {
+  const written = writeMarked(
+    runs(spans, ({ href }) => href).flatMap((run) =>
+      run[0]?.href && textOf(run).trim() ? [toLink(run, run[0].href)] : run,
+    ),
+    dialect,
+    ORDER,
+  );
+  return dialect.finish?.(written) ?? written;
+}
+
+/** A link is written once, whatever styles its label has. Those that cover all of it go around it. */
+function toLink(run: Span[], href: string): Inline {
+  const shared = ORDER.filter((mark) => run.every((span) => span[mark]));
+  const label = run.map((span) => ({ ...span, ...Object.fromEntries(shared.map((mark) => [mark, undefined])) }));
+  return { text: textOf(run), href, label, ...Object.fromEntries(shared.map((mark) => [mark, true])) };
+}
+
+function writeMarked(spans: Inline[], dialect: Dialect, [mark, ...inner]: Mark[]): string {
+  if (!mark) return writeUnmarked(spans, dialect);
   return runs(spans, (span) => span[mark])
     .map((run) => {
-      const written = writeSpans(run, dialect, inner);
+      const written = writeMarked(run, dialect, inner);
       const core = written.trim();
+      if (!run[0]?.[mark] || !core) return written;
       // No platform takes a marker next to a space.
-      return run[0]?.[mark] && core ? written.replace(core, () => dialect.mark(mark, core)) : written;
+      const start = written.length - written.trimStart().length;
+      return written.slice(0, start) + dialect.mark(mark, core) + written.slice(start + core.length);
+    })
+    .join('');
+}
+
+/** Texts are joined first, so that an escape sees `@name` though an entity had parted it. */
+function writeUnmarked(spans: Inline[], dialect: Dialect): string {
+  return runs(spans, ({ label, code }) => label ?? code)
+    .map((run) => {
+      const { label, href = '', code, text } = run[0] as Inline;
+      if (label) return dialect.link(writeMarked(label, dialect, ORDER), href, text);
+      return code ? dialect.code(textOf(run)) : dialect.text(textOf(run));
     })
     .join('');
 }
@@ -60,7 +94,9 @@ export const PLAIN: Dialect = {
 };
 
 export function isOwnLabel(text: string, href: string): boolean {
-  return href === text || href === `mailto:${text}`;
+  // The parser has percent-encoded the target.
+  const encoded = text.replace(/[^\p{ASCII}\p{Cs}\s]+/gu, encodeURI);
+  return href === encoded || href === `mailto:${encoded}`;
 }
 
 /** A table as lines for a monospace font. */
@@ -80,13 +116,26 @@ export function alignTable({ align, rows }: Of<'table'>): string {
 }
 
 function joinBlocks(blocks: Block[], dialect: Dialect): string {
-  return blocks
-    .map((block) => writeBlock(block, dialect))
-    .filter(Boolean)
+  return writeEach(blocks, dialect)
+    .map(({ text }) => text)
     .join('\n\n');
 }
 
-function writeBlock(block: Block, dialect: Dialect): string {
+/** The blocks that show anything. Of lists that follow one another, every second is told so. */
+function writeEach(blocks: Block[], dialect: Dialect): { block: Block; text: string }[] {
+  const written: { block: Block; text: string }[] = [];
+  let isSecond = false;
+  for (const block of blocks) {
+    const second: boolean = written.at(-1)?.block.type === 'list' && !isSecond;
+    const text = writeBlock(block, dialect, second);
+    if (!text) continue;
+    written.push({ block, text });
+    isSecond = second;
+  }
+  return written;
+}
+
+function writeBlock(block: Block, dialect: Dialect, second: boolean): string {
   const code = (text: string, language = '') => {
     const written = dialect.codeBlock(text, language);
     return dialect.indentsCode ? written : CODE_LINE + written.replaceAll('\n', `\n${CODE_LINE}`);
@@ -108,7 +157,14 @@ function writeBlock(block: Block, dialect: Dialect): string {
     }
     case 'list':
       return block.items
-        .map((item, index) => writeItem(item, block.start === undefined ? undefined : block.start + index, dialect))
+        .map((item, index) =>
+          writeItem(
+            item,
+            block.start === undefined ? undefined : Math.min(block.start + index, MAX_NUMBER),
+            dialect,
+            second,
+          ),
+        )
         .join('\n');
     case 'table':
       return dialect.table?.(block) ?? code(alignTable(block));
@@ -117,35 +173,35 @@ function writeBlock(block: Block, dialect: Dialect): string {
   }
 }
 
-function writeItem({ checked, blocks }: ListItem, number: number | undefined, dialect: Dialect): string {
+function writeItem({ checked, blocks }: ListItem, number: number | undefined, dialect: Dialect, second: boolean) {
   const box = checked === undefined ? '' : checked ? '☑ ' : '☐ ';
-  const bullet = dialect.bullet?.(number, checked) ?? (number === undefined ? box || '• ' : `${number}. ${box}`);
+  const bullet =
+    dialect.bullet?.(number, checked, second) ?? (number === undefined ? box || '• ' : `${number}. ${box}`);
   const indent = ' '.repeat(number === undefined ? 2 : `${number}. `.length);
-  // A list right under its item's text needs no blank line, unless its first number would then read as text.
-  const inner = blocks.reduce((written, block) => {
-    const tight = block.type === 'list' && (block.start ?? 1) === 1;
-    return written + (written && (tight ? '\n' : '\n\n')) + writeBlock(block, dialect);
-  }, '');
-  return inner.startsWith(CODE_LINE)
-    ? `${bullet}\n${prefixLines(inner, indent)}`
-    : bullet + prefixLines(inner, indent).slice(indent.length);
+  const written = writeEach(blocks, dialect);
+  const inner = written
+    .map(({ block, text }, index) => {
+      if (index === 0) return text;
+      // A list right under its item's text needs no blank line, unless its first line would then read as text.
+      const tight = block.type === 'list' && (block.start ?? 1) === 1 && /^\S+ \S/.test(text);
+      return (tight && written[index - 1]?.block.type === 'paragraph' ? '\n' : '\n\n') + text;
+    })
+    .join('');
+  if (!inner) return bullet.trimEnd();
+  const indented = prefixLines(inner, indent);
+  // Only text can follow a box, and three bullets on a line would be a rule.
+  const { type } = written[0]?.block ?? {};
+  if (box && type !== 'paragraph') return `${bullet.trimEnd()}\n\n${indented}`;
+  if (inner.startsWith(CODE_LINE) || type === 'list') return `${bullet.trimEnd()}\n${indented}`;
+  return bullet + indented.slice(indent.length);
 }
 
 /** Puts a prefix before each line, but for those of code that has to stay as it is. */
 export function prefixLines(text: string, prefix: string): string {
   return text
     .split('\n')
-    .map((line) => (line.startsWith(CODE_LINE) ? line : prefix + line))
+    .map((line) => (line.startsWith(CODE_LINE) ? line : line ? prefix + line : prefix.trimEnd()))
     .join('\n');
-}
-
-function writeRun(spans: Span[], dialect: Dialect): string {
-  // Joined first, so that an escape sees `@name` though an entity had parted it.
-  const written = runs(spans, ({ code }) => code)
-    .map((run) => dialect[run[0]?.code ? 'code' : 'text'](textOf(run)))
-    .join('');
-  const href = spans[0]?.href;
-  return href ? dialect.link(written, href, textOf(spans)) : written;
 }
 
 export function textOf(spans: Span[]): string {
@@ -153,19 +209,19 @@ export function textOf(spans: Span[]): string {
 }
 
 /** Groups neighbours that agree. */
-export function runs(spans: Span[], keyOf: (span: Span) => unknown): Span[][] {
-  const groups: Span[][] = [];
+export function runs<Item>(spans: Item[], keyOf: (span: Item) => unknown): Item[][] {
+  const groups: Item[][] = [];
   for (const span of spans) {
     const group = groups.at(-1);
-    if (group && keyOf(group[0] as Span) === keyOf(span)) group.push(span);
+    if (group && keyOf(group[0] as Item) === keyOf(span)) group.push(span);
     else groups.push([span]);
   }
   return groups;
 }
 
 function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
   let width = 0;
-  for (const { segment } of graphemes.segment(text)) width += WIDE.test(segment) ? 2 : 1;
-  return width;
+  if (/^[ -~]*$/.test(text) || text.length > 16 * MAX_COLUMN_WIDTH) width = text.length;
+  else for (const { segment } of graphemes.segment(text)) width += WIDE.test(segment) ? 2 : 1;
+  return Math.min(width, MAX_COLUMN_WIDTH);
 }

@@ -6,15 +6,15 @@ const MARKERS = { bold: '**', italic: '*', strike: '~~' };
 const ALIGNMENTS = { left: ':--', center: ':-:', right: '--:' };
 const INLINE = /[\\`*[\]<~|]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w{1,32};)|!$/gu;
 const LINE_START = /(?<=^[ \t]{0,3})(?:[#>+=-]|:(?=-))|(?<=^[ \t]{0,3}\d{1,9})[.)]/gm;
-/** The white space that a parser would strip: at the edge of a line or of the text, and a blank line. */
-const LOST_SPACE = /^\s|\s$|(?<=\n)[ \t\n]|[ \t](?=\n)|\r/g;
+/** The white space that a parser would strip: at the edge of a line or of the text, and a blank line. A dialect's hard break stays. */
+const LOST_SPACE = /^\s|\s$|(?<=\n)[ \t\n]|(?:(?<! ) |\t)(?=\n)|\r/g;
 const AUTOLINK = /^(?:(?:https?|mailto):[^\s<>|]+|[\w.+-]+@(?:[a-z\d]+[.-])*[a-z\d]+)$/i;
 
 const oneLine = (written: string) => written.replaceAll('\n', entity);
 
 /** Makes a text read as written to a reader of Markdown. */
 export function escapeMarkdown(text: string): string {
-  return text.replace(INLINE, '\\$&').replace(LINE_START, '\\$&');
+  return text.replace(INLINE, '\\$&').replace(LINE_START, '\\$&').replaceAll(' \n', '&#32;\n');
 }
 
 /** One backtick more than the longest run in a text. */

@@ -27,6 +27,12 @@ it('writes any styles next to any characters', () => {
   );
 });
 
+it('leaves a dialect its hard breaks', () => {
+  const dialect = commonMark((text) => text.replaceAll('\n', '  \n'));
+
+  expect(writeBlocks(parseMarkdown('a\nb'), dialect)).toBe('a  \nb');
+});
+
 it.each([
   'A **bold**, *slanted* and ~~gone~~ `word`, 你好**世界**你好, snake_case.',
   '- a\n\n  b\n  - c\n\n+ d',

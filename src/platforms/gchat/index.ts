@@ -1,5 +1,5 @@
 import type { Quirks } from '../quirks.js';
 import { inbound } from './inbound.js';
-import { outbound } from './outbound.js';
+import { outbound, SENDS_WITH } from './outbound.js';
 
-export const gchat: Quirks = { ...inbound, ...outbound };
+export const gchat: Quirks = { ...inbound, ...outbound, reads: [...(inbound.reads ?? []), ...SENDS_WITH] };

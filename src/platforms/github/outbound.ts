@@ -1,15 +1,72 @@
 import { defuse, defuseEmoji, defuseHtml, defuseMentions } from '../../text/escapes.js';
 import { toMs } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
+import { reactionName } from '../reaction-names.js';
+import { sentText } from '../sent-text.js';
+import { toMarkdown } from './markdown.js';
 
+type Write = (request: object) => Promise<{ data: { id: number; user: unknown } }>;
+
+/** Its own `postMessage` and `editMessage` would expand `{{emoji:…}}` in code. */
+interface Inside {
+  decodeThreadId(threadId: string): { owner: string; repo: string; prNumber: number; reviewCommentId?: number };
+  getOctokitForThread(
+    owner: string,
+    repo: string,
+  ): Promise<{
+    issues: Record<'createComment' | 'updateComment', Write>;
+    pulls: Record<'createReplyForReviewComment' | 'updateReviewComment', Write>;
+  }>;
+  captureBotUserId(user: unknown): void;
+}
+
+export const SENDS_WITH = ['decodeThreadId', 'getOctokitForThread', 'captureBotUserId'];
+
+/** All that GitHub has. The adapter would turn any other into +1. */
+const REACTIONS = {
+  '👍': '+1',
+  '👎': '-1',
+  '😄': 'laugh',
+  '😕': 'confused',
+  '❤': 'heart',
+  '🎉': 'hooray',
+  '🚀': 'rocket',
+  '👀': 'eyes',
+};
 /** Only what GitHub is sure to make a link of. Anywhere else, as in `example.com/@name`, it may find a mention. */
 const LINK = /(?:(?<![a-z])https?:\/\/|(?<=^|[\s(])www\.)[a-z\d][a-z\d.-]*(?::\d+)?[/?#][^\s<>`()[\]|]*/gi;
 /** `&#64;name` is a mention too. */
 const ENCODED_AT = /&(?=#0*64;|#x0*40;|commat;)/gi;
 const LIMITED = /rate limit|abuse detection|submitted too quickly/i;
 
-export const outbound: Outbound = {
+export const outbound: Outbound<Inside> = {
   escape: (text) => defuseEmoji(defuseHtml(defuse(defuseMentions(text, LINK), ENCODED_AT))),
+  markdown: (blocks) => ({ text: toMarkdown(blocks) }),
+
+  async post(adapter: Inside, threadId, { text: body }) {
+    const { owner, repo, prNumber, reviewCommentId } = adapter.decodeThreadId(threadId);
+    const { issues, pulls } = await adapter.getOctokitForThread(owner, repo);
+    const { data } = await (reviewCommentId
+      ? pulls.createReplyForReviewComment({ owner, repo, pull_number: prNumber, comment_id: reviewCommentId, body })
+      : issues.createComment({ owner, repo, issue_number: prNumber, body }));
+    adapter.captureBotUserId(data.user);
+    return { id: String(data.id) };
+  },
+
+  edits: {
+    async edit(adapter: Inside, threadId, id, draft) {
+      const { owner, repo, reviewCommentId } = adapter.decodeThreadId(threadId);
+      const { issues, pulls } = await adapter.getOctokitForThread(owner, repo);
+      const request = { owner, repo, comment_id: Number(id), body: await sentText(draft, 'github') };
+      return reviewCommentId ? pulls.updateReviewComment(request) : issues.updateComment(request);
+    },
+    remove: (adapter, threadId, id) => adapter.deleteMessage(threadId, id),
+    // Each edit counts towards the 500 writes an hour of its secondary rate limit.
+    everyMs: () => 10_000,
+  },
+
+  react: async (adapter, threadId, messageId, emoji) =>
+    adapter.addReaction(threadId, messageId, reactionName(REACTIONS, emoji)),
 
   readError(error: { status?: number; message?: string; response?: { headers?: Record<string, string | undefined> } }) {
     const { status, message = '' } = error;

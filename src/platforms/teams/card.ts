@@ -1,0 +1,73 @@
+import type { Button } from '../../core/outgoing.js';
+import { linkUrls } from '../../text/markdown/autolink.js';
+import type { Block, Span } from '../../text/markdown/tree.js';
+import { alignTable } from '../../text/markdown/write.js';
+
+const MAX_BUTTONS = 6;
+/** Teams limits only the message as a whole. This leaves room for the longest text. */
+const BUTTONS_MAX_BYTES = 4000;
+/** The adapter reads a click with this id as a form. */
+const RESERVED_ID = '__auto_submit';
+
+/** Teams makes two messages of a text with a card, and cannot edit those. So the text goes into the card. */
+export function toCard(blocks: Block[], buttons: Button[]): object {
+  // Runs are shown as they are, whereas a `TextBlock` is Markdown without code.
+  const body = toParagraphs(blocks)
+    .map((spans) => spans.filter(({ text }) => text).flatMap(linkUrls))
+    .filter((spans) => spans.length > 0)
+    .map((spans) => ({ type: 'RichTextBlock', inlines: spans.map(toRun) }));
+  const actions = buttons.map((button) =>
+    'id' in button
+      ? { type: 'Action.Submit', title: button.label, data: { actionId: button.id, value: button.value } }
+      : { type: 'Action.OpenUrl', title: button.label, url: button.url },
+  );
+  return {
+    contentType: 'application/vnd.microsoft.card.adaptive',
+    content: { type: 'AdaptiveCard', version: '1.4', body, actions, msteams: { width: 'full' } },
+  };
+}
+
+export function buttonsProblem(buttons: Button[]): string | undefined {
+  if (buttons.length > MAX_BUTTONS) return `Teams shows at most ${MAX_BUTTONS}`;
+  if (buttons.some((button) => 'id' in button && button.id === RESERVED_ID)) return `the id ${RESERVED_ID} is reserved`;
+  const isTooLong = Buffer.byteLength(JSON.stringify(buttons)) > BUTTONS_MAX_BYTES;
+  return isTooLong ? `together they take at most ${BUTTONS_MAX_BYTES} bytes of JSON` : undefined;
+}
+
+function toParagraphs(blocks: Block[]): Span[][] {
+  return blocks.flatMap((block): Span[][] => {
+    switch (block.type) {
+      case 'paragraph':
+        return [block.spans];
+      case 'heading':
+        return [block.spans.map((span) => ({ ...span, bold: true }))];
+      case 'rule':
+        return [[{ text: '———' }]];
+      case 'code':
+        return [[{ text: block.text, code: true }]];
+      case 'table':
+        return [[{ text: alignTable(block), code: true }]];
+      case 'quote':
+        return toParagraphs(block.blocks).map((spans) => [{ text: '> ' }, ...spans]);
+      case 'list':
+        return block.items.flatMap(({ checked, blocks }, index) => {
+          const box = checked === undefined ? '' : checked ? '☑ ' : '☐ ';
+          const bullet = block.start === undefined ? box || '• ' : `${block.start + index}. ${box}`;
+          const [first = [], ...rest] = toParagraphs(blocks);
+          return [[{ text: bullet }, ...first], ...rest.map((spans) => [{ text: '\u2003' }, ...spans])];
+        });
+    }
+  });
+}
+
+function toRun({ text, bold, italic, strike, code, href }: Span): object {
+  return {
+    type: 'TextRun',
+    text,
+    weight: bold && 'Bolder',
+    italic,
+    strikethrough: strike,
+    fontType: code && 'Monospace',
+    selectAction: href && { type: 'Action.OpenUrl', url: href },
+  };
+}

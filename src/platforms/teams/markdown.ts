@@ -1,0 +1,19 @@
+import { autolink } from '../../text/markdown/autolink.js';
+import { commonMark, escapeMarkdown } from '../../text/markdown/commonmark.js';
+import type { Block } from '../../text/markdown/tree.js';
+import { type Dialect, writeBlocks } from '../../text/markdown/write.js';
+
+/** A bot's text has no headings, tables, rules or tasks. It may hold HTML, and a bare line break is a space. */
+const dialect: Dialect = {
+  ...commonMark((text) => escapeMarkdown(text).replaceAll('\\<', '&lt;').replaceAll('\n', '  \n')),
+  link: (label, href) => `[${label}](${href.replaceAll('(', '%28').replaceAll(')', '%29')})`,
+  bullet: (number, checked) =>
+    (number === undefined ? '- ' : `${number}. `) + (checked === undefined ? '' : checked ? '☑ ' : '☐ '),
+  heading: undefined,
+  table: undefined,
+  rule: undefined,
+};
+
+export function toMarkdown(blocks: Block[]): string {
+  return writeBlocks(autolink(blocks), dialect);
+}

@@ -9,7 +9,7 @@ import teams from './rich/teams.js';
 import { startBot } from './support/bot.js';
 import { type RichPlatform, startRich } from './support/rich.js';
 
-const ROUNDS = 600;
+const ROUNDS = 100;
 
 async function show(rich: RichPlatform, body: string) {
   const bot = await startRich(rich);

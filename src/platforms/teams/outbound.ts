@@ -3,6 +3,7 @@ import { defuseEmoji, defuseHtml } from '../../text/escapes.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { keepAnswers, noteAnswer } from '../adapter-error.js';
 import type { Draft, Outbound } from '../outbound.js';
+import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
 import { sentText } from '../sent-text.js';
 import { wrap } from '../wrap.js';
@@ -45,8 +46,7 @@ const TEMPORARY = new Set<unknown>([412, 504]);
 export const outbound: Outbound<Inside> = {
   patchSending(adapter) {
     keepAnswers(adapter);
-    // Unchanged, but reported if it is gone.
-    wrap(adapter.app, 'apiFor', (apiFor) => apiFor);
+    relyOn(adapter.app, 'apiFor');
     wrap(adapter.app, 'sendTo', (send) => async (...args) => {
       try {
         return await send(...args);

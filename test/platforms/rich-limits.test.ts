@@ -117,6 +117,10 @@ describe('WhatsApp', () => {
   });
 });
 
+it.each([discord, whatsapp])('shows no stray marker between the paragraphs of a quote on $name', async (rich) => {
+  expect((await show(rich, '> a\n>\n> b')).text).toBe('a\n\nb');
+});
+
 it.each([
   [telegram, 51, 44],
   [whatsapp, 243, 236],

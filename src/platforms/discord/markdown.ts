@@ -1,5 +1,5 @@
 import type { Block } from '../../text/markdown/tree.js';
-import { type Dialect, isOwnLabel, writeBlocks } from '../../text/markdown/write.js';
+import { type Dialect, isOwnLabel, prefixLines, writeBlocks } from '../../text/markdown/write.js';
 
 const MARKERS = { bold: '**', italic: '*', strike: '~~' };
 // Noncharacters, which stand around each style while a document is written.
@@ -32,6 +32,8 @@ const DISCORD: Dialect = {
     if (isWeb && !/[[\]\n@]|:\/\//.test(reads)) return `[${label}](<${href}>)`;
     return `${label} (${isWeb ? `<${href}>` : text(href)})`;
   },
+  // A `>` with no space after it would show as itself.
+  quote: (inner) => prefixLines(inner, '> ').replace(/^>$/gm, '> '),
   heading: (inner, level) => inner && `${'#'.repeat(Math.min(level, 3))} ${inner.replaceAll('\n', ' ')}`,
 };
 

@@ -1,6 +1,6 @@
 import { defuse, LINK, outside } from '../../text/escapes.js';
 import type { Block, Mark } from '../../text/markdown/tree.js';
-import { type Dialect, PLAIN, writeBlocks } from '../../text/markdown/write.js';
+import { type Dialect, PLAIN, prefixLines, writeBlocks } from '../../text/markdown/write.js';
 
 /** Noncharacters stand in for the markers until it is known what is next to them. */
 const STAND_INS: Record<Mark, string> = { bold: '\uFDD0', italic: '\uFDD1', strike: '\uFDD2' };
@@ -25,6 +25,8 @@ const WHATSAPP: Dialect = {
   codeBlock: fenced,
   // A style ends with its line.
   mark: (mark, inner) => inner.replace(/\S(?:.*\S)?/g, (line) => STAND_INS[mark] + line + STAND_INS[mark]),
+  // A `>` with nothing after it would show as itself.
+  quote: (inner) => prefixLines(inner, '> ').replace(/^>$/gm, ''),
   link: (label, href, reads) => PLAIN.link(label, href, reads),
 };
 

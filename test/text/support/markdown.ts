@@ -2,7 +2,19 @@ import fc from 'fast-check';
 import type { Block, Span } from '../../../src/text/markdown/tree.js';
 
 const WORDS = ['a', 'word', 'a_b', '7', 'Привет', '你好', '。', '「', 'مرحبا', 'é', 'e\u0301', '👩‍👩‍👧', '𠀀', '€'];
-const INLINE = [...'*_~`[]()!<>|\\&#.:-+=  \t', '**', '**', '***', '~~', '``', '&amp;', '&#32;', '&#10;', '\\|', '\\*'];
+const INLINE = [
+  ...Array.from('*_~`[]()!<>|\\&#.:-+=  \t'),
+  '**',
+  '**',
+  '***',
+  '~~',
+  '``',
+  '&amp;',
+  '&#32;',
+  '&#10;',
+  '\\|',
+  '\\*',
+];
 const LINKS = [
   '](https://e.com/a_(b))',
   '](<https://e.com/é)> "t")',

@@ -55,7 +55,11 @@ async function startStreaming(rich: RichPlatform) {
     onError: (error) => bot.errors.push(error),
   });
   await engine.start();
-  onTestFinished(() => engine.stop());
+  onTestFinished(() => {
+    // After a failure the run would wait for more text.
+    if (!body.writableEnded) body.end();
+    return engine.stop();
+  });
   await bot.say({ mention: true });
   return { ...bot, body, engine, clock };
 }

@@ -8,12 +8,15 @@ const BOT = { id: 99, is_bot: true, first_name: 'Tea shop', username: 'teashop_b
 /** As much of Telegram's Bot API as the demo needs, on loopback. */
 export async function startBotApi() {
   const sent: string[] = [];
+  const drafts: string[] = [];
   let lastId = 0;
 
   function answer(method: string | undefined, body: string): unknown {
     if (method === 'getMe') return BOT;
-    if (method !== 'sendMessage') return true;
+    if (method !== 'sendMessage' && method !== 'editMessageText') return true;
     const { chat_id, text } = JSON.parse(body);
+    // The story edits none but the latest message.
+    if (method === 'editMessageText') drafts.push(...sent.splice(-1));
     sent.push(text);
     return message(BOT, Number(chat_id), text);
   }
@@ -35,6 +38,8 @@ export async function startBotApi() {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** The texts that the bot has sent. */
     sent,
+    /** What those texts were before each edit. */
+    drafts,
     /** The webhook body for a direct message. */
     update: (from: { id: number; first_name: string }, text: string) => ({
       message: { ...message(from, from.id, text), from: { ...from, is_bot: false } },

@@ -1,24 +1,44 @@
+import { simulateReadableStream } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import type { Order } from '../support-bot/shop.js';
 
 type Prompt = Parameters<MockLanguageModelV3['doGenerate']>[0]['prompt'];
 type ToolCall = [name: string, input: object];
 
+const BREWING = `Let the water cool to **80 °C**, since boiling water makes green tea bitter.
+
+1. Use *one teaspoon* for each cup.
+2. Steep it for **two minutes**.`;
+
 /** No language model: a few fixed rules in the place of one, so that the demo needs no key and no network. */
 export function createScriptedModel() {
   return new MockLanguageModelV3({
     modelId: 'scripted',
-    async doGenerate({ prompt }) {
+    async doStream({ prompt }) {
       const move = nextMove(prompt);
-      const toolCallId = `call-${prompt.length}`;
+      const isText = typeof move === 'string';
+      const parts = isText
+        ? move.split(/(?<= )/).map((delta) => ({ type: 'text-delta', id: 'text', delta }))
+        : [
+            {
+              type: 'tool-call',
+              toolCallId: `call-${prompt.length}`,
+              toolName: move[0],
+              input: JSON.stringify(move[1]),
+            },
+          ];
+      const finishReason = { unified: isText ? 'stop' : 'tool-calls' };
+      const chunks = [
+        ...parts,
+        { type: 'finish', finishReason, usage: { inputTokens: {}, outputTokens: {} } },
+      ] as never[];
+      // Only the long answer takes its time, as a real model's would.
       return {
-        content:
-          typeof move === 'string'
-            ? [{ type: 'text', text: move }]
-            : [{ type: 'tool-call', toolCallId, toolName: move[0], input: JSON.stringify(move[1]) }],
-        finishReason: { unified: typeof move === 'string' ? 'stop' : 'tool-calls', raw: undefined },
-        usage: { inputTokens: {}, outputTokens: {} } as never,
-        warnings: [],
+        stream: simulateReadableStream({
+          chunks,
+          initialDelayInMs: null,
+          chunkDelayInMs: move === BREWING ? 110 : null,
+        }),
       };
     },
   });
@@ -32,7 +52,8 @@ function nextMove(prompt: Prompt): ToolCall | string {
   const orderId = (wantsRefund ? said.join(' ') : text).match(/\b\d{4}\b/g)?.at(-1);
   const last = lastToolResult(prompt);
 
-  if (!orderId) return 'I am a scripted demo. Ask me about order 1042 or 1043, or for a refund.';
+  if (/\b(brew|tea)\b/i.test(text)) return BREWING;
+  if (!orderId) return 'I am a scripted demo. Ask me about order 1042 or 1043, for a refund, or how to brew tea.';
   if (!last) return ['findOrder', { orderId }];
   if (last.value === 'refunded') return `I have refunded order ${orderId}.`;
   if (typeof last.value === 'string') return last.value;

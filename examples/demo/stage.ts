@@ -61,10 +61,13 @@ export async function createStage() {
     },
 
     /** Prints what has reached Telegram, which has to be one message that matches, or none. */
-    async expectReply(expected: RegExp | 'none'): Promise<string> {
+    async expectReply(expected: RegExp | 'none', { edits = 0 } = {}): Promise<string> {
       await app.engine.idle();
       const replies = api.sent.splice(0);
-      for (const [stack, steps] of later.splice(0)) row(stack, steps);
+      for (const [stack, steps] of new Map(later.splice(0))) row(stack, steps);
+      const drafts = api.drafts.splice(0);
+      for (const draft of drafts) row('so far', draft, 'yellow');
+      check(drafts.length >= edits, 'the reply was not streamed');
       for (const reply of replies) row('Bot', reply, 'green');
       const [reply = ''] = replies;
       check(replies.length <= (expected === 'none' ? 0 : 1), 'there is a reply too many');

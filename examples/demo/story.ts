@@ -14,6 +14,7 @@ export async function playStory(): Promise<void> {
     await everydayMessages(stage);
     await storeOutage(stage);
     await approveRefund(stage, await askForRefund(stage));
+    await streamedAnswer(stage);
   } finally {
     await stage.close();
   }
@@ -51,6 +52,12 @@ async function storeOutage({ file, update, deliver, expectReply }: Stage) {
   row('store', 'the lock is released, and Telegram delivers again', 'yellow');
   await deliver(question);
   await expectReply(/1042.*delivered/);
+}
+
+async function streamedAnswer({ update, deliver, expectReply }: Stage) {
+  heading('7. A longer answer is streamed into one message, and its Markdown becomes styling');
+  await deliver(update(ADA, 'How do I brew green tea?'));
+  await expectReply(/^Let the water cool to 80 °C.*two minutes\.$/s, { edits: 1 });
 }
 
 async function askForRefund({ orders, update, deliver, expectReply }: Stage): Promise<string> {

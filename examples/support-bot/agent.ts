@@ -1,10 +1,9 @@
 import type { LanguageModel } from 'ai';
-import type { BotAgent } from 'chatlane/bot';
 import { defineTool } from 'chatlane/engine';
 import { z } from 'zod';
 import type { Orders } from './shop.js';
 
-export function createSupportAgent(model: LanguageModel, orders: Orders): BotAgent {
+export function createSupportAgent(model: LanguageModel, orders: Orders) {
   const findOrder = defineTool({
     description: 'Look up an order by its number.',
     inputSchema: z.object({ orderId: z.string() }),

@@ -12,4 +12,7 @@ const provider = createOpenAICompatible({
   apiKey: settings.MODEL_API_KEY,
 });
 
-export default createSupportBot(createSupportAgent(provider(settings.MODEL_NAME), sampleOrders()), settings);
+// Not every compatible server can stream tool calls, so this one is asked for whole answers.
+const agent = { ...createSupportAgent(provider(settings.MODEL_NAME), sampleOrders()), reply: 'text' as const };
+
+export default createSupportBot(agent, settings);

@@ -7,5 +7,5 @@ export function toAgent(agent: BotAgent, channel: ChatChannel): Agent {
   const given = typeof agent === 'function' ? { run: agent } : agent;
   const named = { ...given, name: given.name ?? 'assistant', channels: given.channels ?? [channel.on()] };
   if ('run' in named) return named;
-  return { ...named, conversation: named.conversation ?? true, reply: named.reply ?? 'text' };
+  return { ...named, conversation: named.conversation ?? true, reply: named.reply ?? 'stream' };
 }

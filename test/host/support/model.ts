@@ -1,3 +1,4 @@
+import { simulateReadableStream } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 
 type Call = [tool: string, input: object];
@@ -5,7 +6,15 @@ type Prompt = Parameters<MockLanguageModelV3['doGenerate']>[0]['prompt'];
 
 /** The AI SDK's mock model. `script` gets the user's latest text and the step, and returns tool calls or ends the turn. */
 export function modelThat(script: (text: string, step: number) => Call[] | undefined) {
-  return new MockLanguageModelV3({
+  const model: MockLanguageModelV3 = new MockLanguageModelV3({
+    async doStream(options) {
+      const { content, ...ending } = await model.doGenerate(options);
+      const parts = content.map((part) =>
+        part.type === 'text' ? { type: 'text-delta', id: '0', delta: part.text } : part,
+      );
+      const chunks = [...parts, { type: 'finish', ...ending }] as never[];
+      return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
+    },
     async doGenerate({ prompt }) {
       const turn = prompt.slice(prompt.findLastIndex(({ role }) => role === 'user'));
       const calls = script(userTexts(turn)[0]!, turn.filter(({ role }) => role === 'assistant').length);
@@ -23,6 +32,7 @@ export function modelThat(script: (text: string, step: number) => Call[] | undef
       };
     },
   });
+  return model;
 }
 
 export const lastPrompt = (model: MockLanguageModelV3) => model.doGenerateCalls.at(-1)!.prompt;

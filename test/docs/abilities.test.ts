@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { KNOWN_ADAPTERS } from '../../src/platforms/index.js';
+import { RICH_PLATFORMS } from '../platforms/support/rich.js';
+
+const rows = [...readFileSync('docs/replies.md', 'utf8').matchAll(/^\| (?!Platform|---)(.*) \|$/gm)].map(([, row]) =>
+  row!.split(' | '),
+);
+const documented = Object.fromEntries(
+  rows.map(([name, ...cells]) => [name!.toLowerCase().replace('google ', 'g'), cells.map((cell) => cell !== 'no')]),
+);
+
+it('lists what each platform can do as the code has it', () => {
+  const abilities = Object.entries({ ...KNOWN_ADAPTERS, 'any other': {} as never }).map(([name, quirks]) => {
+    const { markdown, edits, files, buttons, react, typing } = quirks;
+    return [name, [markdown, edits, files, buttons, buttons?.links, react, typing].map(Boolean)];
+  });
+
+  expect(documented).toEqual(Object.fromEntries(abilities));
+});
+
+it('has each known adapter in the conformance suite', () => {
+  expect(RICH_PLATFORMS.map(({ name }) => name).sort()).toEqual(Object.keys(KNOWN_ADAPTERS).sort());
+});

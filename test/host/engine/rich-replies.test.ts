@@ -65,10 +65,13 @@ describeEachStore((newDatabase) => {
   });
 
   it('keeps an edit through a replay, and makes it again if the reply before it has changed', async () => {
+    const receipts = new Set<string>();
     const twice =
       (first: string) =>
       async ({ reply, edit }, rig) => {
-        await edit(await reply(first), parts('a', 'b').join(''));
+        receipts.add((await edit(await reply(first), parts('a', 'b').join(''))).ids.join());
+        // The same parts, unless the reply's change has deleted one.
+        expect(receipts.size).toBe(first === 'Working' ? 1 : 2);
         expect(rig.texts()).toEqual(parts('a', 'b'));
       };
     const rig = await attempts(newDatabase(), [twice('Working'), twice('Working'), twice('Still working')]);

@@ -1,7 +1,12 @@
 import { InvalidAgentDefinitionError } from '../core/errors.js';
+import type { Receipt } from '../core/outgoing.js';
+import type { RunActions } from '../core/run.js';
 
 /** One step: an ordinary Koa middleware. */
-export type Middleware<C> = (ctx: C, next: () => Promise<void>) => void | Promise<void>;
+export type Middleware<C> = (ctx: C, next: () => Promise<void>) => void | Promise<void | Sent<C>>;
+
+/** Lets an execution step end in `return ctx.reply(…)`. */
+type Sent<C> = [C] extends [RunActions] ? Receipt : never;
 
 export interface Slot<C> {
   readonly name: string;

@@ -20,8 +20,16 @@ export {
 } from './core/constants.js';
 export type { ChatErrorCode } from './core/errors.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
-export type { ChannelHost, ConversationTarget, HostAgent, RunRequest, StoredRun } from './core/host.js';
-export type { ChatEvent, ChatIncoming, ChatPayload, Json } from './core/messages.js';
+export type {
+  ChannelHost,
+  ConversationTarget,
+  DecisionRequest,
+  HostAgent,
+  RunRequest,
+  StoredFile,
+  StoredRun,
+} from './core/host.js';
+export type { ChatEvent, ChatIncoming, ChatPayload, Interaction, Json, Quote, ThreadMessage } from './core/messages.js';
 export type {
   ApprovalOption,
   Button,
@@ -39,7 +47,13 @@ export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext,
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
 export type { Values } from './core/values.js';
 export { compose, when } from './pipeline/compose.js';
-export type { ConversationMemory, ExecutionContext, ExecutionMiddleware, Usage } from './pipeline/execution-context.js';
+export type {
+  ConversationMemory,
+  ExecutionContext,
+  ExecutionMiddleware,
+  LaterRun,
+  Usage,
+} from './pipeline/execution-context.js';
 export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
 export type { OutboundContext, OutboundMiddleware, OutboundState } from './pipeline/outbound-context.js';
 export { type Middleware, Stack } from './pipeline/stack.js';
@@ -50,6 +64,7 @@ export { respond } from './steps/execution/respond.js';
 export type { MessagePredicate } from './steps/intake/allow-message.js';
 export { allowMessage } from './steps/intake/allow-message.js';
 export { checkText } from './steps/intake/check-text.js';
+export { decideApproval } from './steps/intake/decide-approval.js';
 export type { DispatchOptions } from './steps/intake/dispatch-with-retry.js';
 export { dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
 export type { InvokerResolver } from './steps/intake/resolve-invoker.js';
@@ -58,14 +73,15 @@ export { skipSelf } from './steps/intake/skip-self.js';
 export { validateIds } from './steps/intake/validate-ids.js';
 export { type AttachmentFile, acceptAttachments } from './steps/optional/accept-attachments.js';
 export { logger } from './steps/optional/logger.js';
+export { mergeBursts } from './steps/optional/merge-bursts.js';
 export { replyOnFailure } from './steps/optional/reply-on-failure.js';
 export { replyOnRefusal } from './steps/optional/reply-on-refusal.js';
 export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
 export { showTyping } from './steps/optional/show-typing.js';
 export { skipBots } from './steps/optional/skip-bots.js';
 export { splitText } from './steps/optional/split-text.js';
+export type { ApprovalUrl } from './steps/outbound/notice.js';
 export { online } from './steps/outbound/online.js';
 export { postWithTimeout } from './steps/outbound/post-with-timeout.js';
 export { prepare } from './steps/outbound/prepare.js';
-export type { ApprovalUrl } from './steps/outbound/render.js';
 export { render } from './steps/outbound/render.js';

@@ -13,6 +13,7 @@ export function refuseGuardedTools(agents: readonly Agent[], tainted: boolean): 
     for (const [name, tool] of Object.entries(('tools' in agent && agent.tools) || {})) {
       if (!mayNeedApproval(tool, tainted)) continue;
       const waysOut = [
+        'set "channel.approvers", who then decide with buttons in the chat',
         'set "http.ownerToken", which serves a page for approvals',
         'set "channel.approvalUrl" to a page of your own that calls engine.approvals',
       ];

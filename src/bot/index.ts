@@ -5,6 +5,7 @@ import { type App, assembleApp, loadServer } from '../host/http/app.js';
 import { checkRateLimitNames, defaultStore } from '../host/http/options.js';
 import { loadAiSdk } from '../host/model/ai-sdk.js';
 import { allPeers } from '../host/peers.js';
+import { acceptAttachments } from '../steps/optional/accept-attachments.js';
 import { replyOnFailure } from '../steps/optional/reply-on-failure.js';
 import { replyOnRefusal } from '../steps/optional/reply-on-refusal.js';
 import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
@@ -27,7 +28,7 @@ export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick
 }
 
 const TEXTS = {
-  refused: "Sorry, I can't take that message. I read text only.",
+  refused: "Sorry, I can't take that message. It has no text, or a file that I can't download or that is too large.",
   failed: "Sorry, something went wrong, and I couldn't answer.",
   delayed: "This is taking longer than usual. I have your message, and I'll answer as soon as I can.",
 };
@@ -61,6 +62,7 @@ export function createBot(options: BotOptions): Bot {
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
   intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
+  intake.after('checkText', acceptAttachments()).remove('checkText');
   execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   execution.before('loadMemory', showTyping());
   outbound.before('render', splitText());
@@ -69,7 +71,7 @@ export function createBot(options: BotOptions): Bot {
   async function checkFirst(): Promise<void> {
     const hasModel = agents.some((agent) => 'model' in agent);
     await allPeers('This bot', [store.check(), hasModel && loadAiSdk(), http && loadServer()]);
-    if (!approvalUrl) refuseGuardedTools(agents, channel.untrusted);
+    if (!approvalUrl && !channel.hasApprovers) refuseGuardedTools(agents, channel.untrusted);
   }
   const app = assembleApp({ engine, channels: [channel], http, onError, checkFirst });
   return Object.assign(app, { channel, intake, execution, outbound });

@@ -12,6 +12,7 @@ import type { OutboundContext } from '../pipeline/outbound-context.js';
 import { Stack } from '../pipeline/stack.js';
 import { allowMessage } from '../steps/intake/allow-message.js';
 import { checkText } from '../steps/intake/check-text.js';
+import { decideApproval } from '../steps/intake/decide-approval.js';
 import { dispatchWithRetry } from '../steps/intake/dispatch-with-retry.js';
 import { resolveInvoker } from '../steps/intake/resolve-invoker.js';
 import { skipSelf } from '../steps/intake/skip-self.js';
@@ -81,6 +82,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     ['resolveInvoker', resolveInvoker(options.resolveInvoker)],
     ['dispatchWithRetry', dispatchWithRetry({ account, platform })],
   ]);
+  if (options.approvers) intake.before('allowMessage', decideApproval(options.approvers));
   const outbound = new Stack<OutboundContext, OutboundStep>('outbound', [
     ['render', render({ approvalUrl })],
     ['prepare', prepare(platform)],
@@ -91,6 +93,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
   const channel: ChatChannel = {
     name,
     untrusted: options.untrusted ?? true,
+    hasApprovers: options.approvers !== undefined,
     defaultAddress: addresses.defaultAddress,
     intake,
     outbound,

@@ -8,7 +8,7 @@ import { type IChatPlatform, platformSchema } from '../core/platform.js';
 import type { ErrorHandler } from '../core/report.js';
 import type { MessagePredicate } from '../steps/intake/allow-message.js';
 import type { InvokerResolver } from '../steps/intake/resolve-invoker.js';
-import type { ApprovalUrl } from '../steps/outbound/render.js';
+import type { ApprovalUrl } from '../steps/outbound/notice.js';
 import { type ChatIngress, type Link, linkOf } from './ingress.js';
 
 export interface ChatChannelOptions {
@@ -36,7 +36,9 @@ export interface ChatChannelOptions {
   connect?: (context: { signal: AbortSignal; clock: Clock }) => unknown;
   /** Called on stop, after the drain. */
   disconnect?: () => unknown;
-  /** Needed to send an approval. */
+  /** Who may decide approvals in the chat. With it, a notice has buttons, and shows who asks for what. */
+  approvers?: MessagePredicate;
+  /** Needed to send an approval that has no buttons. */
   approvalUrl?: ApprovalUrl;
   /** No platform history is fetched. */
   history?: 0;
@@ -68,6 +70,7 @@ const optionsSchema = z.strictObject({
   defaultAddress: z.union([z.string(), z.strictObject({ adapter: idSchema, threadId: idSchema })]).optional(),
   connect: functionSchema.optional(),
   disconnect: functionSchema.optional(),
+  approvers: functionSchema.optional(),
   approvalUrl: functionSchema.optional(),
   history: z.literal(0, 'expected 0, since no platform history is fetched').optional(),
   timeoutMs: timeoutSchema.optional(),

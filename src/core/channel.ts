@@ -21,6 +21,8 @@ export interface StepChannel {
   readonly name: string;
   readonly untrusted: boolean;
   readonly defaultAddress?: string;
+  /** Whether approvals are decided in the chat. */
+  readonly hasApprovers?: boolean;
   /** The intake steps in their order, for one that is safe only in a certain place. */
   readonly intake?: { readonly names: readonly string[] };
   /** The address of a chat. */

@@ -2,6 +2,7 @@ import type { Clock } from './clock.js';
 import type { ChatPayload, Json } from './messages.js';
 import type { Meta } from './run.js';
 import type { ChannelSubscription } from './subscriptions.js';
+import type { Values } from './values.js';
 
 /** Which memory a message belongs to, and the text to remember. */
 export interface ConversationTarget {
@@ -11,7 +12,7 @@ export interface ConversationTarget {
   text: string;
 }
 
-/** One agent's run for one message, as plain JSON. */
+/** One agent's run for one message, as plain JSON but for its `files`. */
 export interface RunRequest {
   agent: string;
   channel: string;
@@ -26,10 +27,30 @@ export interface RunRequest {
   invoker?: Json;
   /** What intake steps put in `ctx.meta`, if anything. */
   meta?: Meta;
+  /** Files to store with the run, if it is a new one. Only for a host with `keepsFiles`. */
+  files?: StoredFile[];
   /** Set for an agent without `conversation`. */
   concurrency?: { key: string; maxRuns: number };
   /** Set for an agent with `conversation`. */
   conversation?: ConversationTarget;
+}
+
+/** What the `ref` of a file in the host's store begins with. */
+export const STORED_FILE = 'chatlane-file:';
+
+/** `ref` is the attachment's, in the payload. */
+export type StoredFile = { ref: string; data: Uint8Array };
+
+/** An approver's click on one of the buttons of an approval's notice. */
+export interface DecisionRequest {
+  channel: string;
+  adapter: string;
+  channelId: string;
+  /** The message that has the button. */
+  messageId: string;
+  /** As it came from the platform, so not to be trusted. */
+  buttonId: string;
+  by: { id: string; name?: string };
 }
 
 export interface StoredRun {
@@ -50,4 +71,10 @@ export interface ChannelHost {
   /** Resolves once the run is stored. A `ValidationError` refuses it for good; any other throw is retried. */
   dispatch(run: RunRequest): Promise<{ runId: string; deduplicated: boolean }>;
   clock?: Clock;
+  /** Whether it stores a request's `files`. */
+  readonly keepsFiles?: boolean;
+  /** For steps that remember something from one message to the next. */
+  readonly values?: Values;
+  /** Resolves to whether the click decided an approval. A throw asks for it again. */
+  decide?(click: DecisionRequest): Promise<boolean>;
 }

@@ -5,6 +5,18 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 /** `message` is a group message that does not mention the bot. */
 export type ChatEvent = 'direct' | 'mention' | 'message';
 
+/** Something that a person did, other than write. More types may come, for the agents that ask for them. */
+export type Interaction =
+  | { type: 'action'; id: string; value?: string; messageId?: string }
+  | { type: 'command'; name: string; args: string }
+  | { type: 'edit' };
+
+/** Words from another message. */
+export type Quote = { text: string; author?: { id: string; name?: string } };
+
+/** An earlier message of a thread, as the platform has it. */
+export type ThreadMessage = Quote & { id: string; fromBot: boolean };
+
 /** A message as an adapter handed it over. */
 export interface ChatIncoming {
   readonly adapter: string;
@@ -12,6 +24,8 @@ export interface ChatIncoming {
   readonly channelId: string;
   readonly event: ChatEvent;
   readonly message: Message;
+  /** Set for a click, a command or an edit. */
+  readonly interaction?: Interaction;
 }
 
 /** What an agent gets: plain JSON, with no platform object in it. */
@@ -20,18 +34,23 @@ export interface ChatPayload {
   event: ChatEvent;
   threadId: string;
   channelId: string;
+  /** Only for an agent that subscribes to its type. */
+  interaction?: Interaction;
   message: {
     id: string;
     text: string;
     author: { id: string; name?: string };
     /** An ISO date. */
     sentAt?: string;
-    /** Only with `acceptAttachments`. `ref` is what its `save` returned. */
+    /** Only with `includeQuotes`: the message that this one answers, and the one that it passes on. */
+    replyTo?: Quote;
+    forwarded?: Quote;
+    /** Only with `acceptAttachments`. `ref` is what its `save` returned, or what `context.readFile` takes. */
     attachments?: { type: string; name?: string; mimeType?: string; size: number; ref: Json }[];
   };
 }
 
-export function toPayload({ adapter, event, threadId, channelId, message }: ChatIncoming): ChatPayload {
+export function toPayload({ adapter, event, threadId, channelId, message, interaction }: ChatIncoming): ChatPayload {
   const { userId, fullName, userName } = message.author;
   const payload: ChatPayload = {
     adapter,
@@ -40,6 +59,7 @@ export function toPayload({ adapter, event, threadId, channelId, message }: Chat
     channelId,
     message: { id: message.id, text: message.text, author: { id: userId } },
   };
+  if (interaction) payload.interaction = interaction;
   const name = fullName || userName;
   if (name) payload.message.author.name = name;
   const sent = message.metadata?.dateSent;

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { APPROVAL_BUTTON } from './approval-buttons.js';
+import type { Json } from './messages.js';
 
 /** The words of a message or a question. */
 export interface Prose {
@@ -40,7 +42,16 @@ export interface ApprovalOption {
 export type ChannelMessage = Prose &
   Extras & { key: string; slot?: string; replaces?: Receipt } & (
     | { kind: 'message' }
-    | { kind: 'approval'; approvalId: string; expiresAt: Date; options?: ApprovalOption[] }
+    | {
+        kind: 'approval';
+        approvalId: string;
+        expiresAt: Date;
+        options?: ApprovalOption[];
+        /** Who asks, and for what. Only on a channel with `approvers`. */
+        details?: Json;
+        /** Who decided what, once the notice is edited to say so. */
+        verdict?: string;
+      }
   );
 
 /** The keys of the posts that have arrived. A `Set` will do. */
@@ -63,7 +74,14 @@ export interface Shown {
 const wordsSchema = z.string().regex(/\S/, 'expected some text');
 const buttonSchema = z.union(
   [
-    z.strictObject({ id: z.string().min(1), label: wordsSchema, value: z.string().optional() }),
+    z.strictObject({
+      id: z
+        .string()
+        .min(1)
+        .refine((id) => !id.startsWith(APPROVAL_BUTTON), `"${APPROVAL_BUTTON}" is reserved`),
+      label: wordsSchema,
+      value: z.string().optional(),
+    }),
     z.strictObject({ url: z.url({ protocol: /^https?$/ }), label: wordsSchema }),
   ],
   'expected { id, label, value? } or { url, label }, with a URL of http or https',

@@ -2,7 +2,12 @@ import type { ChatPayload, Json } from './messages.js';
 import type { ApprovalOption, Content, Prose, Receipt } from './outgoing.js';
 
 /** A message in the AI SDK's format. */
-export type ConversationMessage = { role: 'user' | 'assistant' | 'tool'; content: string | Json[] };
+export type ConversationMessage = {
+  role: 'user' | 'assistant' | 'tool';
+  content: string | Json[];
+  /** The stored files that came with it. A model is shown the latest ones. */
+  files?: { ref: string; type: string; name?: string; mimeType?: string }[];
+};
 
 /** What one run adds to its conversation. */
 export type Turn = { messages: ConversationMessage[]; taint: string[] };
@@ -51,6 +56,8 @@ export interface RunContext extends RunActions {
   readonly taint: readonly string[];
   /** The earlier turns, for an agent with `conversation`. */
   readonly history: readonly ConversationMessage[];
+  /** The bytes of a file that `acceptAttachments` kept in the store. Only one of this run, or of its history. */
+  readFile(ref: Json): Promise<Uint8Array>;
   /** Aborts when the attempt is over: it timed out, say, or waits for an approval. */
   readonly signal: AbortSignal;
 }

@@ -1,4 +1,5 @@
 import type { Clock } from '../core/clock.js';
+import type { ChatPayload, ThreadMessage } from '../core/messages.js';
 import type { ConversationMessage, ExecutionState, RunContext, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import type { Middleware } from './stack.js';
@@ -19,6 +20,8 @@ export interface ConversationMemory {
   save(turn: Turn): void;
 }
 
+export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload };
+
 export interface ExecutionContext extends RunContext {
   /** Set by `loadMemory`. A step may edit it. */
   history: ConversationMessage[];
@@ -34,7 +37,9 @@ export interface ExecutionContext extends RunContext {
   /** Set it to a reason and go on: the message is then remembered, but not answered. */
   skipped?: string;
   /** Set once the attempt has ended early with no failure. `next()` then resolves, and nothing more is sent. */
-  readonly halted?: 'waiting';
+  readonly halted?: 'waiting' | 'cancelled';
+  /** When the message was stored, by `clock`. */
+  readonly receivedAt: number;
   /** Only for an agent with `conversation`. */
   readonly memory?: ConversationMemory;
   readonly clock: Clock;
@@ -42,6 +47,10 @@ export interface ExecutionContext extends RunContext {
   readonly values: Values;
   /** Has the agent answer `prompt`, knowing `history`. It fills `answer` and `usage` as it goes. */
   runAgent(): Promise<void>;
+  /** The next few runs that are queued behind this one, in its chat or conversation. */
+  laterRuns(): Promise<LaterRun[]>;
+  /** Fetches up to `limit` of the thread's messages before this one, oldest first. None where the platform cannot. */
+  threadMessages(limit: number): Promise<ThreadMessage[]>;
   /** Marks the run as having read untrusted content. */
   addTaint(...sources: string[]): void;
   /** Whether the engine will try the run again if this error reaches it. */

@@ -1,6 +1,6 @@
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
-import type { ChannelHost, StoredRun } from '../core/host.js';
+import type { ChannelHost, StoredFile, StoredRun } from '../core/host.js';
 import type { ChatIncoming, ChatPayload, Json } from '../core/messages.js';
 import type { Meta } from '../core/run.js';
 import type { Middleware } from './stack.js';
@@ -24,6 +24,10 @@ export interface IntakeContext {
   invoker?: Json;
   /** JSON to store with the runs. Agents and later stacks get it as `meta`. */
   meta: Meta;
+  /** Sources of untrusted content to add to the runs' taint, beside the channel's own. */
+  taint: string[];
+  /** Files for the host to store with the runs. */
+  files?: StoredFile[];
   /** Always set once `await next()` has returned. */
   outcome?: IntakeOutcome;
   state: IntakeState;

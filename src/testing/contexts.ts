@@ -54,7 +54,14 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
   const shared = sharedParts({ ...options, clock: options.clock ?? (options.host?.clock as TestClock | undefined) });
   const message = toMessage(options, { adapter, id: 'message-1' });
   const { threadId } = message;
-  const incoming = { adapter, threadId, channelId: options.channelId ?? channelIdOf(threadId), event, message };
+  const incoming = {
+    adapter,
+    threadId,
+    channelId: options.channelId ?? channelIdOf(threadId),
+    event,
+    message,
+    ...(options.interaction && { interaction: options.interaction }),
+  };
   const agents = [{ name: 'agent', channels: [subscribe(shared.channel.name)] }];
   return {
     ...shared,
@@ -62,6 +69,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
     payload: toPayload(incoming),
     invoker,
     meta: { ...options.meta },
+    taint: [],
     outcome,
     state: { ...options.state } as IntakeState,
     host: options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host),

@@ -1,16 +1,18 @@
-import { toPayload } from '../core/messages.js';
+import { ValidationError } from '../core/errors.js';
+import { type ThreadMessage, toPayload } from '../core/messages.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
 import type { ExecutionState, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import { collect, readContent } from '../host/engine/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
 import { createValues } from '../host/stores/values.js';
-import type { ExecutionContext } from '../pipeline/execution-context.js';
+import type { ExecutionContext, LaterRun } from '../pipeline/execution-context.js';
 import type { TestClock } from './clock.js';
 import { intakeContext } from './contexts.js';
 import type { TestMessage } from './message.js';
 
-type Given = 'runId' | 'invoker' | 'meta' | 'taint' | 'history' | 'attempt' | 'usage' | 'skipped' | 'signal';
+type Given =
+  'runId' | 'invoker' | 'meta' | 'taint' | 'history' | 'attempt' | 'usage' | 'skipped' | 'signal' | 'receivedAt';
 
 type ExecutionOptions = TestMessage &
   Partial<Pick<ExecutionContext, Given>> & {
@@ -25,6 +27,11 @@ type ExecutionOptions = TestMessage &
     run?: (ctx: ExecutionContext) => unknown;
     /** Default false: any error is the run's last. */
     willRetry?: boolean | ((error: unknown) => boolean);
+    /** What the methods of these names answer. */
+    laterRuns?: LaterRun[];
+    threadMessages?: ThreadMessage[];
+    /** What `readFile` answers, by ref. */
+    files?: Record<string, Uint8Array>;
     /** What `ctx.outageMs` answers. */
     outageMs?: number;
     /** Default: a new, empty one. */
@@ -84,6 +91,14 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     outageMs: () => options.outageMs,
     values: options.values ?? createValues(createMemoryStore(), clock),
+    receivedAt: options.receivedAt ?? clock.now(),
+    laterRuns: async () => options.laterRuns ?? [],
+    threadMessages: async (limit) => options.threadMessages?.slice(-limit) ?? [],
+    async readFile(ref) {
+      const data = options.files?.[ref as string];
+      if (!data) throw new ValidationError('readFile: the context was given no such file.');
+      return data;
+    },
     reply: (content) => send(content),
     edit: ({ ids }, content) => send(content, Number(ids[0])),
     react: async (emoji) => void gestures.push(emoji),

@@ -1,5 +1,5 @@
 import { type Attachment, type Author, Message } from 'chat';
-import type { ChatEvent } from '../core/messages.js';
+import type { ChatEvent, Interaction } from '../core/messages.js';
 
 /** An incoming message. Every field has a default: a direct "hello" from `user-1`. */
 export interface TestMessage {
@@ -11,6 +11,8 @@ export interface TestMessage {
   author?: Partial<Author>;
   attachments?: Attachment[];
   sentAt?: Date;
+  /** Makes it a click, a command or an edit. */
+  interaction?: Interaction;
 }
 
 export function toMessage(input: TestMessage, defaults: { adapter: string; id: string }): Message {

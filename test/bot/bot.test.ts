@@ -55,13 +55,13 @@ describe.each([telegram, slack])('on $name', (platform) => {
     expect([await replies(), errors, bot.url !== undefined]).toEqual([['You said: hi'], [], http !== undefined]);
   });
 
-  it('ignores other bots, and says that it takes no file', async () => {
+  it('ignores other bots, and says that a file is too large', async () => {
     const { say, replies, api } = await startOn(platform);
     await say({ from: 'other bot' });
-    await say({ id: 2, file: { name: 'a.txt', mimeType: 'text/plain', bytes: new Uint8Array(1) } });
+    await say({ id: 2, file: { name: 'a.txt', mimeType: 'text/plain', bytes: new Uint8Array(21 * 2 ** 20) } });
     await until(() => api.posts.length > 0);
 
-    expect(await replies()).toEqual([expect.stringContaining('I read text only')]);
+    expect(await replies()).toEqual([expect.stringContaining('too large')]);
   });
 
   it('splits a long reply', async () => {
@@ -162,7 +162,7 @@ it('holds its steps by name, behind those that `use` adds', () => {
   for (const stack of [intake, execution, outbound]) stack.use((_, next) => next(), 'mine');
 
   expect([intake, execution, outbound].map(({ names }) => names.join(' '))).toEqual([
-    'mine skipBots skipSelf validateIds allowMessage replyOnRefusal checkText resolveInvoker dispatchWithRetry',
+    'mine skipBots skipSelf validateIds allowMessage replyOnRefusal acceptAttachments resolveInvoker dispatchWithRetry',
     'mine replyOnFailure showTyping loadMemory remember respond',
     'mine splitText retryRateLimit render prepare online postWithTimeout',
   ]);

@@ -13,6 +13,7 @@ export class MessageContext implements IntakeContext {
   payload: ChatPayload;
   invoker?: Json;
   meta: Meta = {};
+  taint: string[] = [];
   state = {} as IntakeState;
   readonly channel: StepChannel;
   readonly host: ChannelHost;
@@ -38,6 +39,9 @@ export class MessageContext implements IntakeContext {
     this.host = {
       agents: host.agents,
       clock,
+      keepsFiles: host.keepsFiles,
+      values: host.values,
+      decide: host.decide && ((click) => (host as Required<ChannelHost>).decide(click)),
       dispatch: (run) => place.turn()?.then(() => host.dispatch(run)) ?? host.dispatch(run),
     };
   }

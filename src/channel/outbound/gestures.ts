@@ -1,13 +1,17 @@
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 import { CHAT_TIMEOUT_MS } from '../../core/constants.js';
+import type { ThreadMessage } from '../../core/messages.js';
 import type { AddressBook } from '../address-book.js';
 
 /** @internal What a host can do in a chat beside sending. Where the platform lacks it, it does nothing. */
 export interface Gestures {
+  /** The chat that the address's thread is in. */
+  channelId(): string;
   /** How often a stream may be updated. None if nothing can be edited. */
   editEveryMs?: number;
-  react(messageId: string, emoji: string): Promise<void>;
-  typing(messageId: string): Promise<void>;
+  react(messageId: string, emoji: string): Promise<unknown>;
+  typing(messageId: string): Promise<unknown>;
+  threadMessages(before: string, limit: number): Promise<ThreadMessage[]>;
 }
 
 export function gesturesAt(
@@ -19,11 +23,15 @@ export function gesturesAt(
   const { link, target } = addresses.lookUp(address);
   const { adapter, quirks } = link;
   const { threadId } = target;
-  async function bounded(work: Promise<unknown> | undefined): Promise<void> {
-    if (work && (await within(clock, timeoutMs, work)) === TIMED_OUT)
-      throw new DOMException('Timed out', 'TimeoutError');
+  async function bounded<T>(work: Promise<T> | undefined): Promise<T | undefined> {
+    const result = work && (await within(clock, timeoutMs, work));
+    if (result === TIMED_OUT) throw new DOMException('Timed out', 'TimeoutError');
+    return result;
   }
   return {
+    channelId: () => adapter.channelIdFromThreadId(threadId),
+    threadMessages: async (before, limit) =>
+      (await bounded(quirks.threadMessages?.(adapter, threadId, before, limit))) ?? [],
     editEveryMs: quirks.edits?.everyMs(threadId),
     react: async (messageId, emoji) => bounded(quirks.react?.(adapter, threadId, messageId, emoji)),
     typing: async (messageId) => bounded(quirks.typing?.(adapter, threadId, messageId)),

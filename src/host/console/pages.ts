@@ -1,15 +1,11 @@
 import { html, raw } from 'hono/html';
 import { decodeAddress } from '../../core/address.js';
+import { reveal } from '../../text/reveal.js';
 import type { Approval } from '../engine/approvals.js';
 import { STYLE } from './style.js';
 
 // `html` escapes every value that is put into it.
 type Html = ReturnType<typeof html>;
-
-/** Invisible characters, and those that reorder text, could make one amount read as another. */
-const HIDDEN = /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}]/gu;
-const reveal = (text: string) =>
-  text.replaceAll('\r\n', '\n').replace(HIDDEN, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 function page(title: string, content: Html, signedIn = true): Html {
   const signOut = html`<form method="post" action="/approvals/sign-out"><button>Sign out</button></form>`;

@@ -3,6 +3,7 @@ import { checkOptions } from '../../core/options.js';
 import { type Receipt, receiptSchema } from '../../core/outgoing.js';
 import type { RunActions } from '../../core/run.js';
 import { type FullContent, readContent } from './content.js';
+import { checkNoNotice } from './notices.js';
 import { runChannel } from './run-channel.js';
 import type { Scope } from './scope.js';
 import { findChannel, sendLatest } from './send.js';
@@ -30,7 +31,9 @@ export function actionsOf(scope: Scope): RunActions {
     edit: (receipt, content) =>
       scope.start(async (key) => {
         checkOptions('edit', receiptSchema, receipt, ValidationError);
-        return show(key, ShownReply.of(attempt, key, receipt), readContent('edit', content));
+        const shown = ShownReply.of(attempt, key, receipt);
+        await checkNoNotice(scope, shown.receipt);
+        return show(key, shown, readContent('edit', content));
       }),
     async react(emoji) {
       const key = `reacted:${emoji}`;

@@ -9,6 +9,8 @@ export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'd
   status: 'pending' | Decision['status'];
   /** The option that the owner chose. */
   option?: string;
+  /** The approver who decided it in a chat. */
+  by?: Decision['by'];
   expiresAt: Date;
 }
 
@@ -21,7 +23,8 @@ export interface Approvals {
   deny(id: string): Promise<void>;
 }
 
-export function createApprovals(use: UseStore, wake: () => void, clock: Clock): Approvals {
+/** `by` is who makes the decisions, if that is known. */
+export function createApprovals(use: UseStore, wake: () => void, clock: Clock, by?: Decision['by']): Approvals {
   function toApproval({ question, decision, expiresAt, ...origin }: ApprovalRecord): Approval {
     const status = expiresAt > clock.now() ? 'pending' : 'expired';
     return { ...origin, ...question, status, ...decision, expiresAt: new Date(expiresAt) };
@@ -47,7 +50,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock): 
     if (!approval) throw new ValidationError('No approval has this id.');
     if (approval.status !== 'pending') throw new ValidationError(`This approval is already ${approval.status}.`);
     if (decision.status === 'approved') checkChoice(approval, decision.option);
-    if (await use((store) => store.decide(id, decision))) return wake();
+    if (await use((store) => store.decide(id, { ...decision, by }))) return wake();
     if ((await get(id))?.status !== 'pending') throw new ValidationError('This approval is already decided.');
     throw new ValidationError("This approval's run has ended, so nothing waits for it. If it failed, retry it first.");
   }

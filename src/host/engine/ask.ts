@@ -3,9 +3,10 @@ import type { Json } from '../../core/messages.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
 import type { Attempt } from './attempt.js';
 import { approvalIdOf } from './identifiers.js';
+import { closeNotice, sendNotice } from './notices.js';
 import { triesOf } from './retry-policy.js';
 import { persistently } from './runtime.js';
-import { type Destination, findChannel, type Sender, sendOnce } from './send.js';
+import { type Destination, findChannel, type Sender } from './send.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 
@@ -44,15 +45,14 @@ export async function ask(
     await store.decide(id, { status: 'expired' });
     return (await store.getApproval(id)) as ApprovalRecord;
   });
+  await closeNotice(sender, key, approval, destination);
   if (approval.decision?.status === 'expired' && (await expiredBeforeRetry(attempt, key))) {
     return ask(sender, `${key}:again`, asking, destination);
   }
   if (approval.decision) return { decision: approval.decision, question: approval.question };
 
-  const { title, body, options } = approval.question;
-  const expiresAt = new Date(approval.expiresAt);
   try {
-    await sendOnce(sender, { kind: 'approval', key, approvalId: id, title, body, options, expiresAt }, destination);
+    await sendNotice(sender, key, approval, destination);
   } catch (error) {
     if (!(error instanceof ChatError) || attempt.willRetry(error)) throw error;
     attempt.report('waits for an approval whose notice could not be sent. It is on the list of approvals', error);

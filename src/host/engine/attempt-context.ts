@@ -1,12 +1,18 @@
 import type { Clock } from '../../core/clock.js';
-import type { ChatPayload, Json } from '../../core/messages.js';
+import { ValidationError } from '../../core/errors.js';
+import type { ChatPayload, Json, ThreadMessage } from '../../core/messages.js';
 import type { ConversationMessage, ExecutionState, Meta, Turn } from '../../core/run.js';
 import type { Values } from '../../core/values.js';
 import type { SharedExecutionContext } from '../../pipeline/compose-execution.js';
-import type { ConversationMemory, Usage } from '../../pipeline/execution-context.js';
+import type { ConversationMemory, LaterRun, Usage } from '../../pipeline/execution-context.js';
 import type { Attempt } from './attempt.js';
 import { userMessage } from './conversation.js';
+import { isSoundRequest } from './damage.js';
 import { judge } from './retry-policy.js';
+import { persistently } from './runtime.js';
+import { findChannel } from './send.js';
+
+const LATER_RUNS = 20;
 
 type Parts = Pick<SharedExecutionContext, 'memory' | 'runAgent'>;
 
@@ -63,6 +69,36 @@ export class AttemptContext implements SharedExecutionContext {
   readonly willRetry = (error: unknown): boolean => this.#attempt.willRetry(error);
 
   readonly outageMs = (error: unknown): number | undefined => judge(this.#attempt, error).outageMs;
+
+  readonly readFile = async (ref: Json): Promise<Uint8Array> => {
+    const { runtime, claim } = this.#attempt;
+    const known = [userMessage(claim.request), ...this.history].some(({ files }) =>
+      files?.some((file) => file.ref === ref),
+    );
+    if (!known) throw new ValidationError('readFile: neither this run nor its history has such a file in the store.');
+    const data = await persistently(runtime, () => runtime.store.getFile(ref as string));
+    if (!data) throw new ValidationError('readFile: the file has been pruned or erased, along with its run.');
+    return data;
+  };
+
+  get receivedAt(): number {
+    return this.#attempt.claim.createdAt;
+  }
+
+  readonly laterRuns = async (): Promise<LaterRun[]> => {
+    const { runtime, claim } = this.#attempt;
+    const runs = await persistently(runtime, () => runtime.store.laterRuns(claim.id, LATER_RUNS));
+    return runs.flatMap(({ id, createdAt, request }) =>
+      isSoundRequest(request) ? { runId: id, receivedAt: createdAt, input: request.input } : [],
+    );
+  };
+
+  readonly threadMessages = async (limit: number): Promise<ThreadMessage[]> => {
+    const { channel, address, input } = this.#attempt.claim.request;
+    return (
+      (await findChannel(this.#attempt, channel).gesturesAt(address)?.threadMessages(input.message.id, limit)) ?? []
+    );
+  };
 
   readonly addTaint = (...sources: string[]): void => {
     const { taint } = this.#attempt;

@@ -44,6 +44,7 @@ const JOURNAL_SCHEMAS: [RegExp, z.ZodType][] = [
   [/^model-\d+$/, z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable()],
   [/^tool-\d+-[^:]*$/, z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())],
   [/^(sent|edited|reacted):/, z.unknown()],
+  [/^notice:/, texts],
   [/^said:/, z.object({ content: z.object({ body: text }), revision: z.int() })],
   [/^shown:/, z.object({ channel: text, address: text, ids: texts, parts: z.array(z.object({ id: text })) })],
   [/:once:.*"$/, z.object({ said: z.array(texts) })],

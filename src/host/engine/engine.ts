@@ -4,9 +4,10 @@ import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
-import type { ChannelHost, RunRequest } from '../../core/host.js';
+import type { ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
+import type { Values } from '../../core/values.js';
 import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import { Stack } from '../../pipeline/stack.js';
 import { loadMemory } from '../../steps/execution/load-memory.js';
@@ -19,6 +20,7 @@ import { type Approvals, createApprovals } from './approvals.js';
 import { checkingReads } from './damage.js';
 import { Deadline } from './deadline.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
+import { decideByClick } from './notices.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
 import { Crowd } from './retry-policy.js';
 import { createRuns, type Runs } from './runs.js';
@@ -49,6 +51,7 @@ export class Engine implements ChannelHost {
     ['remember', remember()],
     ['respond', respond()],
   ]);
+  readonly keepsFiles = true;
   readonly runs: Runs;
   readonly approvals: Approvals;
   readonly conversations: { erase(conversation: ConversationKey): Promise<void> };
@@ -87,6 +90,20 @@ export class Engine implements ChannelHost {
     };
   }
 
+  /** Keys and values that expire, for steps. They are in the store, so the engine has to be started. */
+  get values(): Values {
+    return this.#runtime.values;
+  }
+
+  /** Takes an approver's click on a notice. Channels call this. */
+  decide(click: DecisionRequest): Promise<boolean> {
+    return decideByClick(
+      click,
+      this.values,
+      createApprovals(this.#store.use, () => this.#life?.scheduler?.wake(), this.clock, click.by),
+    );
+  }
+
   /** Opens the store, starts the channels, and takes up the runs that are queued. */
   async start(): Promise<void> {
     if (this.#life) throw new Error('The engine is already started.');
@@ -113,7 +130,7 @@ export class Engine implements ChannelHost {
   }
 
   /** Stores one run per agent and key. Channels call this; it resolves after the commit. */
-  async dispatch(request: RunRequest): Promise<{ runId: string; deduplicated: boolean }> {
+  async dispatch({ files, ...request }: RunRequest): Promise<{ runId: string; deduplicated: boolean }> {
     const { agent, channel, conversation, invoker } = request;
     if (!this.agents.some(({ name }) => name === agent)) throw new ValidationError('The engine has no such agent.');
     if (conversation) {
@@ -137,6 +154,7 @@ export class Engine implements ChannelHost {
       lane: laneOf(request),
       maxRuns,
       request,
+      files,
       createdAt: this.clock.now(),
     });
     this.#life?.scheduler?.wake(agent);

@@ -23,7 +23,7 @@ export async function runInScope<T>(
 ): Promise<Awaited<T>> {
   const started = new LooseEnds();
   const scope = new Scope(attempt, attempt.agent, prefix, started, onSaid);
-  const { runId, agent, input, invoker, meta, state, taint, history } = ctx;
+  const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
   try {
     return await code({
       runId,
@@ -34,6 +34,7 @@ export async function runInScope<T>(
       state,
       taint,
       history,
+      readFile,
       get signal() {
         return attempt.agent.over.signal;
       },

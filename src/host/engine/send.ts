@@ -3,7 +3,7 @@ import type { ChatChannel } from '../../channel/chat-channel.js';
 import type { SendOptions } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
-import type { ChannelMessage, OutgoingFile } from '../../core/outgoing.js';
+import type { ChannelMessage, OutgoingFile, Shown } from '../../core/outgoing.js';
 import { closeMarkup } from '../../text/markdown/partial.js';
 import type { Attempt } from './attempt.js';
 import { collect, type FullContent, type WholeContent } from './content.js';
@@ -28,17 +28,20 @@ export interface Position extends Destination {
 export type Described = Omit<WholeContent, 'files'> & { files?: { name: string; size: number; sha256: string }[] };
 type Said = { content: Described; revision: number };
 
-/** Sends a message, but for the posts of it that an earlier attempt has made. `onSent` is recorded along with the first. */
+/** Sends a message, but for the posts of it that an earlier attempt has made. `onSent` is recorded along with each, and `before` ahead of it. */
 export async function sendOnce(
   sender: Sender,
   message: ChannelMessage,
   { channel, address }: Destination,
-  { shown, onSent }: { shown?: ShownReply; onSent?: () => unknown } = {},
+  { shown, onSent, before }: { shown?: Shown; onSent?: () => unknown; before?: () => Promise<void> } = {},
 ): Promise<void> {
   const { attempt } = sender;
   const sent = {
     has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
-    add: (key: string) => Promise.all([onSent?.(), attempt.record(`sent:${key}`, true)]),
+    async add(key: string) {
+      if (before) await before();
+      await Promise.all([onSent?.(), attempt.record(`sent:${key}`, true)]);
+    },
   };
   if (!sent.has(message.key) || shown?.parts.some(({ send }) => send !== message.key)) {
     await channel.out(message, address, { ...optionsOf(sender), sent, shown });

@@ -1,8 +1,5 @@
-import { ChatError } from '../../core/errors.js';
-import { statusOf } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
-import type { ConversationMessage } from '../../core/run.js';
-import { laterHalf, withoutText } from '../../core/transcript.js';
+import { withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runInScope } from '../engine/run-scope.js';
 import { hasSent } from '../engine/send.js';
@@ -10,6 +7,7 @@ import { askAndReply, sendsText } from './model-reply.js';
 import type { ModelStep } from './model-step.js';
 import { callTool } from './tool-call.js';
 import type { AnyTool } from './tools.js';
+import { Window } from './window.js';
 
 const DEFAULT_MAX_STEPS = 10;
 
@@ -33,10 +31,11 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
       ? await runInScope(call, `${ctx.runId}:instructions`, instructions)
       : instructions;
 
+  const window = new Window(call);
   for (let number = 1, toolCalls = 0, texts = 0; ; number++) {
     const key = `model-${number}`;
-    const step = await withinWindow(call, (messages) => askAndReply(agent, call, { key, system, messages }, texts + 1));
-    const messages = messagesOf(call);
+    const step = await window.fit((messages) => askAndReply(agent, call, { key, system, messages }, texts + 1));
+    const messages = window.messages;
     if (step.text.trim()) texts++;
     const results: Json[] = [];
     ctx.answer.push(...step.messages, ...(step.calls.length > 0 ? [{ role: 'tool' as const, content: results }] : []));
@@ -59,25 +58,6 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
   }
 }
 
-/** Providers word it in many ways, so any refusal of the request is tried again with less history, down to none. */
-async function withinWindow(
-  call: AgentCall,
-  ask: (messages: ConversationMessage[]) => Promise<ModelStep>,
-): Promise<ModelStep> {
-  const { attempt, ctx } = call;
-  for (let refusal: unknown; ; ctx.history = laterHalf(ctx.history)) {
-    try {
-      const step = await ask(messagesOf(call));
-      if (refusal) attempt.report('was refused by the model, and went on with less of its history', refusal);
-      return step;
-    } catch (error) {
-      const refused = !(error instanceof ChatError) && [400, 413].includes(statusOf(error) ?? 0);
-      if (!refused || ctx.history.length === 0) throw error;
-      refusal = error;
-    }
-  }
-}
-
 /** Sees to it that a model which ends badly does not do so in silence. */
 async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: ModelStep & { key: string }) {
   const outOfSteps = last.calls.length > 0;
@@ -97,10 +77,6 @@ async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: Mode
       !outOfSteps,
     );
   }
-}
-
-function messagesOf({ ctx }: AgentCall) {
-  return [...ctx.history, ctx.prompt, ...ctx.answer];
 }
 
 class NoAnswerError extends Error {

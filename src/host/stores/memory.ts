@@ -89,10 +89,11 @@ export function createMemoryStore(): Store {
     async open() {},
     async close() {},
 
-    async add(input) {
+    async add({ files, ...input }) {
       if (runs.has(input.id)) return false;
       const run: Run = {
         ...copy(input),
+        files: files?.map(({ ref, data }) => ({ ref, data: Buffer.from(data) })),
         seq: ++lastSeq,
         status: 'queued',
         attempts: 0,
@@ -112,6 +113,7 @@ export function createMemoryStore(): Store {
         claims.push({
           id: run.id,
           request: copy(run.request),
+          createdAt: run.createdAt,
           attempts: run.attempts,
           interruptions: 0,
           journal: new Map(copy([...run.journal])),
@@ -122,6 +124,20 @@ export function createMemoryStore(): Store {
         });
       }
       return claims;
+    },
+    async laterRuns(id, limit) {
+      const own = runs.get(id);
+      const later = own && lanes.get(own.lane)?.behind.filter(({ seq }) => seq > own.seq);
+      return (later ?? [])
+        .slice(0, limit)
+        .map(({ id, status, request, attempts, createdAt }) => copy({ id, status, request, attempts, createdAt }));
+    },
+    async getFile(ref) {
+      for (const { files } of runs.values()) {
+        const file = files?.find((file) => file.ref === ref);
+        if (file) return Buffer.from(file.data);
+      }
+      return undefined;
     },
     async record(runId, key, value) {
       const run = runs.get(runId);

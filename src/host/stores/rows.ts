@@ -60,7 +60,15 @@ export function toClaim(row: RunRow, rows: JournalRow[]): Omit<Claim, 'settle'> 
   }
   const { id, attempts, claims } = row;
   const damaged = journal.size < rows.length;
-  return { id, attempts, request: requestOf(row), interruptions: claims - 1, journal, damaged };
+  return {
+    id,
+    attempts,
+    createdAt: row.created_at,
+    request: requestOf(row),
+    interruptions: claims - 1,
+    journal,
+    damaged,
+  };
 }
 
 /** What the `claims` column is after an ending. */

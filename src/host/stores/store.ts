@@ -1,5 +1,5 @@
 import { ValidationError } from '../../core/errors.js';
-import type { RunRequest } from '../../core/host.js';
+import type { RunRequest, StoredFile } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalOption } from '../../core/outgoing.js';
 
@@ -13,6 +13,8 @@ export interface NewRun {
   maxRuns: number;
   request: RunRequest;
   createdAt: number;
+  /** They are stored with it, and deleted with it. */
+  files?: StoredFile[];
 }
 
 export interface RunRecord {
@@ -55,6 +57,7 @@ export type Ending = { now: number; attempts: number; error?: string } & (
 /** A run that this process is to execute. */
 export interface Claim {
   id: string;
+  createdAt: number;
   request: RunRequest;
   /** How many attempts have ended. */
   attempts: number;
@@ -86,6 +89,8 @@ export interface Question {
 export interface Decision {
   status: 'approved' | 'denied' | 'expired';
   option?: string;
+  /** The approver who clicked, if it was decided in a chat. */
+  by?: { id: string; name?: string };
 }
 
 export interface ApprovalRecord {
@@ -126,6 +131,9 @@ export interface Store {
   /** False if a run with this id is already stored. */
   add(run: NewRun): Promise<boolean>;
   claim(agent: string, limit: number): Promise<Claim[]>;
+  /** The later runs that wait behind this one in its lane, oldest first. */
+  laterRuns(id: string, limit: number): Promise<RunRecord[]>;
+  getFile(ref: string): Promise<Uint8Array | undefined>;
   /** Writes to the journal of a run that is not done. */
   record(runId: string, key: string, value: Json): Promise<void>;
   /** Makes the runs that are due claimable, and returns when the next one is. */

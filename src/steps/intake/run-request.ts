@@ -50,6 +50,8 @@ async function describeRun(
     idempotencyKey: messageKey(ctx),
     taint: channel.untrusted ? [`channel:${channel.name}`] : [],
   };
+  if (ctx.taint?.length > 0) run.taint = [...new Set([...run.taint, ...ctx.taint])];
+  if (ctx.files) run.files = ctx.files;
   if (ctx.invoker !== undefined) run.invoker = ctx.invoker;
   if (ctx.meta && Object.keys(ctx.meta).length > 0) {
     if (!metaSchema.safeParse(ctx.meta).success) {

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, InvalidAgentDefinitionError, ValidationError } from '../../core/errors.js';
+import { STORED_FILE } from '../../core/host.js';
 import type { ChatIncoming, Json } from '../../core/messages.js';
 import { checkOptions } from '../../core/options.js';
 import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
@@ -25,25 +26,31 @@ export interface AttachmentFile {
 }
 
 interface AttachmentOptions {
-  /** Stores a file, and returns what the agents get as its `ref`. A `ValidationError` refuses the message. */
-  save: (file: AttachmentFile) => Json | Promise<Json>;
+  /**
+   * Stores a file, and returns what the agents get as its `ref`. A `ValidationError` refuses the message.
+   * Without it, the host stores the file with the run, and a model is shown images and PDFs.
+   */
+  save?: (file: AttachmentFile) => Json | Promise<Json>;
   /** The limit for each file. Default 20 MiB. */
   maxBytes?: number;
 }
 
 type Attachment = ChatIncoming['message']['attachments'][number];
 
-const optionsSchema = z.strictObject({ save: z.function(), maxBytes: z.int().min(1).optional() });
+const optionsSchema = z
+  .strictObject({ save: z.function().optional(), maxBytes: z.int().min(1).optional() })
+  .refine((options) => Object.keys(options).length > 0, 'expected "save" or "maxBytes", or no options at all')
+  .optional();
 const refSchema = z.json();
 
 /**
  * Lets files and their captions in. Each file is downloaded and saved before the runs are stored.
  *
- * @example channel.intake.replace('checkText', acceptAttachments({ save: ({ key, data }) => upload(key, data) }));
+ * @example channel.intake.replace('checkText', acceptAttachments());
  */
-export function acceptAttachments(options: AttachmentOptions): IntakeMiddleware {
+export function acceptAttachments(options?: AttachmentOptions): IntakeMiddleware {
   checkOptions('acceptAttachments', optionsSchema, options);
-  const { save, maxBytes = 20 * 1024 * 1024 } = options;
+  const { save, maxBytes = 20 * 1024 * 1024 } = options ?? {};
   const requireText = checkText();
 
   return async function acceptAttachments(ctx, next) {
@@ -56,7 +63,7 @@ export function acceptAttachments(options: AttachmentOptions): IntakeMiddleware 
       checkBehindAllowMessage(ctx, 'acceptAttachments', "intake.replace('checkText', …)");
       // All are downloaded first, so that a file that is too large leaves none of the others saved.
       const files = await downloadAll(ctx, maxBytes);
-      ctx.payload.message.attachments = await saveAll(files, save);
+      ctx.payload.message.attachments = await saveAll(files, save ?? keepInHost(ctx));
     } catch (cause) {
       ctx.outcome =
         cause instanceof ValidationError
@@ -103,7 +110,17 @@ async function download(attachment: Attachment): Promise<Buffer> {
   return Buffer.isBuffer(data) ? data : Buffer.from(await new Blob([data]).arrayBuffer());
 }
 
-async function saveAll(files: AttachmentFile[], save: AttachmentOptions['save']) {
+function keepInHost(ctx: IntakeContext) {
+  if (!ctx.host.keepsFiles)
+    throw new InvalidAgentDefinitionError('acceptAttachments: this host keeps no files. Pass "save".');
+  return ({ key, data }: AttachmentFile) => {
+    const ref = STORED_FILE + key;
+    (ctx.files ??= []).push({ ref, data });
+    return ref;
+  };
+}
+
+async function saveAll(files: AttachmentFile[], save: NonNullable<AttachmentOptions['save']>) {
   const saved = [];
   for (const { key, data, ...description } of files) {
     const ref = await save({ key, data, ...description });

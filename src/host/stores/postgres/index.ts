@@ -43,6 +43,16 @@ export function createPostgresStore(options: { connectionString: string; schema?
     claim: async (agent, limit) => db().queue.claim(agent, limit),
     release: async (now) => db().queue.release(now),
     retry: async (id) => db().transaction((tx) => db().queue.requeue(tx, id, 'failed')),
+    async laterRuns(id, limit) {
+      const sql = `SELECT later.* FROM $schema.runs AS own JOIN $schema.runs AS later USING (agent, lane)
+        WHERE own.id = $1 AND later.job_id IS NOT NULL AND later.status = 'queued' AND later.seq > own.seq
+        ORDER BY later.seq LIMIT $2`;
+      return (await db().query<RunRow>(sql, [id, limit])).map(toRunRecord);
+    },
+    async getFile(ref) {
+      return (await db().query<{ data: Buffer }>('SELECT data FROM $schema.files WHERE ref = $1 LIMIT 1', [ref]))[0]
+        ?.data;
+    },
     async record(runId, key, value) {
       await db().query(
         `INSERT INTO $schema.journal SELECT id, $2, $3 FROM $schema.runs WHERE id = $1 AND status <> 'done'

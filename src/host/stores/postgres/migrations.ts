@@ -59,6 +59,14 @@ const MIGRATIONS = [
   `
   ALTER TABLE $schema.runs ADD COLUMN skipped text;
 
+  CREATE TABLE $schema.files (
+    ref text COLLATE "C" NOT NULL,
+    run_id text COLLATE "C" NOT NULL REFERENCES $schema.runs ON DELETE CASCADE,
+    data bytea NOT NULL
+  );
+  CREATE INDEX ON $schema.files (ref);
+  CREATE INDEX ON $schema.files (run_id);
+
   CREATE TABLE $schema.keyed_values (id text COLLATE "C" PRIMARY KEY, json text NOT NULL, expires_at float8);
   CREATE INDEX ON $schema.keyed_values (expires_at) WHERE expires_at IS NOT NULL;
   `,

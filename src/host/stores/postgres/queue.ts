@@ -51,7 +51,7 @@ export class Queue {
     await Promise.all([jobs.length > 0 && query(sql, held).catch(() => {}), this.#boss.stop()]);
   }
 
-  async add({ id, lane, maxRuns, request, createdAt }: NewRun): Promise<boolean> {
+  async add({ id, lane, maxRuns, request, createdAt, files = [] }: NewRun): Promise<boolean> {
     const run = { id, agent: request.agent, lane, max_runs: maxRuns };
     const json = toJsonText(request);
     await this.#createQueue(run.agent);
@@ -62,8 +62,11 @@ export class Queue {
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING RETURNING id`,
         [id, run.agent, lane, maxRuns, slot, jobId, createdAt, json],
       );
-      if (added.length > 0) await this.#send(tx, run, jobId, slot);
-      return added.length > 0;
+      if (added.length === 0) return false;
+      for (const { ref, data } of files)
+        await tx.query('INSERT INTO $schema.files VALUES ($1, $2, $3)', [ref, id, data]);
+      await this.#send(tx, run, jobId, slot);
+      return true;
     });
   }
 

@@ -62,6 +62,13 @@ export function createSqliteStore(options: { path: string }): Store {
     claim: (agent, limit) => write((db) => queue.claim(db, agent, limit)),
     release: (now) => write((db) => queue.release(db, now)),
     retry: (id) => write((db) => queue.requeue(db, id, 'failed')),
+    async laterRuns(id, limit) {
+      const sql = `SELECT runs.* FROM (SELECT lane AS own_lane, seq AS own_seq FROM runs WHERE id = ?)
+        CROSS JOIN runs INDEXED BY runs_in_lane ON lane = own_lane AND admitted = 0 AND seq > own_seq AND ${queue.IN_LANE}
+        ORDER BY seq LIMIT ?`;
+      return db().all<RunRow>(sql, id, limit).map(toRunRecord);
+    },
+    getFile: async (ref) => db().get<{ data: Buffer }>('SELECT data FROM files WHERE ref = ?', ref)?.data,
     async record(runId, key, value) {
       const sql = "INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM runs WHERE id = ? AND status <> 'done'";
       const row = [toJsonText(key), toJsonText(value), runId];

@@ -54,6 +54,10 @@ export const MIGRATIONS = [
   ALTER TABLE runs ADD COLUMN begun INTEGER NOT NULL DEFAULT 0;
   UPDATE runs SET begun = 1 WHERE status = 'running' OR (status = 'queued' AND (claims > 0 OR attempts > 0));
 
+  CREATE TABLE files (ref TEXT NOT NULL, run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, data BLOB NOT NULL);
+  CREATE INDEX files_by_ref ON files (ref);
+  CREATE INDEX files_of_run ON files (run_id);
+
   CREATE TABLE keyed_values (id TEXT PRIMARY KEY, json TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
   CREATE INDEX keyed_values_expiring ON keyed_values (expires_at) WHERE expires_at IS NOT NULL;
   `,

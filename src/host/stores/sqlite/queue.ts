@@ -24,8 +24,14 @@ const OVERTAKE = `
   UPDATE runs SET admitted = 0
   WHERE lane = @lane AND admitted = 1 AND ${IN_LANE} AND seq > @seq AND begun = 0`;
 
-export function add(db: Connection, { id, lane, maxRuns, request, createdAt }: NewRun, json: string): boolean {
-  return db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, maxRuns, lane) === 1;
+export function add(
+  db: Connection,
+  { id, lane, maxRuns, request, createdAt, files = [] }: NewRun,
+  json: string,
+): boolean {
+  if (db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, maxRuns, lane) === 0) return false;
+  for (const { ref, data } of files) db.run('INSERT INTO files VALUES (?, ?, ?)', ref, id, data);
+  return true;
 }
 
 /** No other process has the file, so a run that is marked as running was cut short. */

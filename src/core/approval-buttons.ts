@@ -1,0 +1,23 @@
+import type { ApprovalOption, Button } from './outgoing.js';
+
+/** What the ids of a notice's buttons begin with. No other button may have such an id. */
+export const APPROVAL_BUTTON = 'chatlane:';
+
+const BUTTON_ID = new RegExp(`^${APPROVAL_BUTTON}(\\w+):(y|n|\\d{1,3})$`);
+
+/** An option goes by its index, so that each id stays within Telegram's 64 bytes. */
+export function approvalButtons(approvalId: string, options: ApprovalOption[] = []): Button[] {
+  const button = (choice: string | number, label: string) => ({
+    id: `${APPROVAL_BUTTON}${approvalId}:${choice}`,
+    label,
+  });
+  const approving =
+    options.length > 0 ? options.map(({ label }, index) => button(index, label)) : [button('y', 'Approve')];
+  return [...approving, button('n', 'Deny')];
+}
+
+export function readApprovalButton(id: string): { approvalId: string; approved: boolean; option?: number } | undefined {
+  const [, approvalId, choice = ''] = BUTTON_ID.exec(id) ?? [];
+  if (!approvalId) return undefined;
+  return { approvalId, approved: choice !== 'n', option: /\d/.test(choice) ? Number(choice) : undefined };
+}

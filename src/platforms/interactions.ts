@@ -1,0 +1,2 @@
+/** How one adapter hands over clicks, commands and edits. */
+export interface Interactions<Inside = unknown> {}

@@ -1,0 +1,3 @@
+import type { Surroundings } from '../surroundings.js';
+
+export const surroundings: Surroundings = {};

@@ -1,0 +1,3 @@
+import type { Interactions } from '../interactions.js';
+
+export const interactions: Interactions = {};

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { sleep } from '../../core/clock.js';
+import { checkOptions } from '../../core/options.js';
+import type { ExecutionContext, ExecutionMiddleware, LaterRun } from '../../pipeline/execution-context.js';
+
+/** A burst is answered at its tenth message, whether or not its sender has paused. An album has no more. */
+const MAX_MESSAGES = 10;
+const COUNT_KEPT_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Gives one answer to a sender's messages that come within `withinMs` (default 1 s) of each other.
+ * The earlier ones are remembered and skipped as `merged`, so it does nothing for an agent with no memory.
+ *
+ * @example engine.execution.use(mergeBursts());
+ */
+export function mergeBursts(options: { withinMs?: number } = {}): ExecutionMiddleware {
+  checkOptions('mergeBursts', z.strictObject({ withinMs: z.int().min(1).max(60_000).optional() }), options);
+  const { withinMs = 1000 } = options;
+
+  return async function mergeBursts(ctx, next) {
+    // Once, so that a run which has begun to answer is not merged on a retry.
+    if (ctx.memory && !ctx.input.interaction && (await ctx.once('merged', () => handOn(ctx, withinMs))))
+      ctx.skipped = 'merged';
+    await next();
+  };
+}
+
+/** Whether a later run will answer for this one. That run is told how long the burst is by now. */
+async function handOn(ctx: ExecutionContext, withinMs: number): Promise<boolean> {
+  const count = (await ctx.values.get<number>(`burst:${ctx.runId}`)) ?? 1;
+  if (count >= MAX_MESSAGES) return false;
+
+  let sequel = await findSequel(ctx, withinMs);
+  const leftMs = ctx.receivedAt + withinMs - ctx.clock.now();
+  if (!sequel && leftMs > 0 && (await sleep(ctx.clock, leftMs, ctx.signal))) sequel = await findSequel(ctx, withinMs);
+  if (sequel) await ctx.values.set(`burst:${sequel.runId}`, count + 1, COUNT_KEPT_MS);
+  return sequel !== undefined;
+}
+
+async function findSequel(
+  { input: own, receivedAt, laterRuns }: ExecutionContext,
+  withinMs: number,
+): Promise<LaterRun | undefined> {
+  const next = (await laterRuns()).find(
+    ({ input }) =>
+      input.adapter === own.adapter &&
+      input.threadId === own.threadId &&
+      input.message.author.id === own.message.author.id,
+  );
+  if (!next || next.input.interaction) return undefined;
+  // An album's parts are sent at one moment, however long each takes to download.
+  const { attachments, sentAt } = next.input.message;
+  const sameAlbum = attachments && own.message.attachments && sentAt && sentAt === own.message.sentAt;
+  return sameAlbum || next.receivedAt - receivedAt <= withinMs ? next : undefined;
+}

@@ -1,0 +1,76 @@
+import { approvalButtons } from '../../core/approval-buttons.js';
+import { ValidationError } from '../../core/errors.js';
+import { type ChannelMessage, type Extras, paragraphs } from '../../core/outgoing.js';
+import type { OutboundContext } from '../../pipeline/outbound-context.js';
+import { commonMark } from '../../text/markdown/commonmark.js';
+import type { Block } from '../../text/markdown/tree.js';
+import { writeBlocks } from '../../text/markdown/write.js';
+import { reveal } from '../../text/reveal.js';
+
+/** The page on which the owner answers an approval. */
+export type ApprovalUrl = (ref: { approvalId: string }) => string | Promise<string>;
+
+type Approval = Extract<ChannelMessage, { kind: 'approval' }>;
+
+/** A notice to decide on in the chat. None unless all of it fits, since nobody should approve what they cannot see. */
+export function noticeWithButtons(ctx: OutboundContext, approval: Approval): (Extras & { text: string }) | undefined {
+  const { approvalId, title, body, details, options, expiresAt, verdict } = approval;
+  if (details === undefined) return undefined;
+  const prose = (text: string): Block => ({ type: 'paragraph', spans: [{ text: reveal(text) }] });
+  // As code, so that no platform takes any of it for styling.
+  const shown: Block = { type: 'code', language: '', text: reveal(JSON.stringify(details, null, 2)) };
+  const write = (ending: string) => writeBlocks([prose(paragraphs(title, body)), shown, prose(ending)], commonMark());
+
+  const asking = {
+    text: write(`Expires: ${expiresAt.toISOString()}`),
+    format: 'markdown' as const,
+    buttons: approvalButtons(approvalId, options),
+  };
+  try {
+    ctx.checkExtras(asking);
+  } catch {
+    return undefined;
+  }
+  if (!ctx.fits(asking.text, asking)) return undefined;
+  if (verdict === undefined) return asking;
+  const decided = { text: write(verdict), format: asking.format };
+  return ctx.fits(decided.text, decided) ? decided : undefined;
+}
+
+/** A notice that leads to the owner's page. Its title and body are cut to fit. */
+export async function noticeWithLink(ctx: OutboundContext, approval: Approval, url?: ApprovalUrl): Promise<string> {
+  return cutToFit(
+    ctx,
+    paragraphs(approval.title, approval.body),
+    approval.verdict ?? (await howToAnswer(approval, url)),
+  );
+}
+
+async function howToAnswer({ approvalId, expiresAt, options = [] }: Approval, approvalUrl?: ApprovalUrl) {
+  const url = await approvalUrl?.({ approvalId });
+  if (typeof url !== 'string' || !url) {
+    throw new ValidationError('An approval needs a link. Pass chatChannel an approvalUrl that returns one.');
+  }
+  // One line each, so that a label cannot pose as the link.
+  const choices = options.map(({ id, label }) => `- ${id}: ${label}`.replace(/[\n\v\f\r\x85\u2028\u2029]+/g, ' '));
+  const action = choices.length > 0 ? 'Choose and approve or deny' : 'Approve or deny';
+  return paragraphs(choices.join('\n'), `Expires: ${expiresAt.toISOString()}\n${action}: ${url}`);
+}
+
+function cutToFit(ctx: OutboundContext, prose: string, ending: string): string {
+  const whole = paragraphs(prose, ending);
+  if (ctx.fits(whole)) return whole;
+
+  const cutAt = (length: number) => {
+    const kept = prose.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
+    return paragraphs(kept && `${kept}…`, ending);
+  };
+  // Escapes lengthen a text unevenly, so the longest cut that fits is searched for.
+  let [fitting, tooLong] = [0, Math.min(prose.length, ctx.maxChars)];
+  while (tooLong - fitting > 1) {
+    const middle = (fitting + tooLong) >>> 1;
+    if (ctx.fits(cutAt(middle))) fitting = middle;
+    else tooLong = middle;
+  }
+  return cutAt(fitting);
+}

@@ -1,10 +1,11 @@
-import type { Adapter, ChatInstance, Message, WebhookOptions } from 'chat';
+import type { Adapter, ChatInstance } from 'chat';
 import { z } from 'zod';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { checkOptions, functionSchema, idSchema } from '../core/options.js';
 import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from '../platforms/index.js';
 import type { Quirks } from '../platforms/quirks.js';
 import { Fit } from './inbound/fit.js';
+import { type HandOver, redirectInteractions } from './inbound/interactions.js';
 import { overlay } from './overlay.js';
 
 declare const wrapped: unique symbol;
@@ -23,8 +24,6 @@ export interface ChatAdapter {
   readonly abilities?: Quirks;
 }
 
-export type MessageSource = Message | (() => Promise<Message>);
-
 /** What a channel knows of one wrapped adapter. */
 export interface Link {
   readonly name: string;
@@ -35,8 +34,8 @@ export interface Link {
   /** The limit for one message that its user gave. */
   readonly maxChars?: number;
   readonly fit: Fit;
-  /** Set by the channel that owns the adapter. Rejects if the message failed; resolves if it was only refused. */
-  handOver?: (threadId: string, message: MessageSource, options?: WebhookOptions) => Promise<void>;
+  /** Set by the channel that owns the adapter. */
+  handOver?: HandOver;
 }
 
 const links = new WeakMap<object, Link>();
@@ -107,7 +106,8 @@ function checkFree(link: Link): void {
 }
 
 /** The Chat as the adapter sees it. Messages bypass its deduplication, which would drop a redelivery. */
-function redirect(chat: ChatInstance, { name, adapter, quirks, fit, handOver }: Link): ChatInstance {
+function redirect(chat: ChatInstance, link: Link): ChatInstance {
+  const { name, adapter, quirks, fit, handOver } = link;
   if (!handOver) {
     throw new InvalidAgentDefinitionError(`Adapter "${name}" belongs to no channel. Pass it to chatChannel first.`);
   }
@@ -115,10 +115,8 @@ function redirect(chat: ChatInstance, { name, adapter, quirks, fit, handOver }: 
   const state = quirks.state ? overlay(chat.getState(), quirks.state(chat.getState(), adapter, fit)) : chat.getState();
   return overlay(chat, {
     getState: () => state,
-    processMessage: (_adapter, threadId, message, options) => handOver(threadId, message, options),
-    handleIncomingMessage: (_adapter, threadId, message) => handOver(threadId, message),
-    ...(quirks.commandsAreMessages && {
-      processSlashCommand: ({ channelId, raw }, options) => handOver(channelId, adapter.parseMessage(raw), options),
-    }),
+    processMessage: (_adapter, threadId, source, options) => handOver.take({ threadId, source }, options),
+    handleIncomingMessage: (_adapter, threadId, source) => handOver.take({ threadId, source }),
+    ...redirectInteractions(chat, link, handOver),
   });
 }

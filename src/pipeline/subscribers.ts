@@ -1,13 +1,30 @@
+import { DEFAULT_CHAT_EVENTS } from '../core/constants.js';
+import type { ChatEvent, Interaction } from '../core/messages.js';
 import type { ChannelSubscription } from '../core/subscriptions.js';
 import type { IntakeContext } from './intake-context.js';
 
 /** Whether a subscription is for this kind of message. Its filter is not asked: that is owed the finished payload. */
-export function covers({ channel, adapter, events }: ChannelSubscription, ctx: IntakeContext): boolean {
-  return (
-    channel === ctx.channel.name &&
-    (adapter === undefined || adapter === ctx.incoming.adapter) &&
-    events.includes(ctx.payload.event)
-  );
+export function covers(subscription: ChannelSubscription, { channel, incoming, payload }: IntakeContext): boolean {
+  const { adapter, interaction } = incoming;
+  const { events } = subscription;
+  if (!interaction) return listensTo(subscription, channel.name, adapter) && events.includes(payload.event);
+  if (!asksFor(subscription, channel.name, adapter, interaction)) return false;
+  // A click or a command is always meant for the bot. An edit counts only where its message would.
+  const places: readonly ChatEvent[] = events.length > 0 ? events : DEFAULT_CHAT_EVENTS;
+  return interaction.type !== 'edit' || places.includes(payload.event);
+}
+
+export function asksFor(
+  subscription: ChannelSubscription,
+  channel: string,
+  adapter: string,
+  { type }: Interaction,
+): boolean {
+  return listensTo(subscription, channel, adapter) && subscription.interactions?.includes(type) === true;
+}
+
+function listensTo(subscription: ChannelSubscription, channel: string, adapter: string): boolean {
+  return subscription.channel === channel && (subscription.adapter ?? adapter) === adapter;
 }
 
 export function hasSubscriber(ctx: IntakeContext): boolean {

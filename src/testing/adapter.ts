@@ -13,6 +13,8 @@ export interface TestAdapter extends ChatAdapter {
   isDM(threadId: string): boolean;
   /** What the chats show, in order. An edit changes its post, and Markdown stays as it was written. A file is a post with no text. */
   readonly posts: TestPost[];
+  /** The id of one of `posts`, for a click's `messageId`. */
+  idOf(post: TestPost | undefined): string;
   /** The emojis that were put on messages. */
   readonly reactions: { messageId: string; emoji: string }[];
   /** Makes the next posts and edits throw. `Infinity` keeps them failing, and 0 ends that. */
@@ -36,13 +38,25 @@ export function createTestAdapter({ name = 'test', userName = 'bot' } = {}): Tes
     const message = typeof input === 'string' ? { text: input } : input;
     return { ...message, id: message.id ?? `message-${++lastId}` };
   };
+  const byId = new Map<string, TestPost>();
   const handOver = (input: TestMessage) => {
     if (!chat) throw new Error('The test adapter is not initialized. Start its channel first.');
-    const message = toMessage(input, { adapter: name, id: '' });
-    return chat.processMessage(adapter as never, message.threadId, message);
+    const { interaction } = input;
+    const clicked = interaction?.type === 'action' ? byId.get(interaction.messageId ?? '') : undefined;
+    const message = toMessage({ ...input, threadId: input.threadId ?? clicked?.threadId }, { adapter: name, id: '' });
+    const { threadId, author: user, raw } = message;
+    const event = { adapter: adapter as never, threadId, user, raw };
+    if (!interaction) return chat.processMessage(event.adapter, threadId, message);
+    if (interaction.type === 'edit') return chat.processMessageUpdated({ ...event, message });
+    if (interaction.type === 'command') {
+      const command = `/${interaction.name.replace(/^\//, '')}`;
+      return chat.processSlashCommand({ ...event, channelId: threadId, command, text: interaction.args }, undefined);
+    }
+    const { id: actionId, value, messageId = '' } = interaction;
+    return chat.processAction({ ...event, actionId, value, messageId }, undefined);
   };
+  const readId = ({ raw }: { raw: unknown }) => ({ eventId: (raw as TestMessage).id });
 
-  const byId = new Map<string, TestPost>();
   const shown = ({ text, buttons }: Draft) => (buttons.length > 0 ? { text, buttons } : { text });
   async function add(post: TestPost) {
     faults.check();
@@ -63,7 +77,13 @@ export function createTestAdapter({ name = 'test', userName = 'bot' } = {}): Tes
     userName,
     posts,
     reactions: [],
+    idOf(post) {
+      for (const [id, known] of byId) if (known === post) return id;
+      throw new Error('idOf: that is not one of adapter.posts.');
+    },
     abilities: {
+      readClick: readId,
+      readCommand: readId,
       markdown: (_, source) => ({ text: source.trim() }),
       post: (_, threadId, draft) => add({ threadId, ...shown(draft) }),
       edits: {

@@ -1,5 +1,6 @@
 import { type Attachment, type Author, Message } from 'chat';
 import type { ChatEvent, Interaction } from '../core/messages.js';
+import { textOf } from '../platforms/interactions.js';
 
 /** An incoming message. Every field has a default: a direct "hello" from `user-1`. */
 export interface TestMessage {
@@ -11,12 +12,12 @@ export interface TestMessage {
   author?: Partial<Author>;
   attachments?: Attachment[];
   sentAt?: Date;
-  /** Makes it a click, a command or an edit. */
+  /** Makes it a click, a command or an edit. An edit's `id` is that of the message that it changes. */
   interaction?: Interaction;
 }
 
 export function toMessage(input: TestMessage, defaults: { adapter: string; id: string }): Message {
-  const { text = 'hello', event = 'direct' } = input;
+  const { interaction, event = 'direct', text = (interaction && textOf(interaction)) ?? 'hello' } = input;
   return new Message({
     id: input.id ?? defaults.id,
     threadId: input.threadId ?? `${defaults.adapter}:${event === 'direct' ? 'direct' : 'group'}`,
@@ -24,7 +25,7 @@ export function toMessage(input: TestMessage, defaults: { adapter: string; id: s
     formatted: { type: 'root', children: [{ type: 'paragraph', children: [{ type: 'text', value: text }] }] },
     raw: input,
     author: { userId: 'user-1', userName: 'user', fullName: 'Test User', isBot: false, isMe: false, ...input.author },
-    metadata: { dateSent: new Date(input.sentAt ?? Date.UTC(2030, 0, 1)), edited: false },
+    metadata: { dateSent: new Date(input.sentAt ?? Date.UTC(2030, 0, 1)), edited: interaction?.type === 'edit' },
     attachments: input.attachments ?? [],
     isMention: event === 'mention' || undefined,
   });

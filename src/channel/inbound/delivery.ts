@@ -8,8 +8,11 @@ const current = new AsyncLocalStorage<Delivery>();
 export class Delivery {
   /** A GET verification is not signed, so nothing that it hands over can be trusted. */
   readonly isChallenge: boolean;
+  /** Takes the place of the adapter's answer. */
+  answer?: Response;
   readonly #link: Link;
   #messages = 0;
+  #handedOver = false;
   #pendingMessages = 0;
   #pendingTasks = 0;
   #lost = false;
@@ -29,7 +32,7 @@ export class Delivery {
     if (this.#pendingMessages > 0) return true;
     if (this.#pendingTasks === 0) return false;
     const { quirks, adapter } = this.#link;
-    return !quirks.handsOverLate || (this.#messages === 0 && quirks.handsOverLate(adapter));
+    return !quirks.handsOverLate || (!this.#handedOver && quirks.handsOverLate(adapter));
   }
 
   /** The adapter's answer, once its messages are dealt with; nothing if one of them needs a redelivery. */
@@ -38,7 +41,7 @@ export class Delivery {
     const answer = await current.run(this, () => this.#link.adapter.handleWebhook(request, { waitUntil }));
     while (this.pending) await new Promise<void>((resolve) => (this.#onProgress = resolve));
     if (body) this.#reportDrops(answer, body);
-    return this.#lost ? undefined : answer;
+    return this.#lost ? undefined : (this.answer ?? answer);
   }
 
   /** Adapters only log what they cannot read or throw on. A 4xx is for a request that may be anyone's. */
@@ -53,9 +56,10 @@ export class Delivery {
     fit.report(`the adapter answered a webhook with ${status} and did not hand over ${what}. Its log may say why`);
   }
 
-  /** `safe` resolves to false if the message failed. */
-  expectMessage(safe: Promise<boolean>): void {
-    this.#messages++;
+  /** `safe` resolves to false if it failed. Only messages count against those that the webhook holds. */
+  expect(safe: Promise<boolean>, what: 'message' | 'interaction'): void {
+    if (what === 'message') this.#messages++;
+    this.#handedOver = true;
     this.#pendingMessages++;
     void safe.then((isSafe) => {
       this.#lost ||= !isSafe;

@@ -2,20 +2,17 @@ import { ValidationError } from '../../core/errors.js';
 import type { IntakeOutcome } from '../../pipeline/intake-context.js';
 import type { Link } from '../ingress.js';
 import { Delivery } from './delivery.js';
-import { conclude, type Intake, type IntakeSettings, notTaken } from './intake.js';
+import { conclude, type Intake, type IntakeSettings, notTaken, wants } from './intake.js';
+import type { HandOver } from './interactions.js';
 
-/** Builds the function through which an adapter gives the channel a message. */
-export function createHandOver(
-  link: Link,
-  intake: () => Intake | undefined,
-  settings: IntakeSettings,
-): Link['handOver'] {
+/** Builds the way for an adapter to give the channel a message or an interaction. */
+export function createHandOver(link: Link, intake: () => Intake | undefined, settings: IntakeSettings): HandOver {
   link.fit.reportTo(settings.channel.name, settings.report);
-  return (threadId, message, options) => {
+  const take: HandOver['take'] = (arrival, options) => {
     const delivery = Delivery.current();
     const outcome = delivery?.isChallenge
       ? Promise.resolve(refuseChallenge())
-      : (intake()?.(link, threadId, message) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started')));
+      : (intake()?.(link, arrival) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started')));
     // Polling awaits this and keeps a message that it rejects; most adapters drop it.
     const taken = outcome.then((outcome) => {
       const failure = conclude(settings, link, outcome);
@@ -25,10 +22,11 @@ export function createHandOver(
       () => true,
       () => false,
     );
-    delivery?.expectMessage(safe);
+    delivery?.expect(safe, arrival.interaction ? 'interaction' : 'message');
     options?.waitUntil?.(safe);
     return taken;
   };
+  return { take, wants: (interaction) => wants(settings, link, interaction) };
 }
 
 function refuseChallenge(): IntakeOutcome {

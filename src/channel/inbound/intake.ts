@@ -1,11 +1,17 @@
+import type { Message } from 'chat';
+import { APPROVAL_BUTTON } from '../../core/approval-buttons.js';
 import type { StepChannel } from '../../core/channel.js';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, toError, ValidationError } from '../../core/errors.js';
+import type { ChannelHost } from '../../core/host.js';
+import type { ChatIncoming, Interaction } from '../../core/messages.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
-import type { Link, MessageSource } from '../ingress.js';
+import { asksFor } from '../../pipeline/subscribers.js';
+import type { Link } from '../ingress.js';
 import type { Session } from '../session.js';
 import { ChatOrder, type Place } from './chat-order.js';
 import { readIncoming } from './incoming.js';
+import { type Arrival, readAct } from './interactions.js';
 import { MessageContext } from './message-context.js';
 
 export interface IntakeSettings {
@@ -14,10 +20,12 @@ export interface IntakeSettings {
   /** How long one message may hold up its chat. */
   holdMs: number;
   report: (error: Error) => void;
+  /** The latest session's. It outlasts a stop, so that a late click fails like a late message. */
+  host?: ChannelHost;
 }
 
 /** Takes one handed-over message to its outcome. It never rejects. */
-export type Intake = (link: Link, threadId: string, source: MessageSource) => Promise<IntakeOutcome>;
+export type Intake = (link: Link, arrival: Arrival) => Promise<IntakeOutcome>;
 
 export function createIntake(
   session: Session,
@@ -25,18 +33,27 @@ export function createIntake(
   settings: IntakeSettings,
 ): Intake {
   const order = new ChatOrder(session.clock, settings.holdMs);
+  settings.host = session.host;
 
-  async function take(link: Link, threadId: string, source: MessageSource, place: Place): Promise<IntakeOutcome> {
+  function readMessage(link: Link, { threadId, interaction }: Arrival, message: Message): ChatIncoming {
+    const incoming = readIncoming(link, threadId, message, settings.userName);
+    const edit = { type: 'edit' } as const;
+    const isEdit = interaction || (link.quirks.isEdit?.(message) && wants(settings, link, edit));
+    return isEdit ? { ...incoming, interaction: edit } : incoming;
+  }
+
+  async function take(link: Link, arrival: Arrival, place: Place): Promise<IntakeOutcome> {
     try {
-      const message = typeof source === 'function' ? await source() : source;
-      if (!message?.author)
-        return { status: 'refused', error: new ValidationError('A message was refused: it has no author.') };
-      const ctx = new MessageContext(
-        readIncoming(link, threadId, message, settings.userName),
-        place,
-        session,
-        settings,
-      );
+      let incoming: ChatIncoming;
+      if ('source' in arrival) {
+        const message = typeof arrival.source === 'function' ? await arrival.source() : arrival.source;
+        if (!message?.author) return withoutAuthor();
+        incoming = readMessage(link, arrival, message);
+      } else {
+        if (!arrival.user) return withoutAuthor();
+        incoming = readAct(link, arrival.threadId, arrival, session.clock.now());
+      }
+      const ctx = new MessageContext(incoming, place, session, settings);
       await runSteps(ctx);
       return ctx.outcome as IntakeOutcome;
     } catch (error) {
@@ -46,10 +63,21 @@ export function createIntake(
     }
   }
 
-  return (link, threadId, source) => {
-    const place = order.join(`${link.name}\n${threadId}`);
-    return session.track(take(link, threadId, source, place), () => notTaken(settings.channel, link, 'has stopped'));
+  return (link, arrival) => {
+    const place = order.join(`${link.name}\n${arrival.threadId}`);
+    return session.track(take(link, arrival, place), () => notTaken(settings.channel, link, 'has stopped'));
   };
+}
+
+/** Whether an agent asked for this type of interaction on this adapter, or it may decide an approval. */
+export function wants({ channel, host }: IntakeSettings, link: Link, interaction: Interaction): boolean {
+  if (channel.hasApprovers && interaction.type === 'action' && interaction.id.startsWith(APPROVAL_BUTTON)) return true;
+  const subscriptions = host?.agents.flatMap(({ channels }) => channels) ?? [];
+  return subscriptions.some((subscription) => asksFor(subscription, channel.name, link.name, interaction));
+}
+
+function withoutAuthor(): IntakeOutcome {
+  return { status: 'refused', error: new ValidationError('A message was refused: it has no author.') };
 }
 
 export function notTaken(channel: StepChannel, link: Link, state: string): IntakeOutcome {

@@ -23,7 +23,9 @@ export const inbound: Inbound<ParsesMarkdown> = {
       if (request.method !== 'POST') return handle(request, options);
       const text = await request.text();
       const event = readObject(text);
-      const body = event ? JSON.stringify(asAddOnEvent(event)) : text;
+      // Its time is all that tells one click from the next.
+      const { eventTime } = (event ?? {}) as { eventTime?: unknown };
+      const body = event ? JSON.stringify({ eventTime, ...asAddOnEvent(event) }) : text;
       return handle(new Request(request.url, { method: 'POST', headers: request.headers, body }), options);
     });
   },

@@ -4,6 +4,7 @@ import { lazyTree, parseOnRead } from '../lazy-markdown.js';
 import { wrap } from '../wrap.js';
 import { allCaptions, noteCaption, readPart } from './albums.js';
 import { asTyped, namesBot, type TelegramMessage } from './entities.js';
+import { noteFresh } from './interactions.js';
 
 interface Inside {
   chat: ChatInstance;
@@ -15,6 +16,7 @@ interface Inside {
   stopPolling?(): Promise<void>;
   resolveBusinessConnection(id: string): Promise<unknown>;
   cacheMessage(message: Message): void;
+  collectUpdateTasks(update: Update, options?: WebhookOptions): unknown;
   isBotMentioned?(raw: TelegramMessage, text: string): boolean;
   parseTelegramMessage(raw: TelegramMessage, threadId: string, content?: unknown): Message;
   processIncomingMediaGroup(raw: TelegramMessage, threadId: string, options?: WebhookOptions): Promise<void>;
@@ -40,6 +42,11 @@ export const inbound: Inbound<Inside> = {
       message.isMention &&= namesBot(text, entities, adapter) || adapter.isBotMentioned?.(raw, '');
       if (raw.media_group_id) noteCaption(message);
       return message;
+    });
+
+    wrap(adapter, 'collectUpdateTasks', (collect) => (update, options) => {
+      noteFresh(update.message ?? update.channel_post ?? update.business_message);
+      return collect(update, options);
     });
 
     // It spends most of its time parsing each text as Markdown, for `formatted`, which few steps read.

@@ -43,6 +43,8 @@ export function replyOnRefusal(text: string): IntakeMiddleware {
 function waitsInVain(ctx: IntakeContext): boolean {
   const { outcome, payload, incoming } = ctx;
   if (outcome?.status !== 'refused' || outcome.runs?.length) return false;
+  // Nobody waits for an answer to an edit, and a live location is edited every few seconds.
+  if (incoming.interaction?.type === 'edit') return false;
   const { isBot, isMe } = incoming.message.author;
   return isBot !== true && !isMe && payload.event !== 'message' && hasSubscriber(ctx);
 }

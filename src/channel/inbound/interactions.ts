@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { type Author, type ChatInstance, Message, type WebhookOptions } from 'chat';
+import type { ChatIncoming, Interaction } from '../../core/messages.js';
+import { type ClickEvent, type CommandEvent, textOf } from '../../platforms/interactions.js';
+import type { Link } from '../ingress.js';
+import { Delivery } from './delivery.js';
+
+/** The channel's side of an adapter. */
+export interface HandOver {
+  /** Rejects if the message failed; resolves if it was only refused. */
+  take(arrival: Arrival, options?: WebhookOptions): Promise<void>;
+  /** Whether an interaction is for intake. The others are for the Chat's own handlers. */
+  wants(interaction: Interaction): boolean;
+}
+
+/** A message, an edit of one, or a click or a command, which come with none. */
+export type Arrival = { threadId: string } & (
+  | { source: Message | (() => Promise<Message>); interaction?: { type: 'edit' } }
+  | Act
+);
+
+interface Act {
+  interaction: Interaction;
+  eventId?: string;
+  user: Author;
+  raw: unknown;
+}
+
+/** The members of a Chat that take clicks, commands and edits. */
+export function redirectInteractions(chat: ChatInstance, link: Link, { take, wants }: HandOver): Partial<ChatInstance> {
+  const { adapter, quirks } = link;
+
+  function processAction(event: ClickEvent, options?: WebhookOptions) {
+    const reading = wants({ type: 'action', id: event.actionId }) && (quirks.readClick ?? (() => ({})))(event, adapter);
+    if (!reading) return chat.processAction(event, options);
+    const {
+      actionId: id,
+      value,
+      messageId,
+      threadId,
+      eventId,
+      user,
+      raw,
+    } = { ...event, ...reading } as ClickEvent & Act;
+    const interaction: Interaction = { type: 'action', id };
+    if (typeof value === 'string') interaction.value = value;
+    if (messageId) interaction.messageId = messageId;
+    return take({ threadId, interaction, eventId, user, raw }, options);
+  }
+
+  function processSlashCommand(event: CommandEvent, options?: WebhookOptions) {
+    const { channelId, command, user, raw } = event;
+    if (quirks.commandsAreMessages) return take({ threadId: channelId, source: adapter.parseMessage(raw) }, options);
+    const named = { type: 'command', name: command.replace(/^\//, ''), args: '' } as const;
+    if (!wants(named)) return chat.processSlashCommand(event, options);
+
+    const reading = quirks.readCommand?.(event, adapter) ?? {};
+    const { threadId = channelId, text = event.text, eventId, answer, acknowledge } = reading;
+    const handOver = () =>
+      take({ threadId, interaction: { ...named, args: text.trim() }, eventId, user, raw }, options);
+    const taken = quirks.leaveCommand?.(handOver, adapter) ?? handOver();
+    const delivery = Delivery.current();
+    if (delivery) delivery.answer = answer;
+    else if (acknowledge) {
+      const report = () => link.fit.report('a command was taken, but the platform could not be told so');
+      // Its failure has been reported, and a command that was not stored is left to time out.
+      taken.then(
+        () => acknowledge().catch(report),
+        () => {},
+      );
+    }
+    return taken;
+  }
+
+  return {
+    processAction,
+    processSlashCommand,
+    processMessageUpdated(event, options) {
+      const interaction = { type: 'edit' } as const;
+      if (!wants(interaction)) return chat.processMessageUpdated(event, options);
+      return take({ threadId: event.threadId, source: event.message, interaction }, options);
+    },
+  };
+}
+
+/** A click or a command as steps see it. It is always meant for the bot. */
+export function readAct({ name, adapter }: Link, threadId: string, act: Act, now: number): ChatIncoming {
+  const { interaction, eventId, user, raw } = act;
+  const text = textOf(interaction) ?? '';
+  const message = new Message({
+    id: eventId || randomUUID(),
+    threadId,
+    text,
+    formatted: { type: 'root', children: [{ type: 'paragraph', children: [{ type: 'text', value: text }] }] },
+    raw,
+    author: user,
+    metadata: { dateSent: new Date(now), edited: false },
+    attachments: [],
+  });
+  const incoming = { adapter: name, threadId, channelId: '', event: 'mention', message, interaction } as const;
+  try {
+    const event = adapter.isDM?.(threadId) ? 'direct' : 'mention';
+    return { ...incoming, event, channelId: adapter.channelIdFromThreadId(threadId) };
+  } catch {
+    // A malformed thread id. validateIds refuses the empty channel id.
+    return incoming;
+  }
+}

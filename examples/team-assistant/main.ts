@@ -1,0 +1,20 @@
+// Each adapter and the provider read their own environment variables. docs/agents.md lists the rest.
+import { anthropic } from '@ai-sdk/anthropic';
+import { createSlackAdapter } from '@chat-adapter/slack';
+import { createTelegramAdapter } from '@chat-adapter/telegram';
+import { createAssistant } from './assistant.js';
+
+const { MEMBERS = '', LEADS = '', SLACK_ROOM } = process.env;
+if (!SLACK_ROOM) throw new Error("Set SLACK_ROOM to the id of the team's channel.");
+
+const { bot, digest } = createAssistant({
+  adapters: [createSlackAdapter(), createTelegramAdapter()],
+  model: anthropic('claude-sonnet-4-5'),
+  members: MEMBERS.split(/[\s,]+/),
+  leads: LEADS.split(/[\s,]+/),
+  room: { adapter: 'slack', threadId: `slack:${SLACK_ROOM.trim()}:` },
+  deploy: (version) => `This example only pretends to deploy ${version}.`,
+  http: {},
+});
+await bot.start();
+digest.resume();

@@ -1,21 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { CLICKS, COMMANDS, EDITS, startInteractive, type Where } from './support/interactions.js';
-import { until } from './support/waiting.js';
+import { until, withStoreDown } from './support/waiting.js';
 
 const places = (name: string): Where[] => (name === 'whatsapp' ? ['direct'] : ['direct', 'group']);
-
-/** The status of a webhook that arrives while the store is down. */
-async function whileDown(bot: Awaited<ReturnType<typeof startInteractive>>, body: object) {
-  bot.host.fail(Infinity);
-  let status: number | undefined;
-  void bot.act(body).then((answered) => (status = answered));
-  await until(async () => {
-    await bot.host.clock.advance(100);
-    return status !== undefined;
-  });
-  bot.host.fail(0);
-  return status;
-}
 
 describe.each(Object.keys(CLICKS))('a click on %s', (name) => {
   const start = (...others: object[]) => startInteractive(name, [{ interactions: ['action'] }, ...others]);
@@ -73,7 +60,7 @@ describe.each(Object.keys(CLICKS))('a click on %s', (name) => {
     const bot = await start();
     const body = (await bot.button()).click();
 
-    expect(await whileDown(bot, body)).toBe(503);
+    expect(await withStoreDown(bot, () => bot.act(body))).toBe(503);
     expect(await bot.act(body)).toBe(200);
     expect(bot.host.runs).toHaveLength(1);
   });
@@ -155,7 +142,7 @@ describe.each(Object.keys(COMMANDS))('a command on %s', (name) => {
 
   it('gets 503 while the store is down, and is then stored once', async () => {
     const bot = await start();
-    expect(await whileDown(bot, command(1, 'direct'))).toBe(503);
+    expect(await withStoreDown(bot, () => bot.act(command(1, 'direct')))).toBe(503);
     for (const n of [1, 1, 2]) await bot.act(command(n, 'direct'));
 
     expect(bot.host.runs).toHaveLength(2);
@@ -215,7 +202,7 @@ describe.each(Object.keys(EDITS))('an edit on %s', (name) => {
 
   it('gets 503 while the store is down, and its redelivery is stored', async () => {
     const bot = await startInteractive(name, [{ interactions: ['edit'] }]);
-    expect(await whileDown(bot, edit(bot, { text: 'two' }, 1))).toBe(503);
+    expect(await withStoreDown(bot, () => bot.act(edit(bot, { text: 'two' }, 1)))).toBe(503);
     await bot.act(edit(bot, { text: 'two' }, 1));
 
     expect(bot.texts()).toEqual(['two']);

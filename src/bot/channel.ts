@@ -23,6 +23,7 @@ export function createBotChannel(
     challenges = links.flatMap(({ name, quirks }) => (quirks.verifiesByGet && webhooks.includes(name) ? name : [])),
     addressMaxChars = Math.max(...links.map(({ quirks }) => quirks.addressMaxChars ?? ADDRESS_MAX_CHARS)),
     bodyLimitBytes = Math.max(...links.map(({ kind }) => BODY_LIMITS.get(kind) ?? CHAT_BODY_LIMIT_BYTES)),
+    groupMemory = 'thread',
   } = options;
   const chat = new Chat({
     // Only for an adapter that has no name for the bot.
@@ -32,5 +33,14 @@ export function createBotChannel(
     // Messages bypass the Chat, and the channel reports their failures.
     logger: 'silent',
   });
-  return chatChannel({ ...options, chat, adapters, webhooks, challenges, addressMaxChars, bodyLimitBytes });
+  return chatChannel({
+    ...options,
+    chat,
+    adapters,
+    webhooks,
+    challenges,
+    addressMaxChars,
+    bodyLimitBytes,
+    groupMemory,
+  });
 }

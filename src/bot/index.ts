@@ -6,6 +6,8 @@ import { checkRateLimitNames, defaultStore } from '../host/http/options.js';
 import { loadAiSdk } from '../host/model/ai-sdk.js';
 import { allPeers } from '../host/peers.js';
 import { acceptAttachments } from '../steps/optional/accept-attachments.js';
+import { followThreads } from '../steps/optional/follow-threads.js';
+import { includeQuotes } from '../steps/optional/include-quotes.js';
 import { replyOnFailure } from '../steps/optional/reply-on-failure.js';
 import { replyOnRefusal } from '../steps/optional/reply-on-refusal.js';
 import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
@@ -62,6 +64,8 @@ export function createBot(options: BotOptions): Bot {
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
   intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
+  intake.before('checkText', followThreads());
+  intake.before('checkText', includeQuotes());
   intake.after('checkText', acceptAttachments()).remove('checkText');
   execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   execution.before('loadMemory', showTyping());

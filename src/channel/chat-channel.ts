@@ -24,6 +24,7 @@ import { render } from '../steps/outbound/render.js';
 import { AddressBook } from './address-book.js';
 import { createHandOver } from './inbound/hand-over.js';
 import { createIntake } from './inbound/intake.js';
+import { noteEarlier } from './inbound/note-earlier.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
@@ -61,7 +62,7 @@ export function isChatChannel(value: unknown): value is ChatChannel {
 /** Connects a Chat's adapters to agents, through two stacks of steps. */
 export function chatChannel(options: ChatChannelOptions): ChatChannel {
   const links = checkChannelOptions(options);
-  const { chat, account, platform, approvalUrl, timeoutMs, connect, disconnect } = options;
+  const { chat, account, groupMemory, platform, approvalUrl, timeoutMs, connect, disconnect } = options;
   const {
     name = CHAT_CHANNEL_NAME,
     webhooks = [],
@@ -80,7 +81,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     ['allowMessage', allowMessage(options.allowMessage)],
     ['checkText', checkText()],
     ['resolveInvoker', resolveInvoker(options.resolveInvoker)],
-    ['dispatchWithRetry', dispatchWithRetry({ account, platform })],
+    ['dispatchWithRetry', dispatchWithRetry({ account, groupMemory, platform })],
   ]);
   if (options.approvers) intake.before('allowMessage', decideApproval(options.approvers));
   const outbound = new Stack<OutboundContext, OutboundStep>('outbound', [
@@ -124,7 +125,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     links: [...links.values()],
     open: (session) => ({
       clock: session.clock,
-      intake: createIntake(session, composeIntake(intake.lock()), settings),
+      intake: noteEarlier(createIntake(session, composeIntake(intake.lock()), settings)),
       send: createOutbound(session, composeOutbound(outbound.lock()), { ...settings, timeoutMs }),
     }),
     close() {

@@ -30,6 +30,8 @@ export interface ChatChannelOptions {
   untrusted?: boolean;
   /** The account in a conversation's identity. Default: the adapter's name. */
   account?: string;
+  /** What shares one memory in a group. Default `channel`: all of its threads. */
+  groupMemory?: 'channel' | 'thread';
   /** Where sends with no address go: an address, or the chat itself. Tainted runs may write here unasked. */
   defaultAddress?: string | ChatTarget;
   /** Called on start, after the Chat has initialized. It must settle once `signal` aborts. */
@@ -67,6 +69,7 @@ const optionsSchema = z.strictObject({
   challenges: z.array(z.string()).optional(),
   untrusted: z.boolean().optional(),
   account: idSchema.optional(),
+  groupMemory: z.enum(['channel', 'thread']).optional(),
   defaultAddress: z.union([z.string(), z.strictObject({ adapter: idSchema, threadId: idSchema })]).optional(),
   connect: functionSchema.optional(),
   disconnect: functionSchema.optional(),

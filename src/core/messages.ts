@@ -17,8 +17,20 @@ export type Quote = { text: string; author?: { id: string; name?: string } };
 /** An earlier message of a thread, as the platform has it. */
 export type ThreadMessage = Quote & { id: string; fromBot: boolean };
 
+/** What the platform says of the messages around one. Each fact is absent where there is none. */
+export interface Surrounding {
+  /** `own` if the platform vouches that the words are the bot's or the sender's. */
+  readonly replyTo?: Quote & { own?: boolean };
+  readonly forwarded?: Quote & { own?: boolean };
+  /** What the sender wrote, where `message.text` also holds a forward or a quote's marker. */
+  readonly ownText?: string;
+  readonly repliesToBot?: boolean;
+  /** Its place in a side thread of a group. A forum topic is no such thread. */
+  readonly thread?: 'start' | 'reply';
+}
+
 /** A message as an adapter handed it over. */
-export interface ChatIncoming {
+export interface ChatIncoming extends Surrounding {
   readonly adapter: string;
   readonly threadId: string;
   readonly channelId: string;

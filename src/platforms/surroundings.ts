@@ -1,8 +1,44 @@
-import type { Adapter } from 'chat';
-import type { ThreadMessage } from '../core/messages.js';
+import type { Adapter, Message } from 'chat';
+import type { Quote, Surrounding, ThreadMessage } from '../core/messages.js';
 
 /** What one adapter can tell of the messages around a message: its quote, its forward and its thread. */
 export interface Surroundings<Inside = unknown> {
+  /** Called for every message, so it parses nothing and asks nobody. */
+  surrounding?(this: void, message: Message, threadId: string, adapter: Adapter): Surrounding | undefined;
   /** Up to `limit` of a thread's latest messages before the given one, oldest first. */
   threadMessages?(adapter: Adapter & Inside, threadId: string, before: string, limit: number): Promise<ThreadMessage[]>;
+}
+
+/** How many messages may have come since the one in hand, where a platform cannot be asked for those before it. */
+export const NEWER_MESSAGES = 20;
+
+export function toQuote(text = '', id?: string | number, name?: string): Quote {
+  return id ? { text, author: { id: String(id), ...(name && { name }) } } : { text };
+}
+
+/** For a quote whose author the platform has set, so that the sender cannot have forged it. */
+export function vouched(quote: Quote, { author }: Message, { botUserId }: Adapter): Quote & { own?: boolean } {
+  const id = quote.author?.id;
+  return id !== undefined && (id === author.userId || id === botUserId) ? { ...quote, own: true } : quote;
+}
+
+/** All that the SDK says of any adapter's message. */
+export function sdkSurrounding({ replyTo }: Message): Surrounding | undefined {
+  if (!replyTo) return undefined;
+  const { text, author } = replyTo;
+  return { replyTo: toQuote(text, author?.userId, author?.fullName), ...(author?.isMe && { repliesToBot: true }) };
+}
+
+export function toThreadMessage({ id, text, author }: Message): ThreadMessage {
+  return { id, ...toQuote(text, author.userId, author.fullName), fromBot: author.isMe };
+}
+
+/** For a message that holds a forward: its words are not all its sender's. */
+export function withoutAuthor({ id, text }: Message): ThreadMessage {
+  return { id, text, fromBot: false };
+}
+
+export function latestBefore(messages: ThreadMessage[], before: string, limit: number): ThreadMessage[] {
+  const end = messages.findIndex(({ id }) => id === before);
+  return (end === -1 ? messages : messages.slice(0, end)).slice(-limit);
 }

@@ -2,7 +2,7 @@ import { encodeAddress } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import { CHAT_CHANNEL_NAME, CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import type { ChannelHost } from '../core/host.js';
-import { toPayload } from '../core/messages.js';
+import { type Surrounding, toPayload } from '../core/messages.js';
 import { type ChannelMessage } from '../core/outgoing.js';
 import { subscribe } from '../core/subscriptions.js';
 import type { IntakeContext, IntakeState } from '../pipeline/intake-context.js';
@@ -26,6 +26,7 @@ interface SharedOptions {
 }
 
 type IntakeOptions<Host> = TestMessage &
+  Surrounding &
   SharedOptions &
   Partial<Pick<IntakeContext, 'invoker' | 'outcome' | 'meta'>> & {
     adapter?: string;
@@ -46,6 +47,8 @@ type OutboundOptions = SharedOptions &
     state?: Partial<OutboundState>;
   };
 
+const SURROUNDING = new Set(['replyTo', 'forwarded', 'ownText', 'repliesToBot', 'thread']);
+
 /** A context for testing one intake step with no channel. Every field has a default. */
 export function intakeContext<Host extends ChannelHost = TestHost>(
   options: IntakeOptions<Host> = {},
@@ -60,6 +63,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
     channelId: options.channelId ?? channelIdOf(threadId),
     event,
     message,
+    ...Object.fromEntries(Object.entries(options).filter(([name]) => SURROUNDING.has(name))),
     ...(options.interaction && { interaction: options.interaction }),
   };
   const agents = [{ name: 'agent', channels: [subscribe(shared.channel.name)] }];

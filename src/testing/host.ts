@@ -1,10 +1,14 @@
 import type { ChannelHost, HostAgent, RunRequest } from '../core/host.js';
 import { chat } from '../core/subscriptions.js';
+import type { Values } from '../core/values.js';
+import { createMemoryStore } from '../host/stores/memory.js';
+import { createValues } from '../host/stores/values.js';
 import { createTestClock, type TestClock } from './clock.js';
 import { createFaults } from './faults.js';
 
 export interface TestHost extends ChannelHost {
   readonly clock: TestClock;
+  readonly values: Values;
   /** The stored runs, in order: one per agent and key. */
   readonly runs: RunRequest[];
   /** Makes the next dispatches throw. `Infinity` keeps them failing, and 0 ends that. */
@@ -21,6 +25,7 @@ export function createTestHost(options: { agents?: readonly HostAgent[]; clock?:
     agents,
     clock,
     runs,
+    values: createValues(createMemoryStore(), clock),
     fail: faults.fail,
     async dispatch(run) {
       faults.check();

@@ -1,5 +1,6 @@
 import type { Message } from 'chat';
-import type { ChatEvent, ChatIncoming } from '../../core/messages.js';
+import type { ChatEvent, ChatIncoming, Surrounding } from '../../core/messages.js';
+import { sdkSurrounding } from '../../platforms/surroundings.js';
 import type { Link } from '../ingress.js';
 
 /** Works out which chat a message belongs to, and how it addresses the bot. */
@@ -7,17 +8,19 @@ export function readIncoming(link: Link, threadId: string, message: Message, cha
   const { name, adapter, quirks } = link;
   quirks.correct?.(message, adapter);
   let channelId = '';
+  let surrounding: Surrounding | undefined;
   let event: ChatEvent = 'message';
   try {
     if (adapter.isDM?.(threadId)) event = 'direct';
     else if (message.isMention ?? mentions(message.text, adapter.userName || chatUserName, adapter.botUserId)) {
       event = 'mention';
     }
+    surrounding = (quirks.surrounding ?? sdkSurrounding)(message, threadId, adapter);
     channelId = adapter.channelIdFromThreadId(threadId);
   } catch {
     // Adapters throw on a malformed thread id, and quote it. validateIds refuses the empty channel id.
   }
-  return { adapter: name, threadId, channelId, event, message };
+  return { adapter: name, threadId, channelId, event, message, ...surrounding };
 }
 
 // Scripts that are written without spaces, or that attach particles to a name, end a handle.

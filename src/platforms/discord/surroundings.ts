@@ -1,3 +1,46 @@
-import type { Surroundings } from '../surroundings.js';
+import { type Surroundings, toQuote, toThreadMessage, vouched, withoutAuthor } from '../surroundings.js';
 
-export const surroundings: Surroundings = {};
+interface Sent {
+  content?: string;
+  author?: { id: string; username?: string; global_name?: string };
+  referenced_message?: Sent | null;
+  /** What it forwards. Discord does not say who wrote that. */
+  message_snapshots?: { message: Sent }[];
+}
+
+const forwards = (sent: Sent | null | undefined) => sent?.message_snapshots?.map(({ message }) => message) ?? [];
+const textOf = (messages: Sent[]) => messages.flatMap(({ content }) => content || []).join('\n\n');
+
+export const surroundings: Surroundings = {
+  surrounding(message, threadId, adapter) {
+    const sent = (message.raw ?? {}) as Sent;
+    const { referenced_message: answered } = sent;
+    const { id, global_name, username } = answered?.author ?? {};
+    // A thread has the id of the message that it was opened on.
+    const thread = threadId.split(':')[3];
+    return {
+      ...(thread && { thread: thread === message.id ? 'start' : 'reply' }),
+      ...(forwards(sent).length > 0 && { forwarded: toQuote(textOf(forwards(sent))), ownText: sent.content ?? '' }),
+      ...(answered && {
+        replyTo:
+          forwards(answered).length > 0
+            ? toQuote(textOf([answered, ...forwards(answered)]))
+            : vouched(toQuote(answered.content, id, global_name || username), message, adapter),
+      }),
+      ...(id !== undefined && id === adapter.botUserId && { repliesToBot: true }),
+    };
+  },
+
+  async threadMessages(adapter, threadId, before, limit) {
+    const thread = threadId.split(':')[3];
+    if (!thread || thread === before) return [];
+    const { messages } = await adapter.fetchMessages(threadId, { limit, cursor: /^\d+$/.test(before) ? before : '' });
+    return messages.map((message) => {
+      // A thread's first entry only points at the message that it was opened on.
+      const raw = message.raw as Sent & { id: string };
+      const sent = (raw.id === message.id ? raw : raw.referenced_message) ?? raw;
+      message.text = textOf([sent, ...forwards(sent)]);
+      return forwards(sent).length > 0 ? withoutAuthor(message) : toThreadMessage(message);
+    });
+  },
+};

@@ -13,6 +13,6 @@ export function checkText(): IntakeMiddleware {
 function findProblem({ incoming, payload }: IntakeContext): string | undefined {
   if (incoming.message.attachments?.length) return 'it has attachments, which only acceptAttachments lets in';
   // The payload's text, since an earlier step may have supplied one.
-  const { text } = payload.message;
-  return typeof text === 'string' && text.trim() ? undefined : 'it has no text';
+  const { text, forwarded } = payload.message;
+  return typeof text === 'string' && (text.trim() || forwarded?.text.trim()) ? undefined : 'it has no text';
 }

@@ -18,6 +18,7 @@ type Unstored = { agent: string; error: Error };
 const optionsSchema = z.strictObject({
   delaysMs: z.array(z.number().min(0).max(TIMER_MAX_MS)).optional(),
   account: idSchema.optional(),
+  groupMemory: z.enum(['channel', 'thread']).optional(),
   platform: platformSchema.optional(),
 });
 

@@ -13,6 +13,8 @@ const metaSchema = z.record(z.string(), z.json().optional());
 export interface ConversationOptions {
   /** The account in a conversation's identity. Default: the adapter's name. */
   account?: string;
+  /** What shares one memory in a group. Default `channel`: all of its threads. */
+  groupMemory?: 'channel' | 'thread';
   platform?: IChatPlatform;
 }
 
@@ -67,12 +69,12 @@ async function describeRun(
   return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
 }
 
-function conversationTarget({ incoming, payload }: IntakeContext, { account, platform }: ConversationOptions) {
+function conversationTarget({ incoming, payload }: IntakeContext, options: ConversationOptions) {
+  const { account, groupMemory, platform } = options;
   if (platform?.conversationTarget) return platform.conversationTarget(incoming, payload);
   return {
     account: account ?? payload.adapter,
-    // Not the thread: on Slack each top-level message starts one, and a group has a single memory.
-    chat: payload.channelId,
+    chat: groupMemory === 'thread' && payload.event !== 'direct' ? payload.threadId : payload.channelId,
     audience: payload.event === 'direct' ? `direct:${payload.message.author.id}` : `group:${payload.channelId}`,
     text: payload.message.text,
   };

@@ -125,7 +125,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     links: [...links.values()],
     open: (session) => ({
       clock: session.clock,
-      intake: noteEarlier(createIntake(session, composeIntake(intake.lock()), settings)),
+      intake: noteEarlier(createIntake(session, composeIntake(intake.lock()), settings), intake.names),
       send: createOutbound(session, composeOutbound(outbound.lock()), { ...settings, timeoutMs }),
     }),
     close() {

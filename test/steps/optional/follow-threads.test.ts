@@ -23,7 +23,10 @@ const THREADS = [
 ] as const;
 
 async function following(platform, channel = {}) {
-  const bot = await startBot(platform, { channel, setUp: ({ intake }) => intake.after('allowMessage', followThreads()) });
+  const bot = await startBot(platform, {
+    channel,
+    setUp: ({ intake }) => intake.after('allowMessage', followThreads()),
+  });
   const inGroup = (id, raw = {}, said = {}) => bot.say({ id, chat: 'group', raw, ...said });
   return { ...bot, inGroup, events: () => bot.host.runs.map(({ input }) => input.event) };
 }

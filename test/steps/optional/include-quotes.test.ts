@@ -21,42 +21,60 @@ const reply = (from, more = {}) => ({
 const origin = (sender_user) => ({ forward_origin: { type: 'user', sender_user } });
 const share = (more) => ({ attachments: [{ is_share: true, text: 'a &lt; b', author_id: 'UADA', ...more }] });
 const snapshots = { message_snapshots: [{ message: { content: 'a < b', attachments: [] } }] };
-const referenced = (id, username, more = {}) => ({ referenced_message: { content: 'a < b', author: { id, username }, ...more } });
+const referenced = (id, username, more = {}) => ({
+  referenced_message: { content: 'a < b', author: { id, username }, ...more },
+});
 const quotedIn = (quoteType) => ({ quotedMessageMetadata: { quoteType, quotedMessageSnapshot: { text: 'a < b' } } });
 const quotedReply = { messageId: '1', senderId: '29:ada', preview: 'a < b' };
 const FOREIGN = ['quote'];
 
-it.each([
-  ["another's message", telegram, 'hi', reply(BOB), { replyTo: words(bob) }, FOREIGN],
-  ["the sender's own", telegram, 'hi', reply(USERS.person), { replyTo: words(ada) }, []],
-  ["the bot's own", telegram, 'hi', reply(USERS.self), { replyTo: words({ id: '99', name: 'Help' }) }, []],
-  ['an own forward of another', telegram, 'hi', reply(USERS.person, origin(BOB)), { replyTo: words(bob) }, FOREIGN],
-  ["an inline bot's text", telegram, 'hi', reply(USERS.person, { via_bot: {} }), { replyTo: words(ada) }, FOREIGN],
-  ['a part', telegram, 'hi', { ...reply(BOB), quote: { text: 'b' } }, { replyTo: { text: 'b', author: bob } }, FOREIGN],
-  ['another chat', telegram, 'hi', { external_reply: { origin: {} }, quote: words() }, { replyTo: words() }, FOREIGN],
-  ["no topic's opening", telegram, 'hi', reply(BOB, { forum_topic_created: {} }), {}, []],
-  ['a forward', telegram, 'a < b', origin(BOB), { text: '', forwarded: words(bob) }, FOREIGN],
-  ['a hidden forward', telegram, 'a < b', origin(undefined), { text: '', forwarded: words() }, FOREIGN],
-  ['a bare forward', slack, '', share({ is_msg_unfurl: true }), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
-  ['a forward', slack, 'hi', share({ is_msg_unfurl: true }), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
-  ['a share', slack, 'hi', share({}), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
-  ['no link preview', slack, 'hi', { attachments: [{ from_url: 'https://a.example', text: 'x' }] }, {}, []],
-  ["another's message", discord, 'hi', referenced('8', 'Bob'), { replyTo: words(bob) }, FOREIGN],
-  ["the sender's own", discord, 'hi', referenced('7', 'Ada'), { replyTo: words(ada) }, []],
-  ['an own forward', discord, 'hi', referenced('7', 'Ada', { content: '', ...snapshots }), { replyTo: words() }, FOREIGN],
-  ['a forward', discord, '', snapshots, { forwarded: words() }, FOREIGN],
+it.each(
   [
-    'a reply',
-    teams,
-    '<quoted messageId="1"/> hi',
-    { entities: [{ type: 'quotedReply', quotedReply }] },
-    { text: 'hi', replyTo: words({ id: '29:ada' }) },
-    FOREIGN,
-  ],
-  ['a reply', gchat, 'hi', quotedIn('REPLY'), { replyTo: words() }, FOREIGN],
-  ['a forward', gchat, '', quotedIn('FORWARD'), { forwarded: words() }, FOREIGN],
-  ['a forward', whatsapp, 'a < b', { context: { forwarded: true } }, { text: '', forwarded: words() }, FOREIGN],
-].map((row: any[]) => [row[1].name, ...row]))('quotes on %s: %s', async (_name, _what, platform, text, raw, expected, taint) => {
+    ["another's message", telegram, 'hi', reply(BOB), { replyTo: words(bob) }, FOREIGN],
+    ["the sender's own", telegram, 'hi', reply(USERS.person), { replyTo: words(ada) }, []],
+    ["the bot's own", telegram, 'hi', reply(USERS.self), { replyTo: words({ id: '99', name: 'Help' }) }, []],
+    ['an own forward of another', telegram, 'hi', reply(USERS.person, origin(BOB)), { replyTo: words(bob) }, FOREIGN],
+    ["an inline bot's text", telegram, 'hi', reply(USERS.person, { via_bot: {} }), { replyTo: words(ada) }, FOREIGN],
+    [
+      'a part',
+      telegram,
+      'hi',
+      { ...reply(BOB), quote: { text: 'b' } },
+      { replyTo: { text: 'b', author: bob } },
+      FOREIGN,
+    ],
+    ['another chat', telegram, 'hi', { external_reply: { origin: {} }, quote: words() }, { replyTo: words() }, FOREIGN],
+    ["no topic's opening", telegram, 'hi', reply(BOB, { forum_topic_created: {} }), {}, []],
+    ['a forward', telegram, 'a < b', origin(BOB), { text: '', forwarded: words(bob) }, FOREIGN],
+    ['a hidden forward', telegram, 'a < b', origin(undefined), { text: '', forwarded: words() }, FOREIGN],
+    ['a bare forward', slack, '', share({ is_msg_unfurl: true }), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
+    ['a forward', slack, 'hi', share({ is_msg_unfurl: true }), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
+    ['a share', slack, 'hi', share({}), { forwarded: words({ id: 'UADA' }) }, FOREIGN],
+    ['no link preview', slack, 'hi', { attachments: [{ from_url: 'https://a.example', text: 'x' }] }, {}, []],
+    ["another's message", discord, 'hi', referenced('8', 'Bob'), { replyTo: words(bob) }, FOREIGN],
+    ["the sender's own", discord, 'hi', referenced('7', 'Ada'), { replyTo: words(ada) }, []],
+    [
+      'an own forward',
+      discord,
+      'hi',
+      referenced('7', 'Ada', { content: '', ...snapshots }),
+      { replyTo: words() },
+      FOREIGN,
+    ],
+    ['a forward', discord, '', snapshots, { forwarded: words() }, FOREIGN],
+    [
+      'a reply',
+      teams,
+      '<quoted messageId="1"/> hi',
+      { entities: [{ type: 'quotedReply', quotedReply }] },
+      { text: 'hi', replyTo: words({ id: '29:ada' }) },
+      FOREIGN,
+    ],
+    ['a reply', gchat, 'hi', quotedIn('REPLY'), { replyTo: words() }, FOREIGN],
+    ['a forward', gchat, '', quotedIn('FORWARD'), { forwarded: words() }, FOREIGN],
+    ['a forward', whatsapp, 'a < b', { context: { forwarded: true } }, { text: '', forwarded: words() }, FOREIGN],
+  ].map((row: any[]) => [row[1].name, ...row]),
+)('quotes on %s: %s', async (_name, _what, platform, text, raw, expected, taint) => {
   const bot = await startBot(platform, {
     channel: { untrusted: false },
     setUp: ({ intake }) => intake.before('checkText', includeQuotes()).replace('checkText', acceptAttachments()),

@@ -36,47 +36,56 @@ async function start(platform, agent, channel = {}) {
 }
 
 const slackThread = ({ api }) =>
-  api.intercept('conversations.replies', () => ({ json: { ok: true, messages: [{ ts: ROOT, user: 'UBOB', text: TEXT }] } }));
+  api.intercept('conversations.replies', () => ({
+    json: { ok: true, messages: [{ ts: ROOT, user: 'UBOB', text: TEXT }] },
+  }));
 
-it.each([
-  { platform: slack, raw: { thread_ts: ROOT }, serve: slackThread },
-  {
-    platform: discord,
-    raw: { channel_id: '1', channel_type: 11 },
-    serve: ({ api }) =>
-      api.intercept('/channels/1/messages', ({ query }) => {
-        const referenced_message = { id: '1', content: TEXT, author: { id: '8' }, timestamp: SENT };
-        return { json: query.get('before') === '9' ? [{ id: '2', type: 21, content: '', referenced_message }] : [] };
-      }),
-  },
-  {
-    platform: gchat,
-    serve: ({ api }) =>
-      api.intercept('/messages', () => {
-        const message = (id) => ({ name: `spaces/S1/messages/${id}`, text: TEXT, sender: { name: 'users/8' } });
-        return { json: { messages: [10, 9, 8].map(message) } };
-      }),
-  },
-  {
-    platform: github,
-    texts: [TEXT, TEXT],
-    serve({ api }) {
-      const comment = (id) => ({ id, body: TEXT, user: { id: 8, login: 'bob' } });
-      api.intercept('/issues/1', () => ({ json: { ...comment(1), title: 'Old', comments: 202 } }));
-      api.intercept('/comments', ({ query }) => ({ json: { 2: [6, 7], 3: [8, 9] }[query.get('page')].map(comment) }));
+it.each(
+  [
+    { platform: slack, raw: { thread_ts: ROOT }, serve: slackThread },
+    {
+      platform: discord,
+      raw: { channel_id: '1', channel_type: 11 },
+      serve: ({ api }) =>
+        api.intercept('/channels/1/messages', ({ query }) => {
+          const referenced_message = { id: '1', content: TEXT, author: { id: '8' }, timestamp: SENT };
+          return { json: query.get('before') === '9' ? [{ id: '2', type: 21, content: '', referenced_message }] : [] };
+        }),
     },
-  },
-  {
-    platform: teams,
-    raw: { channelData: { team: { id: '19:team@thread.tacv2', aadGroupId: 'team' }, channel: { id: '19:team@thread.tacv2' } } },
-    // Graph's address cannot be moved, so its client is replaced.
-    serve({ adapter }) {
-      const message = (id) => ({ id, body: { contentType: 'text', content: TEXT }, from: { user: { id: 'bob' } } });
-      const call = async () => ({ ...message('1'), value: [message('9')] });
-      Object.assign(adapter.graphReader.deps, { graph: { call } });
+    {
+      platform: gchat,
+      serve: ({ api }) =>
+        api.intercept('/messages', () => {
+          const message = (id) => ({ name: `spaces/S1/messages/${id}`, text: TEXT, sender: { name: 'users/8' } });
+          return { json: { messages: [10, 9, 8].map(message) } };
+        }),
     },
-  },
-].map((row) => ({ name: row.platform.name, ...row })))('gives an agent a $name thread', async ({ platform, raw, serve, texts }) => {
+    {
+      platform: github,
+      texts: [TEXT, TEXT],
+      serve({ api }) {
+        const comment = (id) => ({ id, body: TEXT, user: { id: 8, login: 'bob' } });
+        api.intercept('/issues/1', () => ({ json: { ...comment(1), title: 'Old', comments: 202 } }));
+        api.intercept('/comments', ({ query }) => ({ json: { 2: [6, 7], 3: [8, 9] }[query.get('page')].map(comment) }));
+      },
+    },
+    {
+      platform: teams,
+      raw: {
+        channelData: {
+          team: { id: '19:team@thread.tacv2', aadGroupId: 'team' },
+          channel: { id: '19:team@thread.tacv2' },
+        },
+      },
+      // Graph's address cannot be moved, so its client is replaced.
+      serve({ adapter }) {
+        const message = (id) => ({ id, body: { contentType: 'text', content: TEXT }, from: { user: { id: 'bob' } } });
+        const call = async () => ({ ...message('1'), value: [message('9')] });
+        Object.assign(adapter.graphReader.deps, { graph: { call } });
+      },
+    },
+  ].map((row) => ({ name: row.platform.name, ...row })),
+)('gives an agent a $name thread', async ({ platform, raw, serve, texts }) => {
   const seen = [];
   const bot = await start(platform, ({ context }) => void seen.push(context.history, context.taint));
   serve(bot);
@@ -88,7 +97,7 @@ it.each([
 
 it("keeps the thread for the follow-up, and out of another thread's memory", async () => {
   const model = modelThat(() => undefined);
-  const bot = await start(slack, { model, reply: true });
+  const bot = await start(slack, { model, reply: 'text' });
   slackThread(bot);
   await bot.say({ id: 2, mention: true, raw: { thread_ts: ROOT } });
   await bot.say({ id: 3, text: 'and then?', raw: { thread_ts: ROOT } });
@@ -115,7 +124,9 @@ it.each([true, false])('retries after a server error while it can: %s', async (w
   const ctx = executionContext({ willRetry });
   vi.spyOn(ctx, 'threadMessages').mockRejectedValue(Object.assign(new Error('down'), { status: 500 }));
 
-  expect(await runStep(loadThread(), ctx).catch(() => 'retry')).toEqual(willRetry ? 'retry' : expect.objectContaining({ calledNext: true }));
+  expect(await runStep(loadThread(), ctx).catch(() => 'retry')).toEqual(
+    willRetry ? 'retry' : expect.objectContaining({ calledNext: true }),
+  );
 });
 
 it("replays what it fetched, and takes no taint from the bot's and the sender's words", async () => {
@@ -124,7 +135,9 @@ it("replays what it fetched, and takes no taint from the bot's and the sender's 
     { id: '2', text: 'yours', fromBot: true },
   ];
   const recorded = new Map();
-  const [first, replay] = [threadMessages, []].map((threadMessages) => executionContext({ threadMessages, recorded, taint: [] }));
+  const [first, replay] = [threadMessages, []].map((threadMessages) =>
+    executionContext({ threadMessages, recorded, taint: [] }),
+  );
   for (const ctx of [first!, replay!]) await runStep(loadThread(), ctx);
 
   expect([first!.history.length, replay!.history, replay!.taint]).toEqual([1, first!.history, []]);

@@ -29,6 +29,8 @@ export interface RunRequest {
   meta?: Meta;
   /** Files to store with the run, if it is a new one. Only for a host with `keepsFiles`. */
   files?: StoredFile[];
+  /** Set if `engine.trigger` started it. Its input then has a stand-in for an author, and is no message in any chat. */
+  triggered?: true;
   /** Set for an agent without `conversation`. */
   concurrency?: { key: string; maxRuns: number };
   /** Set for an agent with `conversation`. */
@@ -52,6 +54,19 @@ export interface DecisionRequest {
   buttonId: string;
   by: { id: string; name?: string };
 }
+
+/** A sender's wish to end their unfinished runs in one chat, with all its threads. */
+export interface CancelRequest {
+  /** The same when the message that asks for it is redelivered. */
+  key: string;
+  channel: string;
+  adapter: string;
+  channelId: string;
+  authorId: string;
+}
+
+/** With `deduplicated` nothing was done, and `cancelled` counts the runs that the key cancelled the first time. */
+export type CancelResult = { cancelled: number; deduplicated: boolean };
 
 export interface StoredRun {
   agent: string;
@@ -77,4 +92,6 @@ export interface ChannelHost {
   readonly values?: Values;
   /** Resolves to whether the click decided an approval. A throw asks for it again. */
   decide?(click: DecisionRequest): Promise<boolean>;
+  /** Acts once for each key, even if it finds nothing to cancel. A throw asks for it again. */
+  cancel?(request: CancelRequest): Promise<CancelResult>;
 }

@@ -42,6 +42,12 @@ export class MessageContext implements IntakeContext {
       keepsFiles: host.keepsFiles,
       values: host.values,
       decide: host.decide && ((click) => (host as Required<ChannelHost>).decide(click)),
+      cancel:
+        host.cancel &&
+        (async (request) => {
+          await place.turn();
+          return (host as Required<ChannelHost>).cancel(request);
+        }),
       dispatch: (run) => place.turn()?.then(() => host.dispatch(run)) ?? host.dispatch(run),
     };
   }

@@ -7,7 +7,7 @@ import { judge, TRIES } from './retry-policy.js';
 import { persistently, type Runtime } from './runtime.js';
 import type { ShownReply } from './shown.js';
 
-/** How long after a timeout the steps may go on, to apologize say. */
+/** How long after a timeout or a cancellation the steps may go on, to apologize say. */
 const GRACE_MS = 10_000;
 
 const WORK = /^(sent:|model-|tool-)|:once:/;
@@ -28,6 +28,10 @@ export class Attempt {
   readonly taint: string[];
   /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */
   number = 0;
+  #cancelled: Error | undefined;
+  #sends: Promise<unknown> | undefined;
+  #caughtUp: Promise<void> | undefined;
+  #windUp?: () => void;
   #cut?: (reason: unknown) => void;
   #abandon?: (reason: unknown) => void;
   /** Why the run was taken from this attempt. */
@@ -40,7 +44,8 @@ export class Attempt {
     this.taint = [...claim.request.taint];
   }
 
-  get halted(): 'waiting' | undefined {
+  get halted(): 'waiting' | 'cancelled' | undefined {
+    if (this.#cancelled) return 'cancelled';
     return this.waitingFor.length > 0 ? 'waiting' : undefined;
   }
 
@@ -71,6 +76,12 @@ export class Attempt {
           cut(error);
         };
         this.#abandon = abandon;
+        this.#windUp = () => {
+          cancel();
+          cancel = clock.setTimeout(resolve, GRACE_MS);
+          for (const leash of [this.agent, this.steps]) leash.fail(this.#cancelled);
+          cut(this.#cancelled);
+        };
         unlink = forwardAbort(this.claim.lost, { abort: (reason) => this.interrupt(reason) });
         if (this.#taken) return abandon(this.#taken);
         work().then(resolve, reject);
@@ -82,6 +93,7 @@ export class Attempt {
       cancel();
       unlink();
       this.#abandon = undefined;
+      this.#windUp = undefined;
     }
   }
 
@@ -89,6 +101,34 @@ export class Attempt {
   interrupt(reason: unknown): void {
     this.#taken ??= reason;
     this.#abandon?.(reason);
+  }
+
+  /** Lets nothing more begin. A post that is on its way is waited for, so that it is remembered and nothing overtakes it. */
+  cancel(): void {
+    if (this.#cancelled) return;
+    this.#cancelled = new Error('The run was cancelled.');
+    this.#end(this.#cancelled);
+    // A turn of the event loop later, the code has taken note of that post.
+    void Promise.resolve(this.#sends).then(() => setImmediate(() => this.#windUp?.()));
+  }
+
+  throwIfCancelled(): void {
+    if (this.#cancelled) throw this.#cancelled;
+  }
+
+  /** Learns whether another process has cancelled the run. Calls resolve in their order, and so sends keep theirs. */
+  catchUp(): Promise<void> | undefined {
+    const { catchUp } = this.claim;
+    return catchUp && (this.#caughtUp = Promise.all([this.#caughtUp, catchUp()]).then(() => {}));
+  }
+
+  /** Makes a send, unless the run is cancelled. */
+  async send(out: () => Promise<void>): Promise<void> {
+    if (this.claim.catchUp) await this.catchUp();
+    this.throwIfCancelled();
+    const sending = out();
+    this.#sends = Promise.allSettled([this.#sends, sending]).then(() => {});
+    await sending;
   }
 
   waitFor(approval: ApprovalRecord): never {
@@ -104,6 +144,7 @@ export class Attempt {
 
   /** Tells the owner of something that does not fail the run. `problem` goes on from "run <id>". */
   report(problem: string, cause?: unknown): void {
+    if (this.#cancelled) return;
     const { id: runId, request } = this.claim;
     const error = new Error(`Agent "${request.agent}": run ${runId} ${problem}.`, cause === undefined ? {} : { cause });
     this.runtime.report(Object.assign(error, { runId }));

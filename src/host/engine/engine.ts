@@ -4,7 +4,7 @@ import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
-import type { ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
+import type { CancelRequest, CancelResult, ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
 import type { Values } from '../../core/values.js';
@@ -27,6 +27,7 @@ import { createRuns, type Runs } from './runs.js';
 import type { Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
 import { StoreHandle } from './store-handle.js';
+import { type Trigger, triggerRequest } from './trigger.js';
 
 /** One stretch from `start` to `stop`. */
 interface Life {
@@ -79,8 +80,9 @@ export class Engine implements ChannelHost {
       crowd: new Crowd(),
       values: createValues(store, clock),
     };
-    this.#store = new StoreHandle(store, { wake, report });
-    this.runs = createRuns(this.#store.use, wake);
+    const hooks = { wake, report, cancelled: (ids: string[]) => this.#life?.scheduler?.cancel(ids) };
+    this.#store = new StoreHandle(store, hooks);
+    this.runs = createRuns(this.#store.use, hooks, clock);
     this.approvals = createApprovals(this.#store.use, wake, clock);
     this.conversations = {
       erase: async (key) => {
@@ -101,6 +103,23 @@ export class Engine implements ChannelHost {
       click,
       this.values,
       createApprovals(this.#store.use, () => this.#life?.scheduler?.wake(), this.clock, click.by),
+    );
+  }
+
+  /** Cancels a sender's unfinished runs in one chat, once for each key. Channels call this. */
+  async cancel(request: CancelRequest): Promise<CancelResult> {
+    const now = this.clock.now();
+    const sender = { ...request, expiresAt: now + this.#runtime.retentionMs };
+    const { ids, deduplicated } = await this.#store.use((store) => store.cancelFrom(sender, now));
+    this.#life?.scheduler?.cancel(ids);
+    return { cancelled: ids.length, deduplicated };
+  }
+
+  /** Stores a run that no message started, once for each agent and key. It resolves after the commit. */
+  trigger(trigger: Trigger): Promise<{ runId: string; deduplicated: boolean }> {
+    const { channels } = this.#runtime;
+    return this.#store.use(async (store) =>
+      this.#add(await triggerRequest(trigger, { agents: this.agents, channels, store })),
     );
   }
 
@@ -146,7 +165,11 @@ export class Engine implements ChannelHost {
       if (!allowed) throw new ValidationError(`conversations.authorize denied agent "${agent}" this conversation.`);
     }
     if (!this.#life?.storeOpen) throw new Error('The engine is not started.');
+    return this.#add(request, files);
+  }
 
+  async #add(request: RunRequest, files?: RunRequest['files']): Promise<{ runId: string; deduplicated: boolean }> {
+    const { agent, conversation } = request;
     const id = runIdOf(request);
     const maxRuns = conversation ? 1 : (request.concurrency?.maxRuns ?? 1);
     const added = await this.#options.store.add({

@@ -1,6 +1,10 @@
 import { toError } from '../../core/errors.js';
+import { Interruption } from '../../core/failure.js';
+import type { Json } from '../../core/messages.js';
+import { mend } from '../../core/transcript.js';
 import { ExecutionPass } from '../../pipeline/compose-execution.js';
 import { runModel } from '../model/model-loop.js';
+import { asCancelled, TURN_SO_FAR } from '../stores/cancelling.js';
 import type { Ending } from '../stores/store.js';
 import { actionsOf } from './actions.js';
 import type { Agent } from './agent.js';
@@ -36,25 +40,35 @@ export async function execute(agent: Agent, attempt: Attempt, spent: number, doo
     actionsOf(new Scope(attempt, attempt.steps, `${claim.id}:step:${JSON.stringify(step)}`, started)),
   );
 
+  const turnSoFar = () => (mend(ctx.answer).length > 0 ? memory?.turn : undefined);
+  /** For a cancellation that comes before the next attempt. */
+  const keepTurn = async () => {
+    const turn = turnSoFar();
+    if (turn) await attempt.record(TURN_SO_FAR, turn as unknown as Json);
+  };
+
   try {
     await attempt.run(
       () => pass.run(runtime.steps),
       (reason) => pass.cut(reason),
     );
   } catch (cause) {
-    if (waitingFor.length === 0) {
+    if (!attempt.halted) {
       const verdict = judge(attempt, cause);
       const ending = afterError(cause, clock.now(), attempts, verdict.delayMs);
       await accept(attempt, verdict);
       await warnOwner(attempt, verdict, cause);
+      if (ending.status === 'queued' && !(cause instanceof Interruption)) await keepTurn();
       return { ending: ending.status === 'failed' ? { ...ending, turn: memory?.turn } : ending, cause };
     }
   }
   const now = clock.now();
+  if (attempt.halted === 'cancelled') return { ending: asCancelled({ now, attempts, turn: turnSoFar() }) };
   if (waitingFor.length === 0) {
     const skipped = ctx.skipped === undefined ? {} : { skipped: String(ctx.skipped) };
     return { ending: { status: 'done', now, attempts, turn: memory?.turn, ...skipped } };
   }
+  await keepTurn();
   const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
   return { ending: { status: 'waiting', now, attempts: spent, dueAt, approvalIds: waitingFor.map(({ id }) => id) } };
 }

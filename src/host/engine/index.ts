@@ -8,3 +8,4 @@ export type { Approval, Approvals } from './approvals.js';
 export { Engine } from './engine.js';
 export type { ConversationKey, EngineOptions } from './options.js';
 export type { Run, Runs } from './runs.js';
+export type { Trigger } from './trigger.js';

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import type { Clock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
 import type { RunRequest } from '../../core/host.js';
 import { checkOptions, countSchema, nameSchema } from '../../core/options.js';
-import { RUN_STATUSES, type RunQuery, type RunStatus } from '../stores/store.js';
+import { RUN_STATUSES, type RunQuery, type RunStatus, type StoreHooks } from '../stores/store.js';
 import { blankRequest, isSoundRequest } from './damage.js';
 import { isDigest } from './identifiers.js';
 import type { UseStore } from './store-handle.js';
@@ -14,7 +15,7 @@ export interface Run extends RunRequest {
   attempts: number;
   /** Why the last attempt failed. */
   error?: string;
-  /** Why a run that is done was not answered: a step's name, or the reason that it gave. */
+  /** Why a run that is done was not answered: a step's name, the reason that it gave, or `cancelled`. */
   skipped?: string;
   createdAt: Date;
   finishedAt?: Date;
@@ -25,6 +26,8 @@ export interface Runs {
   list(query?: RunQuery): Promise<Run[]>;
   /** Queues a failed run again, with fresh attempts. What it had finished is not repeated. */
   retry(id: string): Promise<void>;
+  /** Aborts an unfinished run, wherever it is. It sends nothing more, and ends `done`, skipped as `cancelled`. */
+  cancel(id: string): Promise<void>;
 }
 
 const querySchema = z.strictObject({
@@ -34,7 +37,7 @@ const querySchema = z.strictObject({
   after: z.custom(isDigest, "expected a run's id").optional(),
 });
 
-export function createRuns(use: UseStore, wake: () => void): Runs {
+export function createRuns(use: UseStore, hooks: Required<StoreHooks>, clock: Clock): Runs {
   return {
     async list(query = {}) {
       checkOptions('runs.list', querySchema, query, ValidationError);
@@ -49,7 +52,12 @@ export function createRuns(use: UseStore, wake: () => void): Runs {
     async retry(id) {
       const queued = isDigest(id) && (await use((store) => store.retry(id)));
       if (!queued) throw new ValidationError('runs.retry: no failed run has this id.');
-      wake();
+      hooks.wake();
+    },
+    async cancel(id) {
+      const cancelled = isDigest(id) && (await use((store) => store.cancel(id, clock.now())));
+      if (!cancelled) throw new ValidationError('runs.cancel: no queued, running or waiting run has this id.');
+      hooks.cancelled([id]);
     },
   };
 }

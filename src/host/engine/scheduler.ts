@@ -42,6 +42,12 @@ export class Scheduler {
     this.#notifyIdlers();
   }
 
+  /** Ends the attempts at runs that the store has as cancelled, and lets their chats go on. */
+  cancel(ids: string[]): void {
+    for (const worker of this.#workers.values()) worker.cancel(ids);
+    this.wake();
+  }
+
   async idle(): Promise<void> {
     const { store, stopping } = this.#runtime;
     await this.#sweeping;

@@ -37,14 +37,18 @@ export async function sendOnce(
 ): Promise<void> {
   const { attempt } = sender;
   const sent = {
-    has: (key: string) => attempt.recall(`sent:${key}`) !== undefined,
+    has(key: string) {
+      // Each post asks first, so a message of several parts ends here.
+      attempt.throwIfCancelled();
+      return attempt.recall(`sent:${key}`) !== undefined;
+    },
     async add(key: string) {
       if (before) await before();
       await Promise.all([onSent?.(), attempt.record(`sent:${key}`, true)]);
     },
   };
   if (!sent.has(message.key) || shown?.parts.some(({ send }) => send !== message.key)) {
-    await channel.out(message, address, { ...optionsOf(sender), sent, shown });
+    await attempt.send(() => channel.out(message, address, { ...optionsOf(sender), sent, shown }));
   }
 }
 
@@ -107,7 +111,15 @@ async function stream(sender: Sender, at: Position, content: FullContent): Promi
     const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
     if (!body.trim() || leash.failed.aborted) return;
     const message = toMessage(at, `${key}~${attempt.number}.${++count}`, { ...content, body });
-    await channel.out(message, address, { ...optionsOf(sender), shown, partial: true });
+    const keys = new Set<string>();
+    const sent = {
+      has(key: string) {
+        attempt.throwIfCancelled();
+        return keys.has(key);
+      },
+      add: (key: string) => void keys.add(key),
+    };
+    await attempt.send(() => channel.out(message, address, { ...optionsOf(sender), sent, shown, partial: true }));
   };
   const updates = everyMs === undefined ? undefined : new Updates(update, attempt.runtime.clock, everyMs);
 
@@ -115,6 +127,7 @@ async function stream(sender: Sender, at: Position, content: FullContent): Promi
   try {
     return await collect(content, (text) => {
       leash.failed.throwIfAborted();
+      attempt.throwIfCancelled();
       if (/\S/.test(text)) updates?.offer(text);
     });
   } finally {

@@ -1,5 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import { Interruption } from '../../core/failure.js';
+import { asCancelled } from '../stores/cancelling.js';
 import type { Claim, Ending } from '../stores/store.js';
 import type { Agent } from './agent.js';
 import { Attempt } from './attempt.js';
@@ -16,6 +17,8 @@ export class Worker {
   readonly #onSettled: (ending: Ending) => void;
   readonly #running = new Set<Promise<void>>();
   readonly #attempts = new Set<Attempt>();
+  /** Runs that were cancelled during the claim that is under way, and that it may bring. */
+  readonly #cancelled = new Set<string>();
   #cutOff: Interruption | undefined;
   #claiming: Promise<void> | undefined;
   /** Whether the store may hold a run that the last claim did not see. */
@@ -48,6 +51,11 @@ export class Worker {
     return [...this.#attempts].map(({ claim }) => claim.id);
   }
 
+  cancel(ids: string[]): void {
+    for (const attempt of this.#attempts) if (ids.includes(attempt.claim.id)) attempt.cancel();
+    if (this.#claiming) for (const id of ids) this.#cancelled.add(id);
+  }
+
   #shouldClaim(): boolean {
     return this.#stale && this.#running.size < this.#runtime.concurrency && !this.#runtime.stopping.aborted;
   }
@@ -61,6 +69,7 @@ export class Worker {
       this.#stale = false;
       const claim = () => store.claim(this.#agent.name, concurrency - this.#running.size);
       for (const claimed of await persistently(this.#runtime, claim).catch(() => [])) this.#start(claimed);
+      this.#cancelled.clear();
     } while (this.#shouldClaim());
     this.#claiming = undefined;
   }
@@ -89,6 +98,8 @@ export class Worker {
   async #attempt(claim: Claim): Promise<Result> {
     const { attempts, interruptions } = claim;
     const { clock } = this.#runtime;
+    if (claim.cancelled || this.#cancelled.has(claim.id))
+      return { ending: asCancelled({ now: clock.now(), attempts }) };
     if (!isSoundRequest(claim.request)) {
       const cause = new DamagedError('request');
       return { ending: afterError(cause, clock.now(), attempts + 1), cause };
@@ -97,9 +108,11 @@ export class Worker {
     if (this.#cutOff) attempt.interrupt(this.#cutOff);
     this.#attempts.add(attempt);
     try {
-      return await this.#guard.execute(this.#agent, attempt);
+      const result = await this.#guard.execute(this.#agent, attempt);
+      return attempt.halted === 'cancelled' ? { ending: asCancelled(result.ending) } : result;
     } catch (cause) {
       const now = clock.now();
+      if (attempt.halted === 'cancelled') return { ending: asCancelled({ now, attempts }) };
       if (!(cause instanceof Interruption)) return { ending: afterError(cause, now, attempts + 1), cause };
       // The next attempt may begin at once, and must know what this one has sent.
       await attempt.recorded();

@@ -1,4 +1,5 @@
 import type { Json } from '../../core/messages.js';
+import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from './cancelling.js';
 import {
   type ApprovalRecord,
   type Claim,
@@ -14,6 +15,7 @@ interface Run extends NewRun, RunRecord {
   seq: number;
   /** Whether it was claimed since it entered its lane. */
   begun?: boolean;
+  cancelled?: boolean;
   journal: Map<string, Json>;
   approvals: ApprovalRecord[];
 }
@@ -21,6 +23,7 @@ interface Run extends NewRun, RunRecord {
 /** Through JSON, so that a value comes back as it would from a durable store. */
 const copy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 const isFinished = ({ status }: Run) => status === 'done' || status === 'failed';
+const isOver = (run: Run) => run.cancelled || isFinished(run);
 
 /** A store for tests and trials. What it holds is gone when the process ends. */
 export function createMemoryStore(): Store {
@@ -64,11 +67,23 @@ export function createMemoryStore(): Store {
     if (lane.admitted === 0) lanes.delete(key);
   }
 
-  function settle(run: Run, ending: Ending): void {
+  function cancel(run: Run, now: number): void {
+    run.cancelled = true;
+    if (run.status === 'running') return;
+    const behind = lanes.get(run.lane)?.behind ?? [];
+    const admitted = run.status === 'queued' && !behind.includes(run);
+    if (behind.includes(run)) behind.splice(behind.indexOf(run), 1);
+    ready(run.request.agent).delete(run);
+    dueAt.delete(run);
+    settle(run, { status: 'done', now, attempts: run.attempts }, admitted ? 1 : 0);
+  }
+
+  function settle(run: Run, given: Ending, places = 1): void {
+    const ending = run.cancelled ? asCancelled(given, run.journal.get(TURN_SO_FAR)) : given;
     Object.assign(run, { status: ending.status, attempts: ending.attempts, error: ending.error });
     if ('dueAt' in ending) dueAt.set(run, ending.dueAt);
     else run.finishedAt = ending.now;
-    if (ending.status !== 'queued') admit(run.lane, 1);
+    if (ending.status !== 'queued') admit(run.lane, places);
     if (ending.status === 'waiting' && ending.approvalIds.some((id) => approvals.get(id)?.decision)) enqueue(run);
     if (ending.status === 'done') {
       run.skipped = ending.skipped;
@@ -184,6 +199,25 @@ export function createMemoryStore(): Store {
       enqueue(run);
       return true;
     },
+    async cancel(id, now) {
+      const run = runs.get(id);
+      if (!run || isFinished(run)) return false;
+      cancel(run, now);
+      return true;
+    },
+    async cancelFrom(sender, now) {
+      const mark = values.get(markId(sender));
+      if (mark) return fromMark(mark);
+      const own = [...runs.values()].filter((run) => !isFinished(run) && isFrom(sender, run.request));
+      for (const run of own) cancel(run, now);
+      const ids = own.map(({ id }) => id);
+      values.set(markId(sender), toMark(sender, ids));
+      return { ids, deduplicated: false };
+    },
+    async latestAt(agent, address) {
+      const run = [...runs.values()].findLast(({ request }) => request.agent === agent && request.address === address);
+      return run && copy(run.request);
+    },
     async prune(before, limit, now = before) {
       const expired = [...values].filter(([, { expiresAt = Infinity }]) => expiresAt <= now).slice(0, limit);
       for (const [id] of expired) values.delete(id);
@@ -208,12 +242,12 @@ export function createMemoryStore(): Store {
     getApproval: async (id) => structuredClone(approvals.get(id)),
     pendingApprovals: async () =>
       copy([...approvals.values()])
-        .filter(({ decision, runId }) => !decision && !isFinished(runs.get(runId) as Run))
+        .filter(({ decision, runId }) => !decision && !isOver(runs.get(runId) as Run))
         .sort((a, b) => a.expiresAt - b.expiresAt),
     async decide(id, decision) {
       const approval = approvals.get(id);
       const run = approval && runs.get(approval.runId);
-      if (!run || approval.decision || isFinished(run)) return false;
+      if (!run || approval.decision || isOver(run)) return false;
       approval.decision = copy(decision);
       if (run.status === 'waiting') enqueue(run);
       return true;

@@ -11,6 +11,7 @@ export interface RunRow {
   request: string;
   attempts: number;
   claims: number;
+  cancelled: number | boolean;
   error: string | null;
   skipped: string | null;
   created_at: number;
@@ -34,7 +35,7 @@ export function fromJsonText<T>(text: string | null): T {
   }
 }
 
-function requestOf({ request, agent }: RunRow): RunRequest {
+export function requestOf({ request, agent }: RunRow): RunRequest {
   return { ...fromJsonText<RunRequest>(request), agent };
 }
 
@@ -68,6 +69,7 @@ export function toClaim(row: RunRow, rows: JournalRow[]): Omit<Claim, 'settle'> 
     interruptions: claims - 1,
     journal,
     damaged,
+    ...(Boolean(row.cancelled) && { cancelled: true }),
   };
 }
 

@@ -1,5 +1,5 @@
 import { ValidationError } from '../../core/errors.js';
-import type { RunRequest, StoredFile } from '../../core/host.js';
+import type { CancelRequest, RunRequest, StoredFile } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalOption } from '../../core/outgoing.js';
 
@@ -67,11 +67,15 @@ export interface Claim {
   journal: Map<string, Json>;
   /** Set if some of the journal could not be read. */
   damaged?: boolean;
+  /** Set if it was cancelled while an earlier claim held it. */
+  cancelled?: boolean;
+  /** Resolves once the `cancelled` hook has heard what other processes did until now, or the store is slow to say. */
+  catchUp?: () => Promise<void>;
   /** Aborts if another process may have taken the run over: with an `Interruption`, if the store was away. */
   lost?: AbortSignal;
   /**
    * Ends the claim in one transaction; false if it was lost.
-   * A waiting run whose approval is already decided is queued instead.
+   * A waiting run whose approval is already decided is queued instead, and a cancelled one is done, whatever the ending.
    */
   settle(ending: Ending): Promise<boolean>;
 }
@@ -110,9 +114,16 @@ export interface ApprovalRecord {
 /** A value as `createValues` hands it to a store. With no `expiresAt` it stays. */
 export type StoredValue = { json: string; expiresAt?: number };
 
+/** Its key is remembered until `expiresAt`. */
+export type SenderCancellation = CancelRequest & { expiresAt: number };
+/** With `deduplicated`, the runs are those that the key cancelled the first time. */
+export type Cancelled = { ids: string[]; deduplicated: boolean };
+
 export interface StoreHooks {
   /** Says that another process may have changed something. */
   wake(): void;
+  /** Names runs that this process has claimed and another has cancelled. */
+  cancelled?(ids: string[]): void;
   report(error: Error): void;
 }
 
@@ -146,6 +157,12 @@ export interface Store {
   listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
   /** Queues a failed run again, ahead of the later ones of its lane that have not begun. False for any other. */
   retry(id: string): Promise<boolean>;
+  /** Ends an unfinished run as cancelled; false for any other. One that is running keeps its lane until it is settled. */
+  cancel(id: string, now: number): Promise<boolean>;
+  /** Cancels a sender's unfinished runs and remembers the key in one transaction, unless it knows the key. */
+  cancelFrom(sender: SenderCancellation, now: number): Promise<Cancelled>;
+  /** The agent's newest request with this address's `lookupKey`. */
+  latestAt(agent: string, address: string): Promise<RunRequest | undefined>;
   /**
    * Deletes up to `limit` runs that finished before a time, and up to `limit` values that had expired by `now`
    * (default `before`). Returns the larger count, so `limit` means that there may be more.
@@ -155,7 +172,7 @@ export interface Store {
   /** Does nothing if the id is already stored. */
   addApproval(approval: ApprovalRecord): Promise<void>;
   getApproval(id: string): Promise<ApprovalRecord | undefined>;
-  /** The undecided ones of unfinished runs, soonest to expire first. */
+  /** The undecided ones of unfinished runs that are not cancelled, soonest to expire first. */
   pendingApprovals(): Promise<ApprovalRecord[]>;
   /** Stores the first decision and queues the run, as `retry` does, if it waits. False for a later one or a finished run. */
   decide(id: string, decision: Decision): Promise<boolean>;

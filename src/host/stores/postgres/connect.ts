@@ -13,7 +13,7 @@ export interface Connection extends Database {
   close(hurry?: AbortSignal): Promise<void>;
 }
 
-/** How soon a run that another process stored is noticed. */
+/** How soon a run that another process stored or cancelled is noticed. */
 const POLL_MS = 250;
 const REPORT_EVERY_MS = 60_000;
 
@@ -63,8 +63,11 @@ export async function connect(connectionString: string, schema: string, hooks: S
   await keepSpare();
 
   const contact = new Contact(database.query, () => void keepSpare());
-  const queue = new Queue(boss, database, contact);
-  const poll = setInterval(hooks.wake, POLL_MS);
+  const queue = new Queue(boss, database, contact, hooks);
+  const poll = setInterval(() => {
+    hooks.wake();
+    queue.pollCancelled();
+  }, POLL_MS);
   return {
     ...database,
     queue,

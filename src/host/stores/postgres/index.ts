@@ -1,7 +1,17 @@
 import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
 import { checkOptions } from '../../../core/options.js';
-import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import { fromMark, isFrom, markId, toMark } from '../cancelling.js';
+import { lookupKey } from '../lookup.js';
+import {
+  type ApprovalRow,
+  fromJsonText,
+  type RunRow,
+  requestOf,
+  toApprovalRecord,
+  toJsonText,
+  toRunRecord,
+} from '../rows.js';
 import { type Store, unknownAfter } from '../store.js';
 import { type Connection, connect, loadDrivers } from './connect.js';
 import * as values from './values.js';
@@ -43,6 +53,22 @@ export function createPostgresStore(options: { connectionString: string; schema?
     claim: async (agent, limit) => db().queue.claim(agent, limit),
     release: async (now) => db().queue.release(now),
     retry: async (id) => db().transaction((tx) => db().queue.requeue(tx, id, 'failed')),
+    cancel: async (id, now) => (await db().transaction((tx) => db().queue.cancel(tx, [id], now))).length > 0,
+    cancelFrom: async (sender, now) =>
+      db().transaction(async (tx) => {
+        const mark = await values.getLocked(tx, markId(sender));
+        if (mark) return fromMark(mark);
+        const sql = 'SELECT * FROM $schema.runs WHERE author_key = $1 AND finished_at IS NULL';
+        const rows = await tx.query<RunRow>(sql, [lookupKey(sender.authorId)]);
+        const own = rows.filter((row) => isFrom(sender, requestOf(row))).map(({ id }) => id);
+        const ids = await db().queue.cancel(tx, own, now);
+        await values.set(tx, markId(sender), toMark(sender, ids));
+        return { ids, deduplicated: false };
+      }),
+    async latestAt(agent, address) {
+      const sql = 'SELECT * FROM $schema.runs WHERE address_key = $1 AND agent = $2 ORDER BY seq DESC LIMIT 1';
+      return (await db().query<RunRow>(sql, [lookupKey(address), agent])).map(requestOf)[0];
+    },
     async laterRuns(id, limit) {
       const sql = `SELECT later.* FROM $schema.runs AS own JOIN $schema.runs AS later USING (agent, lane)
         WHERE own.id = $1 AND later.job_id IS NOT NULL AND later.status = 'queued' AND later.seq > own.seq
@@ -95,7 +121,7 @@ export function createPostgresStore(options: { connectionString: string; schema?
     },
     async pendingApprovals() {
       const sql = `SELECT approvals.* FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
-        WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
+        WHERE decision IS NULL AND finished_at IS NULL AND NOT cancelled ORDER BY expires_at`;
       return (await db().query<ApprovalRow>(sql)).map(toApprovalRecord);
     },
     decide: async (id, decision) =>
@@ -103,7 +129,8 @@ export function createPostgresStore(options: { connectionString: string; schema?
         // The run's row first: a run that is just going to wait then either sees the decision or is seen waiting.
         const [run] = await tx.query<{ id: string }>(
           `SELECT id FROM $schema.runs
-           WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1) AND finished_at IS NULL FOR UPDATE`,
+           WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1)
+             AND finished_at IS NULL AND NOT cancelled FOR UPDATE`,
           [id],
         );
         const sql = 'UPDATE $schema.approvals SET decision = $2 WHERE id = $1 AND decision IS NULL RETURNING id';

@@ -33,6 +33,10 @@ export class Leases {
     return lost.signal;
   }
 
+  get jobs(): Job<unknown>[] {
+    return [...this.#held.keys()];
+  }
+
   drop(job: Job<unknown>): void {
     clearTimeout(this.#held.get(job)?.expiry);
     this.#held.delete(job);
@@ -41,7 +45,7 @@ export class Leases {
   /** Returns the jobs that were still held. */
   stop(): Job<unknown>[] {
     clearInterval(this.#heartbeat);
-    const jobs = [...this.#held.keys()];
+    const { jobs } = this;
     for (const job of jobs) this.drop(job);
     return jobs;
   }

@@ -1,3 +1,5 @@
+import { lookupKeys } from '../lookup.js';
+import { fromJsonText } from '../rows.js';
 import type { Query } from './database.js';
 
 /**
@@ -58,6 +60,11 @@ const MIGRATIONS = [
   `,
   `
   ALTER TABLE $schema.runs ADD COLUMN skipped text;
+  ALTER TABLE $schema.runs ADD COLUMN cancelled boolean NOT NULL DEFAULT false,
+    ADD COLUMN author_key bigint, ADD COLUMN address_key bigint;
+  CREATE INDEX ON $schema.runs (author_key, seq);
+  CREATE INDEX ON $schema.runs (address_key, seq);
+  CREATE INDEX ON $schema.runs (author_key) WHERE finished_at IS NULL;
 
   CREATE TABLE $schema.files (
     ref text COLLATE "C" NOT NULL,
@@ -71,6 +78,22 @@ const MIGRATIONS = [
   CREATE INDEX ON $schema.keyed_values (expires_at) WHERE expires_at IS NOT NULL;
   `,
 ];
+
+/** Here and not in SQL, where one request that is no JSON, or has a NUL, would fail them all. */
+async function fillLookupKeys(query: Query): Promise<void> {
+  const page = 'SELECT seq, request FROM $schema.runs WHERE seq > $1 ORDER BY seq LIMIT 1000';
+  for (let after: string | undefined = '0'; after !== undefined; ) {
+    const rows: { seq: string; request: string }[] = await query(page, [after]);
+    const keys = rows.map(({ request }) => lookupKeys(fromJsonText(request)));
+    await query(
+      `UPDATE $schema.runs SET author_key = found.author, address_key = found.address
+       FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) AS found (seq, author, address)
+       WHERE runs.seq = ANY($1) AND runs.seq = found.seq`,
+      [rows.map(({ seq }) => seq), keys.map(([author]) => author), keys.map(([, address]) => address)],
+    );
+    after = rows.at(-1)?.seq;
+  }
+}
 
 /** Brings a schema up to date. Call it in a transaction, so that one which is refused stays untouched. */
 export async function migrate(query: Query, schema: string): Promise<void> {
@@ -88,5 +111,6 @@ export async function migrate(query: Query, schema: string): Promise<void> {
     throw new Error(`its version ${version} is newer than ${MIGRATIONS.length}. Upgrade chatlane.`);
   }
   for (const migration of MIGRATIONS.slice(version)) await query(migration);
+  if (version === 1) await fillLookupKeys(query);
   await query('UPDATE $schema.chatlane_version SET version = $1', [MIGRATIONS.length]);
 }

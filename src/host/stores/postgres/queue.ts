@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, PgBoss } from 'pg-boss';
+import { systemClock, within } from '../../../core/clock.js';
 import { batched } from '../batch.js';
-import { claimsAfter, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
-import type { Claim, Ending, NewRun } from '../store.js';
+import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
+import { lookupKeys } from '../lookup.js';
+import { claimsAfter, fromJsonText, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import type { Claim, Ending, NewRun, NewTurn, StoreHooks } from '../store.js';
 import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
 import { LEASE_SECONDS, Leases } from './leases.js';
@@ -11,6 +14,8 @@ type RunJob = Job<{ runId: string }>;
 type Settlement = { job: RunJob; ending: Ending };
 type LaneRow = { id: string; agent: string; lane: string; max_runs: number };
 
+/** How long a send waits to hear whether its run was cancelled. */
+const CATCH_UP_MS = 250;
 const FOREVER = 2 ** 31 - 1;
 const QUEUE_OPTIONS = {
   policy: 'key_strict_fifo',
@@ -33,8 +38,18 @@ export class Queue {
   readonly #leases: Leases;
   readonly #created = new Set<string>();
   readonly #settle = batched((settlements: Settlement[]) => this.#settleAll(settlements));
+  readonly #hooks: StoreHooks;
+  readonly #findCancelled = batched(async (ids: string[]) => {
+    const sql = 'SELECT id FROM $schema.runs WHERE id = ANY($1) AND cancelled';
+    // If it fails, the next poll asks again.
+    const rows = await this.#database.query<{ id: string }>(sql, [ids]).catch(() => []);
+    if (rows.length > 0) this.#hooks.cancelled?.(rows.map(({ id }) => id));
+    return [];
+  });
+  #polling: Promise<unknown> | undefined;
 
-  constructor(boss: PgBoss, database: Database, contact: Contact) {
+  constructor(boss: PgBoss, database: Database, contact: Contact, hooks: StoreHooks) {
+    this.#hooks = hooks;
     this.#boss = boss;
     this.#database = database;
     this.#contact = contact;
@@ -58,9 +73,9 @@ export class Queue {
     return this.#database.transaction(async (tx) => {
       const [jobId, slot] = [randomUUID(), await freestSlot(tx, run)];
       const added = await tx.query(
-        `INSERT INTO $schema.runs (id, agent, lane, max_runs, slot, job_id, created_at, request)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING RETURNING id`,
-        [id, run.agent, lane, maxRuns, slot, jobId, createdAt, json],
+        `INSERT INTO $schema.runs (id, agent, lane, max_runs, slot, job_id, created_at, request, author_key, address_key)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING RETURNING id`,
+        [id, run.agent, lane, maxRuns, slot, jobId, createdAt, json, ...lookupKeys(request)],
       );
       if (added.length === 0) return false;
       for (const { ref, data } of files)
@@ -121,6 +136,7 @@ export class Queue {
       return {
         ...toClaim(row, row.journal ?? []),
         lost: this.#leases.hold(job),
+        catchUp: async () => void (await within(systemClock, CATCH_UP_MS, this.#findCancelled(row.id))),
         settle: async (ending) => {
           const settled = await this.#settle({ job, ending });
           this.#leases.drop(job);
@@ -128,6 +144,35 @@ export class Queue {
         },
       };
     });
+  }
+
+  /** Tells the engine which of the runs that it is executing have been cancelled. */
+  pollCancelled(): void {
+    this.#polling ??= Promise.all(
+      (this.#leases.jobs as RunJob[]).map(({ data }) => this.#findCancelled(data.runId)),
+    ).finally(() => (this.#polling = undefined));
+  }
+
+  /** Returns the ids of those that were unfinished. */
+  async cancel(tx: Executor, ids: string[], now: number): Promise<string[]> {
+    const rows = await tx.query<RunRow & { job_id: string | null }>(
+      `UPDATE $schema.runs SET cancelled = true WHERE id IN (
+         SELECT id FROM $schema.runs WHERE id = ANY($1) AND finished_at IS NULL ORDER BY id FOR UPDATE
+       ) RETURNING id, agent, status, attempts, job_id`,
+      [ids],
+    );
+    for (const { id, agent, attempts, job_id } of rows.filter(({ status }) => status !== 'running')) {
+      const { turn } = asCancelled({ now, attempts }, await turnSoFar(tx, id));
+      await tx.query(
+        `WITH forgotten AS (DELETE FROM $schema.journal WHERE run_id = $1)
+         UPDATE $schema.runs SET status = 'done', skipped = $2, error = NULL, job_id = NULL, due_at = NULL, finished_at = $3
+         WHERE id = $1`,
+        [id, toJsonText('cancelled'), now],
+      );
+      if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
+      if (turn) await addTurn(tx, turn);
+    }
+    return rows.map(({ id }) => id);
   }
 
   release(now: number): Promise<number | undefined> {
@@ -157,8 +202,9 @@ export class Queue {
     if (!sent) throw new Error('pg-boss did not take the job.');
   }
 
-  #settleAll(settlements: Settlement[]): Promise<boolean[]> {
+  #settleAll(given: Settlement[]): Promise<boolean[]> {
     return this.#database.transaction(async (tx) => {
+      const settlements = await heedCancelled(tx, given);
       const ours = await writeEndings(tx, settlements);
       const settled = settlements.filter((_, index) => ours[index]);
       const leaving = settled.filter(({ ending }) => ending.status !== 'queued').map(({ job }) => job);
@@ -182,15 +228,36 @@ export class Queue {
       const sql = 'SELECT 1 FROM $schema.approvals WHERE id = ANY($1) AND decision IS NOT NULL';
       if ((await query(sql, [ending.approvalIds])).length > 0) await this.requeue(tx, job.data.runId, 'waiting');
     } else if ('turn' in ending && ending.turn) {
-      const { conversation, data, keep } = ending.turn;
-      await query(
-        `WITH added AS (INSERT INTO $schema.turns (conversation, data) VALUES ($1, $2))
-         DELETE FROM $schema.turns WHERE conversation = $1
-           AND seq <= (SELECT seq FROM $schema.turns WHERE conversation = $1 ORDER BY seq DESC OFFSET $3 LIMIT 1)`,
-        [conversation, toJsonText(data), keep - 1],
-      );
+      await addTurn(tx, ending.turn);
     }
   }
+}
+
+async function addTurn({ query }: Executor, { conversation, data, keep }: NewTurn): Promise<void> {
+  await query(
+    `WITH added AS (INSERT INTO $schema.turns (conversation, data) VALUES ($1, $2))
+     DELETE FROM $schema.turns WHERE conversation = $1
+       AND seq <= (SELECT seq FROM $schema.turns WHERE conversation = $1 ORDER BY seq DESC OFFSET $3 LIMIT 1)`,
+    [conversation, toJsonText(data), keep - 1],
+  );
+}
+
+async function turnSoFar({ query }: Executor, id: string): Promise<unknown> {
+  const sql = 'SELECT value FROM $schema.journal WHERE run_id = $1 AND key = $2';
+  const [row] = await query<JournalRow>(sql, [id, toJsonText(TURN_SO_FAR)]);
+  return fromJsonText(row?.value ?? null);
+}
+
+/** Replaces the endings of cancelled runs, and locks the others against being cancelled meanwhile. */
+async function heedCancelled(tx: Executor, settlements: Settlement[]): Promise<Settlement[]> {
+  const sql = 'SELECT id, cancelled FROM $schema.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE';
+  const rows = await tx.query<RunRow>(sql, [settlements.map(({ job }) => job.data.runId)]);
+  const soFar = new Map<string, unknown>();
+  for (const { id, cancelled } of rows) if (cancelled) soFar.set(id, await turnSoFar(tx, id));
+  return settlements.map(({ job, ending }) => ({
+    job,
+    ending: soFar.has(job.data.runId) ? asCancelled(ending, soFar.get(job.data.runId)) : ending,
+  }));
 }
 
 /** Writes each ending whose lease still holds, and says which those were. */

@@ -17,10 +17,15 @@ export async function set({ query }: Executor, id: string, value: StoredValue | 
   await (value ? query(upsert, [id, value.json, value.expiresAt]) : query(remove, [id]));
 }
 
+/** Reads a value, which nobody else then writes until the transaction ends. */
+export async function getLocked(tx: Executor, id: string): Promise<StoredValue | undefined> {
+  await tx.query(`SELECT ${LOCK}`, [id]);
+  return get(tx, id);
+}
+
 export function update(db: Database, ...[id, change]: Parameters<Store['updateValue']>): Promise<void> {
   return db.transaction(async (tx) => {
-    await tx.query(`SELECT ${LOCK}`, [id]);
-    const before = await get(tx, id);
+    const before = await getLocked(tx, id);
     const after = change(before);
     if (after !== before) await set(tx, id, after);
   });

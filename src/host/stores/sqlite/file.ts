@@ -2,6 +2,8 @@ import { closeSync, mkdirSync, openSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Driver from 'better-sqlite3';
 import { toError } from '../../../core/errors.js';
+import { lookupKeys } from '../lookup.js';
+import { fromJsonText } from '../rows.js';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.js';
 
 export interface DatabaseFile {
@@ -77,6 +79,7 @@ function takeLock(lock: Driver.Database): void {
 }
 
 function migrate(db: Driver.Database): void {
+  db.function('lookup_key', (request: string, index: number) => lookupKeys(fromJsonText(request))[index]);
   for (const migration of MIGRATIONS.slice(db.pragma('user_version', { simple: true }) as number)) db.exec(migration);
   db.pragma(`application_id = ${APPLICATION_ID}`);
   db.pragma(`user_version = ${MIGRATIONS.length}`);

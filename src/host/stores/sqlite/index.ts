@@ -3,7 +3,16 @@ import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
 import { checkOptions } from '../../../core/options.js';
 import { importPeer } from '../../peers.js';
-import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toJsonText, toRunRecord } from '../rows.js';
+import { lookupKey } from '../lookup.js';
+import {
+  type ApprovalRow,
+  fromJsonText,
+  type RunRow,
+  requestOf,
+  toApprovalRecord,
+  toJsonText,
+  toRunRecord,
+} from '../rows.js';
 import { type Store, unknownAfter } from '../store.js';
 import { Connection } from './connection.js';
 import { openFile } from './file.js';
@@ -62,6 +71,12 @@ export function createSqliteStore(options: { path: string }): Store {
     claim: (agent, limit) => write((db) => queue.claim(db, agent, limit)),
     release: (now) => write((db) => queue.release(db, now)),
     retry: (id) => write((db) => queue.requeue(db, id, 'failed')),
+    cancel: (id, now) => write((db) => queue.cancel(db, id, now)),
+    cancelFrom: (sender, now) => write((db) => queue.cancelFrom(db, sender, now)),
+    async latestAt(agent, address) {
+      const sql = 'SELECT * FROM runs WHERE address_key = ? AND agent = ? ORDER BY seq DESC LIMIT 1';
+      return db().all<RunRow>(sql, lookupKey(address), agent).map(requestOf)[0];
+    },
     async laterRuns(id, limit) {
       const sql = `SELECT runs.* FROM (SELECT lane AS own_lane, seq AS own_seq FROM runs WHERE id = ?)
         CROSS JOIN runs INDEXED BY runs_in_lane ON lane = own_lane AND admitted = 0 AND seq > own_seq AND ${queue.IN_LANE}
@@ -106,13 +121,13 @@ export function createSqliteStore(options: { path: string }): Store {
     },
     async pendingApprovals() {
       const sql = `SELECT approvals.* FROM approvals JOIN runs ON runs.id = run_id
-        WHERE decision IS NULL AND finished_at IS NULL ORDER BY expires_at`;
+        WHERE decision IS NULL AND finished_at IS NULL AND NOT cancelled ORDER BY expires_at`;
       return db().all<ApprovalRow>(sql).map(toApprovalRecord);
     },
     decide: (id, decision) =>
       write((db) => {
         const sql = `UPDATE approvals SET decision = ? WHERE id = ? AND decision IS NULL
-          AND (SELECT finished_at FROM runs WHERE runs.id = run_id) IS NULL RETURNING run_id`;
+          AND (SELECT finished_at IS NULL AND NOT cancelled FROM runs WHERE runs.id = run_id) RETURNING run_id`;
         const decided = db.get<{ run_id: string }>(sql, toJsonText(decision), id);
         if (decided) queue.requeue(db, decided.run_id, 'waiting');
         return decided !== undefined;

@@ -54,6 +54,14 @@ export const MIGRATIONS = [
   ALTER TABLE runs ADD COLUMN begun INTEGER NOT NULL DEFAULT 0;
   UPDATE runs SET begun = 1 WHERE status = 'running' OR (status = 'queued' AND (claims > 0 OR attempts > 0));
 
+  ALTER TABLE runs ADD COLUMN cancelled INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE runs ADD COLUMN author_key INTEGER;
+  ALTER TABLE runs ADD COLUMN address_key INTEGER;
+  UPDATE runs SET author_key = lookup_key(request, 0), address_key = lookup_key(request, 1);
+  CREATE INDEX runs_by_author ON runs (author_key);
+  CREATE INDEX runs_by_address ON runs (address_key);
+  CREATE INDEX runs_unfinished ON runs (author_key) WHERE finished_at IS NULL;
+
   CREATE TABLE files (ref TEXT NOT NULL, run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, data BLOB NOT NULL);
   CREATE INDEX files_by_ref ON files (ref);
   CREATE INDEX files_of_run ON files (run_id);

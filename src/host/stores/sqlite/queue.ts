@@ -1,6 +1,9 @@
-import { claimsAfter, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
-import type { Claim, Ending, NewRun } from '../store.js';
+import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from '../cancelling.js';
+import { lookupKey, lookupKeys } from '../lookup.js';
+import { claimsAfter, fromJsonText, type JournalRow, type RunRow, requestOf, toClaim, toJsonText } from '../rows.js';
+import type { Cancelled, Claim, Ending, NewRun, SenderCancellation } from '../store.js';
 import type { Connection } from './connection.js';
+import * as values from './values.js';
 
 // How runs move through their lanes. Call these inside a write.
 
@@ -10,8 +13,8 @@ export const IN_LANE = "(status = 'queued' OR status = 'running')";
 type QueueRow = RunRow & { seq: number; lane: string };
 
 const INSERT = `
-  INSERT INTO runs (id, agent, lane, max_runs, created_at, request, admitted)
-  VALUES (?, ?, ?, ?, ?, ?, ? > (SELECT count(*) FROM runs WHERE lane = ? AND admitted = 1 AND ${IN_LANE}))
+  INSERT INTO runs (id, agent, lane, max_runs, created_at, request, author_key, address_key, admitted)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ? > (SELECT count(*) FROM runs WHERE lane = ? AND admitted = 1 AND ${IN_LANE}))
   ON CONFLICT (id) DO NOTHING`;
 
 const ADMIT_NEXT = `
@@ -29,7 +32,8 @@ export function add(
   { id, lane, maxRuns, request, createdAt, files = [] }: NewRun,
   json: string,
 ): boolean {
-  if (db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, maxRuns, lane) === 0) return false;
+  if (db.run(INSERT, id, request.agent, lane, maxRuns, createdAt, json, ...lookupKeys(request), maxRuns, lane) === 0)
+    return false;
   for (const { ref, data } of files) db.run('INSERT INTO files VALUES (?, ?, ?)', ref, id, data);
   return true;
 }
@@ -55,12 +59,36 @@ export function claim(db: Connection, agent: string, limit: number): Claim[] {
   }));
 }
 
-function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): boolean {
+export function cancel(db: Connection, id: string, now: number): boolean {
+  const row = db.get<QueueRow>('UPDATE runs SET cancelled = 1 WHERE id = ? AND finished_at IS NULL RETURNING *', id);
+  if (row && row.status !== 'running') settle(db, row, { status: 'done', now, attempts: row.attempts });
+  return row !== undefined;
+}
+
+export function cancelFrom(db: Connection, sender: SenderCancellation, now: number): Cancelled {
+  const mark = values.get(db, markId(sender));
+  if (mark) return fromMark(mark);
+  const sql = 'SELECT * FROM runs INDEXED BY runs_unfinished WHERE author_key = ? AND finished_at IS NULL';
+  const rows = db.all<RunRow>(sql, lookupKey(sender.authorId));
+  const ids = rows.filter((row) => isFrom(sender, requestOf(row))).map(({ id }) => id);
+  for (const id of ids) cancel(db, id, now);
+  values.set(db, markId(sender), toMark(sender, ids));
+  return { ids, deduplicated: false };
+}
+
+/** Ends a run that still has the status of `row`. */
+function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given: Ending): boolean {
+  const cancelled = db.get<{ turn: string | null }>(
+    'SELECT (SELECT value FROM journal WHERE run_id = id AND key = ?) AS turn FROM runs WHERE seq = ? AND cancelled',
+    toJsonText(TURN_SO_FAR),
+    seq,
+  );
+  const ending = cancelled ? asCancelled(given, fromJsonText(cancelled.turn)) : given;
   const { status, attempts, error } = ending;
   const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
   const changed = db.run(
     `UPDATE runs SET status = ?, attempts = ?, claims = ?, error = ?, skipped = ?, due_at = ?, finished_at = ?
-     WHERE seq = ? AND status = 'running'`,
+     WHERE seq = ? AND status = ?`,
     status,
     attempts,
     claimsAfter(ending),
@@ -69,6 +97,7 @@ function settle(db: Connection, { seq, id, lane }: QueueRow, ending: Ending): bo
     dueAt,
     finishedAt,
     seq,
+    from,
   );
   if (changed === 0) return false;
   if (status !== 'queued') db.run(ADMIT_NEXT, { lane });

@@ -1,0 +1,44 @@
+import type { RunRequest } from '../../core/host.js';
+import { fromJsonText } from './rows.js';
+import type { Cancelled, Ending, NewTurn, SenderCancellation, StoredValue } from './store.js';
+
+// What all stores share of cancelling.
+
+/** The journal's key for the turn that a run leaves if it is cancelled between two attempts. */
+export const TURN_SO_FAR = 'turn-so-far';
+
+/** What becomes of any ending once the run is cancelled. `soFar` is its `TURN_SO_FAR`, which may be damaged. */
+export function asCancelled(
+  ending: { now: number; attempts: number; turn?: NewTurn },
+  soFar?: unknown,
+): Ending & { status: 'done' } {
+  const { now, attempts, turn = isTurn(soFar) ? soFar : undefined } = ending;
+  return { status: 'done', skipped: 'cancelled', now, attempts, turn };
+}
+
+function isTurn(value: unknown): value is NewTurn {
+  const { conversation, data, keep } = Object(value) as Partial<NewTurn>;
+  return typeof conversation === 'string' && data !== undefined && Number.isInteger(keep) && Number(keep) > 0;
+}
+
+export function isFrom(sender: SenderCancellation, { channel, input, triggered }: Partial<RunRequest>): boolean {
+  return (
+    !triggered &&
+    channel === sender.channel &&
+    input?.adapter === sender.adapter &&
+    input.channelId === sender.channelId &&
+    input.message?.author?.id === sender.authorId
+  );
+}
+
+export const markId = ({ key }: SenderCancellation) => `cancel:${key}`;
+
+/** The value that says a request has been carried out. */
+export function toMark({ expiresAt }: SenderCancellation, ids: string[]): StoredValue {
+  return { json: JSON.stringify(ids), expiresAt };
+}
+
+export function fromMark({ json }: StoredValue): Cancelled {
+  const ids = fromJsonText<unknown>(json);
+  return { ids: Array.isArray(ids) ? ids : [], deduplicated: true };
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { within } from '../../core/clock.js';
+import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
+import { ChatError, InvalidAgentDefinitionError } from '../../core/errors.js';
+import { checkOptions } from '../../core/options.js';
+import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
+import { messageKey } from '../../pipeline/message-key.js';
+import { checkBehindAllowMessage } from '../../pipeline/placement.js';
+
+const MAX_CHARS = 1000;
+/** How long a request waits for its sender's messages in the chat's other threads to be stored. */
+const WAIT_MS = 5000;
+const MENTION = /<@[^<>]*>|@[\p{L}\p{M}\p{N}_.-]+(?:\[bot\])?/gu;
+/** With the dot that a Turkish İ leaves in lower case. */
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}|\u0307/gu;
+
+const optionsSchema = z.strictObject({
+  words: z
+    .array(z.string().refine((word) => bare(word) !== '', 'expected a word with a letter or a digit'))
+    .min(1)
+    .optional(),
+});
+
+/**
+ * Lets a sender cancel their unfinished runs in a chat with one of `words` (default `stop`), and says that it did.
+ * If they have none, it is an ordinary message.
+ *
+ * @example channel.intake.after('allowMessage', stopOnRequest({ words: ['stop', 'стоп'] }));
+ */
+export function stopOnRequest(options: { words?: readonly string[] } = {}): IntakeMiddleware {
+  checkOptions('stopOnRequest', optionsSchema, options);
+  const words = new Set((options.words ?? ['stop']).map(bare));
+  // The host's `cancel` waits only for its own thread, and on Slack each top-level message has another.
+  const arriving = new Map<IntakeContext, Promise<void>>();
+
+  async function cancel(ctx: IntakeContext) {
+    checkBehindAllowMessage(ctx, 'stopOnRequest', "intake.after('allowMessage', …)");
+    if (!ctx.host.cancel) throw new InvalidAgentDefinitionError('Step "stopOnRequest" needs a host with cancel().');
+    const { adapter, channelId, threadId, message } = ctx.incoming;
+    const authorId = message.author.userId;
+    const earlier = [...arriving].flatMap(([{ incoming }, stored]) =>
+      incoming.channelId === channelId && incoming.message.author.userId === authorId && incoming.threadId !== threadId
+        ? [stored]
+        : [],
+    );
+    if (earlier.length > 0) await within(ctx.clock, WAIT_MS, Promise.allSettled(earlier));
+    return ctx.host.cancel({ key: messageKey(ctx, 'stop'), channel: ctx.channel.name, adapter, channelId, authorId });
+  }
+
+  return async function stopOnRequest(ctx, next) {
+    if (isRequest(ctx, words)) {
+      const { cancelled, deduplicated } = await cancel(ctx);
+      if (cancelled > 0) {
+        ctx.outcome = { status: 'skipped', reason: 'stopped' };
+        if (!deduplicated) confirm(ctx);
+        return;
+      }
+    }
+    const stored = next();
+    arriving.set(ctx, stored);
+    await stored.finally(() => arriving.delete(ctx));
+  };
+}
+
+function isRequest({ incoming: { message, interaction } }: IntakeContext, words: Set<string>): boolean {
+  // A button's value, an edit of an old message and a file's caption mean something else.
+  if ((interaction && interaction.type !== 'command') || message.attachments?.length) return false;
+  return typeof message.text === 'string' && message.text.length <= MAX_CHARS && words.has(bare(message.text));
+}
+
+/** Only the words, in one case. */
+function bare(text: string): string {
+  const folded = text.normalize('NFKC').toUpperCase().toLowerCase().replace(INVISIBLE, '');
+  return (folded.replace(MENTION, ' ').match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join(' ');
+}
+
+/** Not awaited: a slow send would hold up the webhook's answer. A stopping channel still waits for it. */
+function confirm(ctx: IntakeContext): void {
+  const { channel, incoming } = ctx;
+  const key = messageKey(ctx, 'stopped');
+  channel.out({ kind: 'message', key, body: 'Stopped.' }, channel.to(incoming)).catch((cause: unknown) => {
+    const message = `Channel "${channel.name}", adapter "${incoming.adapter}": the reply to a request to stop failed.`;
+    ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+  });
+}

@@ -10,7 +10,8 @@ import { checkBehindAllowMessage } from '../../pipeline/placement.js';
 const MAX_CHARS = 1000;
 /** How long a request waits for its sender's messages in the chat's other threads to be stored. */
 const WAIT_MS = 5000;
-const MENTION = /<@[^<>]*>|@[\p{L}\p{M}\p{N}_.-]+(?:\[bot\])?/gu;
+/** A Latin handle ends where another script begins, since not all of them use spaces. */
+const MENTION = /<@[^<>]*>|@[\p{sc=Latin}\p{N}_.-]+(?:\[bot\])?|@[\p{L}\p{M}\p{N}_.-]+/gu;
 /** With the dot that a Turkish İ leaves in lower case. */
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}|\u0307/gu;
 
@@ -65,7 +66,14 @@ export function stopOnRequest(options: { words?: readonly string[] } = {}): Inta
 function isRequest({ incoming: { message, interaction } }: IntakeContext, words: Set<string>): boolean {
   // A button's value, an edit of an old message and a file's caption mean something else.
   if ((interaction && interaction.type !== 'command') || message.attachments?.length) return false;
-  return typeof message.text === 'string' && message.text.length <= MAX_CHARS && words.has(bare(message.text));
+  const { text, formatted } = message;
+  if (typeof text !== 'string' || text.length > MAX_CHARS) return false;
+  // In the text a mention may be a name of several words. The adapter's own reading has the bot's handle instead.
+  return words.has(bare(text)) || (text.includes('@') && words.has(bare(plain(formatted))));
+}
+
+function plain({ value, children = [] }: { value?: string; children?: object[] } = {}): string {
+  return value ?? children.map((child) => plain(child)).join(' ');
 }
 
 /** Only the words, in one case. */

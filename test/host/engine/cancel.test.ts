@@ -1,4 +1,4 @@
-import { replyOnFailure, splitText } from 'chatlane';
+import { replyOnFailure } from 'chatlane';
 import { createPostgresStore } from 'chatlane/postgres';
 import { expect, it, onTestFinished } from 'vitest';
 import { agentThat, source, startRig, until } from '../support/rig.js';
@@ -117,7 +117,9 @@ describeEachStore((newDatabase) => {
     const rig = await startRig(newDatabase(), {
       ...options,
       edit({ outbound }) {
-        outbound.use(splitText({ maxChars: 5 }));
+        outbound.use(async function byWord({ message, send }) {
+          for (const body of message.body.split(' ')) await send({ ...message, body, key: `${message.key}:${body}` });
+        });
         outbound.before('postWithTimeout', async function slow(ctx, next) {
           const post = ctx.post!;
           ctx.post = (signal) => (posting.open(), arrive.then(() => post(signal)));
@@ -129,13 +131,13 @@ describeEachStore((newDatabase) => {
     await posting;
     await cancelNth(rig);
     await rig.send('next');
-    for (let turn = 0; turn < 20; turn++) expect(await rig.statuses()).toEqual(['running', 'queued']);
-    await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+    for (let turn = 0; turn < 20; turn++) await new Promise((resolve) => setImmediate(resolve));
+    expect(await rig.statuses()).toEqual(['running', 'queued']);
     expect(histories).toEqual([]);
     arrive.open();
     await rig.engine.idle();
 
-    expect([rig.texts().map((text) => text.trim()), rig.errors]).toEqual([['aaaa', 'next'], []]);
+    expect([rig.texts(), rig.errors]).toEqual([['aaaa', 'next'], []]);
   });
 
   it('refuses a run that is finished or unknown', async () => {

@@ -77,10 +77,12 @@ it.each([
   '¡stop!',
   '\u200Fstop؟',
   'СТОП…',
+  '@bot停止',
+  '@помощник стоп',
   'İPTAL',
   'hör  AUF',
 ])('takes %j', async (text) => {
-  const rig = await start(undefined, { words: ['stop', 'стоп', 'iptal', 'Hör auf'] });
+  const rig = await start(undefined, { words: ['stop', 'стоп', '停止', 'iptal', 'Hör auf'] });
   await rig.say('go', text);
 
   expect(await rig.engine.runs.list()).toMatchObject([{ skipped: 'cancelled' }]);

@@ -10,7 +10,7 @@ const DAMAGE = `SET request = CASE seq WHEN 1 THEN '{"agent' WHEN 2 THEN '{"addr
   WHERE seq <= 3`;
 
 async function findsOldRuns(store) {
-  const { engine, histories } = formatOneBot(store, { now: Date.UTC(2030, 0, 1, 0, 1) });
+  const { engine, histories, adapter } = formatOneBot(store, { now: Date.UTC(2030, 0, 1, 0, 1) });
   onTestFinished(() => engine.stop());
   const runs = await engine.runs.list();
   const { address } = runs.find(({ input }) => input.message.text === 'coffee')!;
@@ -29,7 +29,7 @@ async function findsOldRuns(store) {
     'second',
     'third',
   ]);
-  expect(histories.has('between emits')).toBe(false);
+  expect(adapter.posts.filter(({ threadId }) => threadId === sender.channelId)).toEqual([]);
   expect(after.at(-1)).toMatchObject({ id: runId, status: 'done' });
   expect(histories.get('digest')!.at(-1)).toMatchObject({ content: 'noted: coffee' });
 }

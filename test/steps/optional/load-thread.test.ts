@@ -144,12 +144,12 @@ it("replays what it fetched, and takes no taint from the bot's and the sender's 
 });
 
 it('keeps the latest of a thread that is too long, and says so', async () => {
-  const threadMessages = [...'abcdefgh'].map((id) => ({ id, text: id.repeat(5000), fromBot: false }));
+  const threadMessages = 'abcdefgh'.split('').map((id) => ({ id, text: id.repeat(5000), fromBot: false }));
   const ctx = executionContext({ threadMessages });
   await runStep(loadThread(), ctx);
 
   expect(JSON.parse(ctx.history[0]!.content as string)).toMatchObject({
-    earlierMessages: [...'cdefgh'].map((id) => ({ text: `${id.repeat(3993)}… [cut]` })),
+    earlierMessages: 'cdefgh'.split('').map((id) => ({ text: `${id.repeat(3993)}… [cut]` })),
     olderOmitted: true,
   });
 });

@@ -1,9 +1,10 @@
 import { replyOnFailure } from 'chatlane';
 import { createPostgresStore } from 'chatlane/postgres';
+import { createSqliteStore } from 'chatlane/sqlite';
 import { expect, it, onTestFinished } from 'vitest';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
-import { describeEachStore, describePostgres } from '../support/stores.js';
+import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
 import { liveText } from '../support/stream.js';
 
 const CANCELLED = { status: 'done', skipped: 'cancelled' };
@@ -165,6 +166,22 @@ describeEachStore((newDatabase) => {
     expect(await store.listRuns({ limit: 1 })).toMatchObject([CANCELLED]);
     expect(await store.busy(['agent'])).toBe(false);
   });
+});
+
+it('does not revive a run whose process died before it could end it', async () => {
+  const store = createSqliteStore({ path: `${tempFolder()}/runs.sqlite` });
+  const rig = await startRig(() => store, agentWith(() => {}).options);
+  await rig.engine.stop();
+  const address = rig.channel.to({ adapter: 'test', threadId: 'test:direct' });
+  const { runId } = await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key: 'key' });
+  await store.open({ wake() {}, report() {} });
+  await store.claim('agent', 1);
+  await store.cancel(runId, 1);
+  await store.close();
+  await rig.restart();
+  await rig.engine.idle();
+
+  expect([await rig.engine.runs.list(), rig.texts()]).toMatchObject([[CANCELLED], []]);
 });
 
 describePostgres('two workers', (newSchema) => {

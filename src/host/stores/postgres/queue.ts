@@ -46,7 +46,7 @@ export class Queue {
     if (rows.length > 0) this.#hooks.cancelled?.(rows.map(({ id }) => id));
     return [];
   });
-  #polling: Promise<unknown> | undefined;
+  #polling = false;
 
   constructor(boss: PgBoss, database: Database, contact: Contact, hooks: StoreHooks) {
     this.#hooks = hooks;
@@ -136,7 +136,7 @@ export class Queue {
       return {
         ...toClaim(row, row.journal ?? []),
         lost: this.#leases.hold(job),
-        catchUp: async () => void (await within(systemClock, CATCH_UP_MS, this.#findCancelled(row.id))),
+        catchUp: () => within(systemClock, CATCH_UP_MS, this.#findCancelled(row.id)).then(() => {}),
         settle: async (ending) => {
           const settled = await this.#settle({ job, ending });
           this.#leases.drop(job);
@@ -148,9 +148,10 @@ export class Queue {
 
   /** Tells the engine which of the runs that it is executing have been cancelled. */
   pollCancelled(): void {
-    this.#polling ??= Promise.all(
-      (this.#leases.jobs as RunJob[]).map(({ data }) => this.#findCancelled(data.runId)),
-    ).finally(() => (this.#polling = undefined));
+    if (this.#polling) return;
+    this.#polling = true;
+    const asked = (this.#leases.jobs as RunJob[]).map(({ data }) => this.#findCancelled(data.runId));
+    void Promise.all(asked).finally(() => (this.#polling = false));
   }
 
   /** Returns the ids of those that were unfinished. */

@@ -61,7 +61,7 @@ export class ExecutionPass {
   async #call({ name, step }: Slot<ExecutionContext>, next: () => Promise<void>, hasEnded: () => boolean) {
     const ctx = this.#ctx;
     const started = new LooseEnds();
-    let [wentOn, isGroup] = [false, false];
+    let [wentOn, isGroup, returned] = [false, false, false];
     let actions: RunActions | undefined;
 
     const view = new Proxy(ctx, {
@@ -85,8 +85,10 @@ export class ExecutionPass {
 
     try {
       await step(view as ExecutionContext, () => {
-        if (wentOn || hasEnded()) {
-          const fault = wentOn ? 'twice' : 'after it had ended';
+        // It was cut off, and could not know.
+        if (hasEnded() && !returned) return Promise.resolve();
+        if (wentOn || returned) {
+          const fault = wentOn ? 'twice' : 'after it had returned';
           const problem = `Execution step "${name}" called next() ${fault}, which does nothing. Call it once, and await it.`;
           ctx.report(new InvalidAgentDefinitionError(problem));
           return Promise.resolve();
@@ -95,6 +97,7 @@ export class ExecutionPass {
         return started.watch(next());
       });
     } finally {
+      returned = true;
       await started.settle();
     }
     if (!wentOn && !isGroup) ctx.skipped ??= name;

@@ -17,7 +17,8 @@ const call = (tool: string, input: object): Answer => ({ call: [tool, JSON.strin
 /** What the model does for the latest message, and what it says once that is done. */
 function script(request: string, asked: string, results: number): Answer {
   if (asked.includes('ship it')) return results ? {} : call('offer', { question: 'Which?', choices: ['1.4', '1.5'] });
-  if (asked.includes('"value":"1.5"')) return results ? { text: 'It is **live**.' } : call('deploy', { version: '1.5' });
+  if (asked.includes('"value":"1.5"'))
+    return results ? { text: 'It is **live**.' } : call('deploy', { version: '1.5' });
   if (asked.includes('as a table')) return results ? { text: 'There.' } : call('attach', { name: 'a.csv', csv: 'a,b' });
   if (asked.includes('digest')) return { text: 'All quiet.' };
   if (asked.includes('translate')) return { text: asked.includes('Guten Morgen') ? 'Good morning' : 'What?' };
@@ -57,11 +58,17 @@ it("plays a team's day on Slack and Telegram", async () => {
     return bot.fetch(new Request(`http://localhost/channels/chat/${name}`, { method: 'POST', body, headers }));
   };
   const say = (on: typeof office, said: Said) =>
-    deliver(on, JSON.stringify(on.platform.event({ id: ++lastId, text: '', chat: 'direct', from: 'person', ...said }, on.api)));
-  const inThread = (text: string, mention = false) => say(office, { text, mention, chat: 'group', raw: { thread_ts: THREAD } });
+    deliver(
+      on,
+      JSON.stringify(on.platform.event({ id: ++lastId, text: '', chat: 'direct', from: 'person', ...said }, on.api)),
+    );
+  const inThread = (text: string, mention = false) =>
+    say(office, { text, mention, chat: 'group', raw: { thread_ts: THREAD } });
   async function click(user: string, label: string) {
     const post = office.api.calls.findLast(({ body }) => body.blocks?.includes(`"${label}"`))!.body;
-    const control = JSON.parse(post.blocks).at(-1).elements.find(({ text }) => text.text === label);
+    const control = JSON.parse(post.blocks)
+      .at(-1)
+      .elements.find(({ text }) => text.text === label);
     const { ts } = posted.findLast(({ labels }) => labels.includes(label))!;
     const payload = {
       type: 'block_actions',
@@ -72,13 +79,20 @@ it("plays a team's day on Slack and Telegram", async () => {
       message: { ts, thread_ts: post.thread_ts },
       actions: [{ ...control, action_ts: `1700000003.${lastId}` }],
     };
-    await deliver(office, String(new URLSearchParams({ payload: JSON.stringify(payload) })), 'application/x-www-form-urlencoded');
+    await deliver(
+      office,
+      String(new URLSearchParams({ payload: JSON.stringify(payload) })),
+      'application/x-www-form-urlencoded',
+    );
   }
   const posted: { ts: string; labels: string }[] = [];
   const { send } = bot.channel;
   bot.channel.send = async (message, ...rest) => {
     const receipt = await send(message, ...rest);
-    posted.push({ ts: receipt.ids[0]!, labels: message.kind === 'approval' ? 'Approve' : JSON.stringify(message.buttons ?? []) });
+    posted.push({
+      ts: receipt.ids[0]!,
+      labels: message.kind === 'approval' ? 'Approve' : JSON.stringify(message.buttons ?? []),
+    });
     return receipt;
   };
   /** Lets a burst end and all runs finish, and returns the chat's latest message. */
@@ -105,10 +119,19 @@ it("plays a team's day on Slack and Telegram", async () => {
   expect(deploy).not.toHaveBeenCalled();
   await click('ULEAD', 'Approve');
   expect(await heard(office)).toMatchObject({ text: 'It is live.', bold: ['live'] });
-  expect([deploy.mock.calls, office.chat.messages().at(-2)!.text]).toEqual([[['1.5']], expect.stringContaining('Approved by')]);
+  expect([deploy.mock.calls, office.chat.messages().at(-2)!.text]).toEqual([
+    [['1.5']],
+    expect.stringContaining('Approved by'),
+  ]);
 
   // On the phone: a quote, a picture and its question as one burst, a file, and a change of mind.
-  const quoted = { message_id: 1, date: 1, chat: { id: 7, type: 'private' }, from: { id: 8, first_name: 'Bo' }, text: 'Guten Morgen' };
+  const quoted = {
+    message_id: 1,
+    date: 1,
+    chat: { id: 7, type: 'private' },
+    from: { id: 8, first_name: 'Bo' },
+    text: 'Guten Morgen',
+  };
   await say(phone, { text: 'translate this', raw: { reply_to_message: quoted } });
   expect((await heard(phone)).text).toBe('Good morning');
   phone.api.files.set(`file-${lastId + 1}`, Buffer.from('screenshot'));
@@ -122,7 +145,13 @@ it("plays a team's day on Slack and Telegram", async () => {
   await say(phone, { text: 'Stop!' });
   await heard(phone);
   await until(() => phone.chat.messages().length === 5);
-  expect(phone.chat.messages().map(({ text, file }) => file?.name ?? text)).toEqual(['Good morning', 'Red.', 'a.csv', 'There.', expect.stringMatching(/stop/i)]);
+  expect(phone.chat.messages().map(({ text, file }) => file?.name ?? text)).toEqual([
+    'Good morning',
+    'Red.',
+    'a.csv',
+    'There.',
+    expect.stringMatching(/stop/i),
+  ]);
   expect(prompts).toHaveLength(asked);
 
   // Two machines' clocks strike nine.

@@ -21,10 +21,20 @@ async function asking(name: string, channel: object) {
   const agent = defineAgent({
     name: 'agent',
     channels: [chat.on()],
-    run: ({ context }) => context.channels.findOneOrFail('chat').emit(ELSEWHERE, { address }).catch(() => {}),
+    run: ({ context }) =>
+      context.channels
+        .findOneOrFail('chat')
+        .emit(ELSEWHERE, { address })
+        .catch(() => {}),
   });
   const onError = (error: Error) => bot.errors.push(error);
-  const engine = new Engine({ store: createMemoryStore(), agents: [agent], channels: [bot.channel], clock: bot.host.clock, onError });
+  const engine = new Engine({
+    store: createMemoryStore(),
+    agents: [agent],
+    channels: [bot.channel],
+    clock: bot.host.clock,
+    onError,
+  });
   await engine.start();
   onTestFinished(() => engine.stop());
   await bot.say(name === 'github' ? { mention: true } : {});
@@ -38,7 +48,11 @@ describe.each(RICH_PLATFORMS.filter(({ name }) => name in CLICKS))('$name', ({ n
     const bot = await asking(name, { approvers: () => isApprover });
     const [{ id }] = (await bot.engine.approvals.list()) as any;
     expect(bot.chat.messages()).toMatchObject([
-      { pings: false, code: [expect.stringContaining(ELSEWHERE.body)], buttons: [{ label: 'Approve' }, { label: 'Deny' }] },
+      {
+        pings: false,
+        code: [expect.stringContaining(ELSEWHERE.body)],
+        buttons: [{ label: 'Approve' }, { label: 'Deny' }],
+      },
     ]);
     const click = bot.clicker(bot.noticeId);
 

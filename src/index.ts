@@ -21,6 +21,7 @@ export {
 export type { ChatErrorCode } from './core/errors.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
 export type {
+  CancelRequest,
   ChannelHost,
   ConversationTarget,
   DecisionRequest,
@@ -83,6 +84,7 @@ export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
 export { showTyping } from './steps/optional/show-typing.js';
 export { skipBots } from './steps/optional/skip-bots.js';
 export { splitText } from './steps/optional/split-text.js';
+export { stopOnRequest } from './steps/optional/stop-on-request.js';
 export type { ApprovalUrl } from './steps/outbound/notice.js';
 export { online } from './steps/outbound/online.js';
 export { postWithTimeout } from './steps/outbound/post-with-timeout.js';

@@ -14,6 +14,7 @@ import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
 import { showTyping } from '../steps/optional/show-typing.js';
 import { skipBots } from '../steps/optional/skip-bots.js';
 import { splitText } from '../steps/optional/split-text.js';
+import { stopOnRequest } from '../steps/optional/stop-on-request.js';
 import { toAgent } from './agents.js';
 import { ownerPageUrl, refuseGuardedTools } from './approvals.js';
 import { createBotChannel } from './channel.js';
@@ -64,6 +65,7 @@ export function createBot(options: BotOptions): Bot {
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
   intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
+  intake.before('checkText', stopOnRequest());
   intake.before('checkText', followThreads());
   intake.before('checkText', includeQuotes());
   intake.after('checkText', acceptAttachments()).remove('checkText');

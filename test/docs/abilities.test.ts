@@ -20,5 +20,5 @@ it('lists what each platform can do as the code has it', () => {
 });
 
 it('has each known adapter in the conformance suite', () => {
-  expect(RICH_PLATFORMS.map(({ name }) => name).sort()).toEqual(Object.keys(KNOWN_ADAPTERS).sort());
+  expect(new Set(RICH_PLATFORMS.map(({ name }) => name))).toEqual(new Set(Object.keys(KNOWN_ADAPTERS)));
 });

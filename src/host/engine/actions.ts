@@ -8,6 +8,7 @@ import { runChannel } from './run-channel.js';
 import type { Scope } from './scope.js';
 import { findChannel, sendLatest } from './send.js';
 import { ShownReply } from './shown.js';
+import { sourceMessageId } from './source-message.js';
 
 /** What a context's holder can do, recorded in its scope. */
 export function actionsOf(scope: Scope): RunActions {
@@ -39,8 +40,9 @@ export function actionsOf(scope: Scope): RunActions {
       const key = `reacted:${emoji}`;
       try {
         await leash.effect(async () => {
-          if (attempt.recall(key)) return;
-          await gestures()?.react(input.message.id, emoji);
+          const messageId = sourceMessageId(input);
+          if (!messageId || attempt.recall(key)) return;
+          await gestures()?.react(messageId, emoji);
           await attempt.record(key, true);
         });
       } catch (cause) {

@@ -11,6 +11,7 @@ import { isSoundRequest } from './damage.js';
 import { judge } from './retry-policy.js';
 import { persistently } from './runtime.js';
 import { findChannel } from './send.js';
+import { sourceMessageId } from './source-message.js';
 
 const LATER_RUNS = 20;
 
@@ -95,9 +96,9 @@ export class AttemptContext implements SharedExecutionContext {
 
   readonly threadMessages = async (limit: number): Promise<ThreadMessage[]> => {
     const { channel, address, input } = this.#attempt.claim.request;
-    return (
-      (await findChannel(this.#attempt, channel).gesturesAt(address)?.threadMessages(input.message.id, limit)) ?? []
-    );
+    const before = sourceMessageId(input);
+    if (!before) return [];
+    return (await findChannel(this.#attempt, channel).gesturesAt(address)?.threadMessages(before, limit)) ?? [];
   };
 
   readonly addTaint = (...sources: string[]): void => {

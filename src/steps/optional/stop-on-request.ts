@@ -8,6 +8,7 @@ import { messageKey } from '../../pipeline/message-key.js';
 import { checkBehindAllowMessage } from '../../pipeline/placement.js';
 
 const MAX_CHARS = 1000;
+const NAMED_MAX_CHARS = 200;
 /** How long a request waits for its sender's messages in the chat's other threads to be stored. */
 const WAIT_MS = 5000;
 /** A Latin handle ends where another script begins, since not all of them use spaces. */
@@ -66,10 +67,13 @@ export function stopOnRequest(options: { words?: readonly string[] } = {}): Inta
 function isRequest({ incoming: { message, interaction } }: IntakeContext, words: Set<string>): boolean {
   // A button's value, an edit of an old message and a file's caption mean something else.
   if ((interaction && interaction.type !== 'command') || message.attachments?.length) return false;
-  const { text, formatted } = message;
+  const { text } = message;
   if (typeof text !== 'string' || text.length > MAX_CHARS) return false;
-  // In the text a mention may be a name of several words. The adapter's own reading has the bot's handle instead.
-  return words.has(bare(text)) || (text.includes('@') && words.has(bare(plain(formatted))));
+  const said = bare(text);
+  if (words.has(said)) return true;
+  // In the text a mention may be a name of several words. The adapter's own reading, which is costly, has a handle instead.
+  const mayBe = text.includes('@') && text.length <= NAMED_MAX_CHARS && [...words].some((word) => said.includes(word));
+  return mayBe && words.has(bare(plain(message.formatted)));
 }
 
 function plain({ value, children = [] }: { value?: string; children?: object[] } = {}): string {

@@ -65,9 +65,9 @@ export function createBot(options: BotOptions): Bot {
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
   intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
-  intake.before('checkText', stopOnRequest());
   intake.before('checkText', followThreads());
   intake.before('checkText', includeQuotes());
+  intake.before('checkText', stopOnRequest());
   intake.after('checkText', acceptAttachments()).remove('checkText');
   execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   execution.before('loadMemory', showTyping());

@@ -162,7 +162,7 @@ it('holds its steps by name, behind those that `use` adds', () => {
   for (const stack of [intake, execution, outbound]) stack.use((_, next) => next(), 'mine');
 
   expect([intake, execution, outbound].map(({ names }) => names.join(' '))).toEqual([
-    'mine skipBots skipSelf validateIds allowMessage replyOnRefusal stopOnRequest followThreads includeQuotes acceptAttachments resolveInvoker dispatchWithRetry',
+    'mine skipBots skipSelf validateIds allowMessage replyOnRefusal followThreads includeQuotes stopOnRequest acceptAttachments resolveInvoker dispatchWithRetry',
     'mine replyOnFailure showTyping loadMemory remember respond',
     'mine splitText retryRateLimit render prepare online postWithTimeout',
   ]);

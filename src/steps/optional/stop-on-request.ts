@@ -64,10 +64,11 @@ export function stopOnRequest(options: { words?: readonly string[] } = {}): Inta
   };
 }
 
-function isRequest({ incoming: { message, interaction } }: IntakeContext, words: Set<string>): boolean {
+function isRequest({ incoming: { message, interaction }, payload }: IntakeContext, words: Set<string>): boolean {
   // A button's value, an edit of an old message and a file's caption mean something else.
   if ((interaction && interaction.type !== 'command') || message.attachments?.length) return false;
-  const { text } = message;
+  // The payload's, from which `includeQuotes` has taken what was only forwarded.
+  const { text } = payload.message;
   if (typeof text !== 'string' || text.length > MAX_CHARS) return false;
   const said = bare(text);
   if (words.has(said)) return true;

@@ -51,7 +51,7 @@ export function actionsOf(scope: Scope): RunActions {
     },
     async typing() {
       try {
-        await gestures()?.typing(input.message.id);
+        if (input.message.id) await gestures()?.typing(input.message.id);
       } catch {
         // It is asked for every few seconds, and the reply will tell if the chat cannot be reached.
       }

@@ -1,16 +1,21 @@
+import { z } from 'zod';
 import type { Clock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
+import { checkOptions, countSchema } from '../../core/options.js';
 import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
 import { isSoundApproval } from './damage.js';
 import { isDigest } from './identifiers.js';
 import type { UseStore } from './store-handle.js';
 
-export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'decision' | 'expiresAt'> {
+export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt'> {
   status: 'pending' | Decision['status'];
   /** The option that the owner chose. */
   option?: string;
   /** The approver who decided it in a chat. */
   by?: Decision['by'];
+  /** Neither time is known of an approval in format 1. */
+  askedAt?: Date;
+  decidedAt?: Date;
   expiresAt: Date;
 }
 
@@ -18,16 +23,28 @@ export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'd
 export interface Approvals {
   /** The pending ones, soonest to expire first. */
   list(): Promise<Approval[]>;
+  /** The decided ones, newest first and 100 at a time. `after` is the last id of the previous page. */
+  history(page?: { limit?: number; after?: string }): Promise<Approval[]>;
   get(id: string): Promise<Approval | undefined>;
   approve(id: string, choice?: { option?: string }): Promise<void>;
   deny(id: string): Promise<void>;
 }
 
+const pageSchema = z.strictObject({
+  limit: countSchema.optional(),
+  after: z.custom(isDigest, "expected an approval's id").optional(),
+});
+
 /** `by` is who makes the decisions, if that is known. */
 export function createApprovals(use: UseStore, wake: () => void, clock: Clock, by?: Decision['by']): Approvals {
-  function toApproval({ question, decision, expiresAt, ...origin }: ApprovalRecord): Approval {
+  function toApproval({ question, decision, askedAt, expiresAt, ...origin }: ApprovalRecord): Approval {
     const status = expiresAt > clock.now() ? 'pending' : 'expired';
-    return { ...origin, ...question, status, ...decision, expiresAt: new Date(expiresAt) };
+    const { at, ...decided } = decision ?? {};
+    const times = {
+      ...(askedAt !== undefined && { askedAt: new Date(askedAt) }),
+      ...(at !== undefined && { decidedAt: new Date(at) }),
+    };
+    return { ...origin, ...question, status, ...decided, ...times, expiresAt: new Date(expiresAt) };
   }
 
   /** Nobody can decide on a damaged one, so its run is woken, to fail on it. */
@@ -50,7 +67,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     if (!approval) throw new ValidationError('No approval has this id.');
     if (approval.status !== 'pending') throw new ValidationError(`This approval is already ${approval.status}.`);
     if (decision.status === 'approved') checkChoice(approval, decision.option);
-    if (await use((store) => store.decide(id, { ...decision, by }))) return wake();
+    if (await use((store) => store.decide(id, { ...decision, by, at: clock.now() }))) return wake();
     if ((await get(id))?.status !== 'pending') throw new ValidationError('This approval is already decided.');
     throw new ValidationError("This approval's run has ended, so nothing waits for it. If it failed, retry it first.");
   }
@@ -60,6 +77,12 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     async list() {
       const records = await use((store) => store.pendingApprovals());
       return (await sound(records)).filter(({ status }) => status === 'pending');
+    },
+    async history(page = {}) {
+      checkOptions('approvals.history', pageSchema, page, ValidationError);
+      return (await use((store) => store.decidedApprovals(page.limit ?? 100, page.after)))
+        .filter(isSoundApproval)
+        .map(toApproval);
     },
     approve: (id, { option } = {}) => decide(id, { status: 'approved', option }),
     deny: (id) => decide(id, { status: 'denied' }),

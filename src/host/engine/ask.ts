@@ -7,6 +7,7 @@ import { closeNotice, sendNotice } from './notices.js';
 import { triesOf } from './retry-policy.js';
 import { persistently } from './runtime.js';
 import { type Destination, findChannel, type Sender } from './send.js';
+import { clip } from './timeline.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 
@@ -32,6 +33,7 @@ export async function ask(
     await store.addApproval({
       id,
       runId: claim.id,
+      askedAt: clock.now(),
       expiresAt,
       agent,
       channel,
@@ -42,9 +44,14 @@ export async function ask(
     const stored = (await store.getApproval(id)) as ApprovalRecord;
     if (stored.decision || stored.expiresAt > clock.now()) return stored;
     // Expiry is a decision like any other, so that it cannot cross with a late click.
-    await store.decide(id, { status: 'expired' });
+    await store.decide(id, { status: 'expired', at: clock.now() });
     return (await store.getApproval(id)) as ApprovalRecord;
   });
+  attempt.note({ type: 'approval', approvalId: id, text: clip(approval.question.body) }, `asked:${id}`);
+  if (approval.decision) {
+    const { at = clock.now(), ...decision } = approval.decision;
+    attempt.timeline.note({ type: 'decision', approvalId: id, ...decision }, at, `decided:${id}`);
+  }
   await closeNotice(sender, key, approval, destination);
   if (approval.decision?.status === 'expired' && (await expiredBeforeRetry(attempt, key))) {
     return ask(sender, `${key}:again`, asking, destination);

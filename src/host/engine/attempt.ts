@@ -6,6 +6,7 @@ import { Leash } from './leash.js';
 import { judge, TRIES } from './retry-policy.js';
 import { persistently, type Runtime } from './runtime.js';
 import type { ShownReply } from './shown.js';
+import { type Happening, Timeline } from './timeline.js';
 
 /** How long after a timeout or a cancellation the steps may go on, to apologize say. */
 const GRACE_MS = 10_000;
@@ -24,6 +25,7 @@ export class Attempt {
   readonly steps = new Leash();
   /** The replies that it has come to, by their keys. */
   readonly shown = new Map<string, ShownReply>();
+  readonly timeline: Timeline;
   /** Its own taint, and that of what it has read. */
   readonly taint: string[];
   /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */
@@ -41,6 +43,7 @@ export class Attempt {
   constructor(claim: Claim, runtime: Runtime) {
     this.claim = claim;
     this.runtime = runtime;
+    this.timeline = new Timeline(claim.timeline);
     this.taint = [...claim.request.taint];
   }
 
@@ -140,6 +143,10 @@ export class Attempt {
 
   willRetry(error: unknown): boolean {
     return judge(this, error).delayMs !== undefined;
+  }
+
+  note(happening: Happening, key?: string, replayed?: boolean): void {
+    this.timeline.note(happening, this.runtime.clock.now(), key, replayed);
   }
 
   /** Tells the owner of something that does not fail the run. `problem` goes on from "run <id>". */

@@ -26,6 +26,7 @@ import { Crowd } from './retry-policy.js';
 import { createRuns, type Runs } from './runs.js';
 import type { Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
+import { type Overview, readOverview, readStats, type Stats } from './stats.js';
 import { StoreHandle } from './store-handle.js';
 import { type Trigger, triggerRequest } from './trigger.js';
 
@@ -95,6 +96,16 @@ export class Engine implements ChannelHost {
   /** Keys and values that expire, for steps. They are in the store, so the engine has to be started. */
   get values(): Values {
     return this.#runtime.values;
+  }
+
+  stats(): Promise<Stats> {
+    return this.#store.use((store) => readStats(store, this.clock.now()));
+  }
+
+  /** @internal */
+  overview(): Promise<Overview> {
+    const agents = this.agents.map(({ name }) => name);
+    return this.#store.use((store) => readOverview(store, agents, this.clock.now()));
   }
 
   /** Takes an approver's click on a notice. Channels call this. */

@@ -17,6 +17,7 @@ import { Scope } from './scope.js';
 
 const ERROR_MAX_CHARS = 2000;
 const LONG_WAIT_MS = 60_000;
+const LAST_DATE = 8.64e15;
 const TIMED_OUT = 'timed-out';
 
 /** How an attempt ended, and the error behind that, if any. */
@@ -31,6 +32,7 @@ export async function execute(agent: Agent, attempt: Attempt, spent: number, doo
   const { clock } = runtime;
   const attempts = spent + 1;
   attempt.number = attempts;
+  attempt.note({ type: 'attempt', number: attempts, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
   const memory = claim.request.conversation && new StoredMemory(attempt, claim.request.conversation);
   const ctx: AttemptContext = new AttemptContext(attempt, {
     memory,
@@ -56,6 +58,13 @@ export async function execute(agent: Agent, attempt: Attempt, spent: number, doo
     if (!attempt.halted) {
       const verdict = judge(attempt, cause);
       const ending = afterError(cause, clock.now(), attempts, verdict.delayMs);
+      const retry = 'dueAt' in ending && { retryAt: new Date(Math.min(ending.dueAt, LAST_DATE)).toISOString() };
+      attempt.note({
+        type: 'error',
+        error: ending.error ?? '',
+        ...retry,
+        ...(verdict.outageMs !== undefined && { outage: true }),
+      });
       await accept(attempt, verdict);
       await warnOwner(attempt, verdict, cause);
       if (ending.status === 'queued' && !(cause instanceof Interruption)) await keepTurn();

@@ -7,5 +7,7 @@ export { type Agent, defineAgent, type FunctionAgent, type ModelAgent } from './
 export type { Approval, Approvals } from './approvals.js';
 export { Engine } from './engine.js';
 export type { ConversationKey, EngineOptions } from './options.js';
-export type { Run, Runs } from './runs.js';
+export type { Run, RunDetails, Runs } from './runs.js';
+export type { Stats } from './stats.js';
+export type { TimelineEvent } from './timeline.js';
 export type { Trigger } from './trigger.js';

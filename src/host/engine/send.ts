@@ -3,12 +3,13 @@ import type { ChatChannel } from '../../channel/chat-channel.js';
 import type { SendOptions } from '../../core/channel.js';
 import { ValidationError } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
-import type { ChannelMessage, OutgoingFile, Shown } from '../../core/outgoing.js';
+import { type ChannelMessage, type OutgoingFile, paragraphs, type Shown } from '../../core/outgoing.js';
 import { closeMarkup } from '../../text/markdown/partial.js';
 import type { Attempt } from './attempt.js';
 import { collect, type FullContent, type WholeContent } from './content.js';
 import type { Scope } from './scope.js';
 import type { ShownReply } from './shown.js';
+import { clip } from './timeline.js';
 import { Updates } from './updates.js';
 
 export interface Destination {
@@ -96,6 +97,9 @@ async function sendSaid(sender: Sender, at: Position, content: WholeContent, sai
   if (!attempt.recall(`edited:${key}`))
     await sendOnce(sender, toMessage(at, key, content), at, { shown: at.shown, onSent });
   at.shown.latest = key;
+  const files = content.files?.map(({ name }) => name);
+  const address = at.address === attempt.claim.request.address ? undefined : at.address;
+  attempt.note({ type: 'send', text: clip(paragraphs(content.title, content.body)), files, address }, key);
 }
 
 /** Reads a body to its end, and shows it as it grows, unless an earlier attempt's is there whole. */

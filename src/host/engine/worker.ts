@@ -89,14 +89,14 @@ export class Worker {
     const { ending, cause } = await this.#attempt(claim);
     const settled = await persistently(this.#runtime, () => claim.settle(ending));
     if (settled && ending.status === 'failed') {
-      const message = `Agent "${this.#agent.name}": a run failed on attempt ${ending.attempts}. engine.runs.list({ status: 'failed' }) has it.`;
+      const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
       this.#runtime.report(Object.assign(new Error(message, { cause }), { runId: claim.id }));
     }
     this.#onSettled(ending);
   }
 
   async #attempt(claim: Claim): Promise<Result> {
-    const { attempts, interruptions } = claim;
+    const { attempts } = claim;
     const { clock } = this.#runtime;
     if (claim.cancelled || this.#cancelled.has(claim.id))
       return { ending: asCancelled({ now: clock.now(), attempts }) };
@@ -107,6 +107,14 @@ export class Worker {
     const attempt = new Attempt(claim, this.#runtime);
     if (this.#cutOff) attempt.interrupt(this.#cutOff);
     this.#attempts.add(attempt);
+    const result = await this.#make(attempt).finally(() => this.#attempts.delete(attempt));
+    result.ending.timeline = attempt.timeline.toJson();
+    return result;
+  }
+
+  async #make(attempt: Attempt): Promise<Result> {
+    const { attempts, interruptions } = attempt.claim;
+    const { clock } = this.#runtime;
     try {
       const result = await this.#guard.execute(this.#agent, attempt);
       return attempt.halted === 'cancelled' ? { ending: asCancelled(result.ending) } : result;
@@ -117,8 +125,6 @@ export class Worker {
       // The next attempt may begin at once, and must know what this one has sent.
       await attempt.recorded();
       return { ending: { status: 'queued', now, dueAt: now, attempts, interruptions } };
-    } finally {
-      this.#attempts.delete(attempt);
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { ChatChannel } from '../../channel/chat-channel.js';
+import { within } from '../../core/clock.js';
 import type { Engine } from '../engine/engine.js';
 
 /** What an app serves. */
@@ -22,4 +23,20 @@ export interface Listener {
 
 export function health({ healthy }: Site): Response {
   return healthy() ? new Response('ok') : new Response('not running', { status: 503 });
+}
+
+/** A balancer's probe has to be answered, whatever the store is doing. */
+const PROBE_MS = 2000;
+
+/** Like `health`, but the store also has to take a write. */
+export async function ready(site: Site): Promise<Response> {
+  if (!site.healthy()) return health(site);
+  const { clock, values } = site.engine;
+  const probe = values.set('ready', true, PROBE_MS).then(
+    () => true,
+    () => false,
+  );
+  return (await within(clock, PROBE_MS, probe)) === true
+    ? new Response('ok')
+    : new Response('the store is away', { status: 503 });
 }

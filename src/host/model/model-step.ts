@@ -5,6 +5,7 @@ import { mend } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import type { Attempt } from '../engine/attempt.js';
 import type { AgentCall } from '../engine/run-scope.js';
+import { clip } from '../engine/timeline.js';
 import { loadAiSdk } from './ai-sdk.js';
 import { readStream } from './model-stream.js';
 
@@ -64,10 +65,11 @@ export async function askModel(
     }),
   });
 
+  const { inputTokens = 0, outputTokens = 0 } = usage;
+  const spent = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
+  attempt.note({ type: 'model', text: clip(text), usage: spent }, key, replayed);
   if (!replayed && ctx.usage) {
-    ctx.usage.inputTokens += usage.inputTokens ?? 0;
-    ctx.usage.outputTokens += usage.outputTokens ?? 0;
-    ctx.usage.totalTokens = ctx.usage.inputTokens + ctx.usage.outputTokens;
+    for (const kind of ['inputTokens', 'outputTokens', 'totalTokens'] as const) ctx.usage[kind] += spent[kind];
   }
   const cutShort = CUT_SHORT[finishReason];
   const calls = toolCalls

@@ -4,6 +4,7 @@ import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
 import { askLeave, NotApprovedError } from '../engine/ask.js';
 import { type AgentCall, runInScope } from '../engine/run-scope.js';
+import { clip } from '../engine/timeline.js';
 import { asApproved, toJson } from './tool-json.js';
 import { type AnyTool, isGuarded } from './tools.js';
 
@@ -30,6 +31,12 @@ export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Js
     outcome = await execute(agentCall, call);
     await attempt.record(call.key, outcome);
   }
+  const asText = (value: unknown) => clip(JSON.stringify(toJson(value)));
+  const result =
+    'error' in outcome
+      ? { error: clip(outcome.error) }
+      : { output: asText('output' in outcome ? outcome.output : outcome.forModel) };
+  attempt.note({ type: 'tool', name: call.name, input: asText(call.input), ...result }, call.key);
   if ('forModel' in outcome) return outcome.forModel;
   if ('error' in outcome) return { type: 'error-text', value: outcome.error };
   return { type: typeof outcome.output === 'string' ? 'text' : 'json', value: outcome.output };

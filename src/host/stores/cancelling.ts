@@ -1,4 +1,5 @@
 import type { RunRequest } from '../../core/host.js';
+import type { Json } from '../../core/messages.js';
 import { fromJsonText } from './rows.js';
 import type { Cancelled, Ending, NewTurn, SenderCancellation, StoredValue } from './store.js';
 
@@ -9,11 +10,11 @@ export const TURN_SO_FAR = 'turn-so-far';
 
 /** What becomes of any ending once the run is cancelled. `soFar` is its `TURN_SO_FAR`, which may be damaged. */
 export function asCancelled(
-  ending: { now: number; attempts: number; turn?: NewTurn },
+  ending: { now: number; attempts: number; turn?: NewTurn; timeline?: Json },
   soFar?: unknown,
 ): Ending & { status: 'done' } {
-  const { now, attempts, turn = isTurn(soFar) ? soFar : undefined } = ending;
-  return { status: 'done', skipped: 'cancelled', now, attempts, turn };
+  const { now, attempts, timeline, turn = isTurn(soFar) ? soFar : undefined } = ending;
+  return { status: 'done', skipped: 'cancelled', now, attempts, turn, timeline };
 }
 
 function isTurn(value: unknown): value is NewTurn {

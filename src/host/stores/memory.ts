@@ -1,5 +1,6 @@
 import type { Json } from '../../core/messages.js';
 import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from './cancelling.js';
+import { createMemoryReports } from './memory-reports.js';
 import {
   type ApprovalRecord,
   type Claim,
@@ -8,11 +9,11 @@ import {
   type RunRecord,
   type Store,
   type StoredValue,
-  unknownAfter,
 } from './store.js';
 
 interface Run extends NewRun, RunRecord {
   seq: number;
+  timeline?: Json;
   /** Whether it was claimed since it entered its lane. */
   begun?: boolean;
   cancelled?: boolean;
@@ -35,6 +36,8 @@ export function createMemoryStore(): Store {
   const turns = new Map<string, Json[]>();
   const values = new Map<string, StoredValue>();
   let lastSeq = 0;
+
+  const { tally, ...reports } = createMemoryReports(runs, approvals, (run) => dueAt.has(run as Run));
 
   function ready(agent: string): Set<Run> {
     if (!readyByAgent.has(agent)) readyByAgent.set(agent, new Set());
@@ -89,6 +92,8 @@ export function createMemoryStore(): Store {
       run.skipped = ending.skipped;
       run.journal.clear();
     }
+    if (given.timeline) run.timeline = copy(given.timeline);
+    if (run.finishedAt !== undefined) tally(run);
     if (!('turn' in ending && ending.turn)) return;
     const { conversation, data, keep } = ending.turn;
     turns.set(conversation, [...(turns.get(conversation) ?? []), copy(data)].slice(-keep));
@@ -100,6 +105,7 @@ export function createMemoryStore(): Store {
   }
 
   return {
+    ...reports,
     async check() {},
     async open() {},
     async close() {},
@@ -129,6 +135,7 @@ export function createMemoryStore(): Store {
           id: run.id,
           request: copy(run.request),
           createdAt: run.createdAt,
+          timeline: structuredClone(run.timeline),
           attempts: run.attempts,
           interruptions: 0,
           journal: new Map(copy([...run.journal])),
@@ -180,17 +187,6 @@ export function createMemoryStore(): Store {
         if (!isFinished(run)) counts.set(run.request.agent, (counts.get(run.request.agent) ?? 0) + 1);
       }
       return [...counts].map(([agent, count]) => ({ agent, count }));
-    },
-    async listRuns({ agent, status, limit, after }) {
-      if (after !== undefined && !runs.has(after)) unknownAfter();
-      const all = [...runs.values()];
-      return all
-        .slice(all.findIndex(({ id }) => id === after) + 1)
-        .filter((run) => (!agent || run.request.agent === agent) && (!status || run.status === status))
-        .slice(0, limit)
-        .map(({ id, status, request, attempts, error, skipped, createdAt, finishedAt }) =>
-          copy({ id, status, request, attempts, error, skipped, createdAt, finishedAt }),
-        );
     },
     async retry(id) {
       const run = runs.get(id);

@@ -14,6 +14,7 @@ export interface RunRow {
   cancelled: number | boolean;
   error: string | null;
   skipped: string | null;
+  timeline: string | null;
   created_at: number;
   finished_at: number | null;
 }
@@ -69,6 +70,7 @@ export function toClaim(row: RunRow, rows: JournalRow[]): Omit<Claim, 'settle'> 
     interruptions: claims - 1,
     journal,
     damaged,
+    ...(row.timeline !== null && { timeline: fromJsonText<Json>(row.timeline) }),
     ...(Boolean(row.cancelled) && { cancelled: true }),
   };
 }

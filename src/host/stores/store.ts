@@ -32,6 +32,11 @@ export interface RunRecord {
 export interface RunQuery {
   agent?: string;
   status?: RunStatus;
+  /** The source chat. */
+  address?: string;
+  authorId?: string;
+  /** Default `oldest`. */
+  order?: 'oldest' | 'newest';
   /** Default 100. */
   limit?: number;
   /** The id of the previous page's last run. */
@@ -46,7 +51,7 @@ export function unknownAfter(): never {
 export type NewTurn = { conversation: string; data: Json; keep: number };
 
 /** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
-export type Ending = { now: number; attempts: number; error?: string } & (
+export type Ending = { now: number; attempts: number; error?: string; timeline?: Json } & (
   | { status: 'done'; turn?: NewTurn; skipped?: string }
   | { status: 'failed'; turn?: NewTurn }
   // With `interruptions` the run is given back as it was claimed, and keeps that count.
@@ -57,6 +62,8 @@ export type Ending = { now: number; attempts: number; error?: string } & (
 /** A run that this process is to execute. */
 export interface Claim {
   id: string;
+  /** As the latest ending that had one left it. */
+  timeline?: Json;
   createdAt: number;
   request: RunRequest;
   /** How many attempts have ended. */
@@ -93,6 +100,8 @@ export interface Question {
 export interface Decision {
   status: 'approved' | 'denied' | 'expired';
   option?: string;
+  /** When it was made. Format 1 did not keep that. */
+  at?: number;
   /** The approver who clicked, if it was decided in a chat. */
   by?: { id: string; name?: string };
 }
@@ -100,6 +109,7 @@ export interface Decision {
 export interface ApprovalRecord {
   id: string;
   runId: string;
+  askedAt?: number;
   expiresAt: number;
   agent: string;
   channel: string;
@@ -119,6 +129,25 @@ export type SenderCancellation = CancelRequest & { expiresAt: number };
 /** With `deduplicated`, the runs are those that the key cancelled the first time. */
 export type Cancelled = { ids: string[]; deduplicated: boolean };
 
+/** How the runs ended that finished in one hour, counted from 1970. `totalMs` is of the answered ones. */
+export type HourTally = { hour: number; answered: number; skipped: number; failed: number; totalMs: number };
+
+/** `heldUp` counts the queued runs that wait out an outage. */
+export type Counts = Record<'queued' | 'running' | 'waiting' | 'failed' | 'heldUp', number> & {
+  oldestQueuedAt?: number;
+};
+
+/** What an operator asks of a store. None of it costs more as finished runs pile up. */
+export interface Reports {
+  /** Throws if no run has the id `after`. */
+  listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
+  getRun(id: string): Promise<(RunRecord & { timeline?: Json }) | undefined>;
+  counts(): Promise<Counts>;
+  tallies(fromHour: number): Promise<HourTally[]>;
+  /** Newest decision first, after the approval with the id `after`. */
+  decidedApprovals(limit: number, after?: string): Promise<ApprovalRecord[]>;
+}
+
 export interface StoreHooks {
   /** Says that another process may have changed something. */
   wake(): void;
@@ -132,7 +161,7 @@ export interface StoreHooks {
  * What is no longer JSON is read as `null`, or as a record that lacks its fields.
  * Get one from `createMemoryStore`, `createSqliteStore` or `createPostgresStore`: the methods are not public API.
  */
-export interface Store {
+export interface Store extends Reports {
   /** Loads the driver, and touches no database. */
   check(): Promise<void>;
   open(hooks: StoreHooks): Promise<void>;
@@ -153,8 +182,6 @@ export interface Store {
   busy(agents: string[]): Promise<boolean>;
   /** How many runs each agent has that are queued, running or waiting. */
   unfinished(): Promise<{ agent: string; count: number }[]>;
-  /** Oldest first. Throws if no run has the id `after`. */
-  listRuns(query: RunQuery & { limit: number }): Promise<RunRecord[]>;
   /** Queues a failed run again, ahead of the later ones of its lane that have not begun. False for any other. */
   retry(id: string): Promise<boolean>;
   /** Ends an unfinished run as cancelled; false for any other. One that is running keeps its lane until it is settled. */

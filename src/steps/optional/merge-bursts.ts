@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { sleep } from '../../core/clock.js';
+import type { ChatPayload } from '../../core/messages.js';
 import { checkOptions } from '../../core/options.js';
 import type { ExecutionContext, ExecutionMiddleware, LaterRun } from '../../pipeline/execution-context.js';
 
@@ -19,10 +20,15 @@ export function mergeBursts(options: { withinMs?: number } = {}): ExecutionMiddl
 
   return async function mergeBursts(ctx, next) {
     // Once, so that a run which has begun to answer is not merged on a retry.
-    if (ctx.memory && !ctx.input.interaction && (await ctx.once('merged', () => handOn(ctx, withinMs))))
+    if (ctx.memory && isWritten(ctx.input) && (await ctx.once('merged', () => handOn(ctx, withinMs))))
       ctx.skipped = 'merged';
     await next();
   };
+}
+
+/** A trigger's message has no id. */
+function isWritten({ interaction, message }: ChatPayload): boolean {
+  return !interaction && message.id !== '';
 }
 
 /** Whether a later run will answer for this one. That run is told how long the burst is by now. */
@@ -47,7 +53,7 @@ async function findSequel(
       input.threadId === own.threadId &&
       input.message.author.id === own.message.author.id,
   );
-  if (!next || next.input.interaction) return undefined;
+  if (!next || !isWritten(next.input)) return undefined;
   // An album's parts are sent at one moment, however long each takes to download.
   const { attachments, sentAt } = next.input.message;
   const sameAlbum = attachments && own.message.attachments && sentAt && sentAt === own.message.sentAt;

@@ -12,7 +12,8 @@ import {
   toJsonText,
   toRunRecord,
 } from '../rows.js';
-import { type Store, unknownAfter } from '../store.js';
+import { createSqlReports } from '../sql-reports.js';
+import type { Store } from '../store.js';
 import { type Connection, connect, loadDrivers } from './connect.js';
 import * as values from './values.js';
 
@@ -36,6 +37,10 @@ export function createPostgresStore(options: { connectionString: string; schema?
   }
 
   return {
+    ...createSqlReports(
+      (sql, values) => db().query(sql, values),
+      () => '$schema.runs',
+    ),
     async check() {
       await loadDrivers();
     },
@@ -94,15 +99,6 @@ export function createPostgresStore(options: { connectionString: string; schema?
       return db().query(`SELECT agent, count(*)::int AS count FROM $schema.runs
         WHERE job_id IS NOT NULL OR due_at IS NOT NULL GROUP BY agent`);
     },
-    async listRuns({ agent, status, after, limit }) {
-      const find = 'SELECT seq FROM $schema.runs WHERE id = $1';
-      const [last] = after === undefined ? [{ seq: '0' }] : await db().query<{ seq: string }>(find, [after]);
-      const { seq } = last ?? unknownAfter();
-      const sql = `SELECT * FROM $schema.runs WHERE seq > $1
-          AND agent = coalesce($2, agent) AND status = coalesce($3, status)
-        ORDER BY seq LIMIT $4`;
-      return (await db().query<RunRow>(sql, [seq, agent, status, limit])).map(toRunRecord);
-    },
     async prune(before, limit, now = before) {
       const sql = `DELETE FROM $schema.runs
         WHERE id IN (SELECT id FROM $schema.runs WHERE finished_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING id`;
@@ -133,8 +129,9 @@ export function createPostgresStore(options: { connectionString: string; schema?
              AND finished_at IS NULL AND NOT cancelled FOR UPDATE`,
           [id],
         );
-        const sql = 'UPDATE $schema.approvals SET decision = $2 WHERE id = $1 AND decision IS NULL RETURNING id';
-        if (!run || (await tx.query(sql, [id, toJsonText(decision)])).length === 0) return false;
+        const sql =
+          'UPDATE $schema.approvals SET decision = $2, decided_at = $3 WHERE id = $1 AND decision IS NULL RETURNING id';
+        if (!run || (await tx.query(sql, [id, toJsonText(decision), decision.at ?? 0])).length === 0) return false;
         await db().queue.requeue(tx, run.id, 'waiting');
         return true;
       }),

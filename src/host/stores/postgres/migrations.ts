@@ -66,6 +66,49 @@ const MIGRATIONS = [
   CREATE INDEX ON $schema.runs (address_key, seq);
   CREATE INDEX ON $schema.runs (author_key) WHERE finished_at IS NULL;
 
+  ALTER TABLE $schema.runs ADD COLUMN timeline text;
+  CREATE INDEX runs_by_agent ON $schema.runs (agent, seq);
+  CREATE INDEX runs_failed_by_seq ON $schema.runs (seq) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_agent ON $schema.runs (agent, seq) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_author ON $schema.runs (author_key, seq) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_address ON $schema.runs (address_key, seq) WHERE status = 'failed';
+
+  ALTER TABLE $schema.approvals ADD COLUMN decided_at float8;
+  UPDATE $schema.approvals SET decided_at = (SELECT created_at FROM $schema.runs WHERE runs.id = run_id) WHERE decision IS NOT NULL;
+  CREATE INDEX approvals_decided ON $schema.approvals (decided_at, id) WHERE decided_at IS NOT NULL;
+
+  -- How runs ended, by the hour, so that nothing has to count them. Hour -1 has how many are failed now.
+  -- In shards, so that two connections seldom wait for one row.
+  CREATE TABLE $schema.tallies (
+    hour integer, shard integer, answered integer, skipped integer, failed integer, total_ms float8,
+    PRIMARY KEY (hour, shard)
+  );
+  INSERT INTO $schema.tallies SELECT -1, 0, 0, 0, count(*), 0 FROM $schema.runs WHERE status = 'failed';
+  INSERT INTO $schema.tallies
+    SELECT floor(finished_at / 3600000), 0, sum((status = 'done')::int), 0, sum((status = 'failed')::int),
+      sum((status = 'done')::int * (finished_at - created_at))
+    FROM $schema.runs WHERE finished_at >= 0 GROUP BY 1;
+  CREATE FUNCTION $schema.tally() RETURNS trigger LANGUAGE plpgsql AS $$
+  DECLARE
+    is_answered integer := (new.status = 'done' AND new.skipped IS NULL)::int;
+    more_failed integer := (new.status IS NOT DISTINCT FROM 'failed')::int - (old.status = 'failed')::int;
+  BEGIN
+    INSERT INTO $schema.tallies AS t
+      SELECT -1, pg_backend_pid() % 16, 0, 0, more_failed, 0 WHERE more_failed <> 0
+      UNION ALL
+      SELECT floor(new.finished_at / 3600000), pg_backend_pid() % 16, is_answered, (new.skipped IS NOT NULL)::int,
+        (new.status = 'failed')::int, is_answered * (new.finished_at - new.created_at)
+      WHERE old.finished_at IS NULL AND new.finished_at >= 0
+    ON CONFLICT (hour, shard) DO UPDATE SET answered = t.answered + excluded.answered,
+      skipped = t.skipped + excluded.skipped, failed = t.failed + excluded.failed, total_ms = t.total_ms + excluded.total_ms;
+    RETURN NULL;
+  END $$;
+  CREATE TRIGGER tally_changed AFTER UPDATE ON $schema.runs FOR EACH ROW
+    WHEN (old.finished_at IS DISTINCT FROM new.finished_at OR (old.status = 'failed') <> (new.status = 'failed'))
+    EXECUTE FUNCTION $schema.tally();
+  CREATE TRIGGER tally_deleted AFTER DELETE ON $schema.runs FOR EACH ROW WHEN (old.status = 'failed')
+    EXECUTE FUNCTION $schema.tally();
+
   CREATE TABLE $schema.files (
     ref text COLLATE "C" NOT NULL,
     run_id text COLLATE "C" NOT NULL REFERENCES $schema.runs ON DELETE CASCADE,

@@ -271,6 +271,7 @@ async function writeEndings({ query }: Executor, settlements: Settlement[]): Pro
     status: ending.status,
     attempts: ending.attempts,
     claims: claimsAfter(ending),
+    timeline: toJsonText(ending.timeline),
     error: toJsonText(ending.error),
     skipped: toJsonText(ending.status === 'done' ? ending.skipped : undefined),
     ...('dueAt' in ending ? { due_at: ending.dueAt } : { finished_at: ending.now }),
@@ -278,11 +279,11 @@ async function writeEndings({ query }: Executor, settlements: Settlement[]): Pro
   const rows = await query<{ index: number }>(
     `WITH ended AS (
        UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = e.claims, error = e.error,
-         skipped = e.skipped, due_at = e.due_at, finished_at = e.finished_at,
+         skipped = e.skipped, timeline = coalesce(e.timeline, runs.timeline), due_at = e.due_at, finished_at = e.finished_at,
          job_id = CASE e.status WHEN 'queued' THEN e.job_id END
        FROM json_to_recordset($1) AS e (
          index int, id text, job_id uuid, lease int, status text, attempts int, claims int, error text, skipped text,
-         due_at float8, finished_at float8
+         timeline text, due_at float8, finished_at float8
        )
        WHERE runs.id = ANY($2) AND runs.id = e.id
          AND runs.job_id = e.job_id AND runs.lease = e.lease AND runs.status = 'running'

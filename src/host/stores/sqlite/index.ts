@@ -13,7 +13,8 @@ import {
   toJsonText,
   toRunRecord,
 } from '../rows.js';
-import { type Store, unknownAfter } from '../store.js';
+import { createSqlReports, type Select } from '../sql-reports.js';
+import type { Store } from '../store.js';
 import { Connection } from './connection.js';
 import { openFile } from './file.js';
 import * as queue from './queue.js';
@@ -42,7 +43,11 @@ export function createSqliteStore(options: { path: string }): Store {
     return open.write(() => change(open));
   }
 
+  const select: Select = async (sql, values = []) =>
+    db().all(sql.replaceAll('$schema.', ''), Object.fromEntries(values.map((value, index) => [index + 1, value])));
+
   return {
+    ...createSqlReports(select, (index) => `runs INDEXED BY ${index}`),
     async check() {
       await loadDriver();
     },
@@ -74,7 +79,8 @@ export function createSqliteStore(options: { path: string }): Store {
     cancel: (id, now) => write((db) => queue.cancel(db, id, now)),
     cancelFrom: (sender, now) => write((db) => queue.cancelFrom(db, sender, now)),
     async latestAt(agent, address) {
-      const sql = 'SELECT * FROM runs WHERE address_key = ? AND agent = ? ORDER BY seq DESC LIMIT 1';
+      const sql =
+        'SELECT * FROM runs INDEXED BY runs_by_address WHERE address_key = ? AND agent = ? ORDER BY seq DESC LIMIT 1';
       return db().all<RunRow>(sql, lookupKey(address), agent).map(requestOf)[0];
     },
     async laterRuns(id, limit) {
@@ -95,16 +101,9 @@ export function createSqliteStore(options: { path: string }): Store {
       return db().get(sql, toJsonText(agents)) !== undefined;
     },
     async unfinished() {
-      return db().all('SELECT agent, count(*) AS count FROM runs WHERE finished_at IS NULL GROUP BY agent');
-    },
-    async listRuns({ agent = null, status = null, after, limit }) {
-      const last =
-        after === undefined ? { seq: 0 } : db().get<{ seq: number }>('SELECT seq FROM runs WHERE id = ?', after);
-      const { seq } = last ?? unknownAfter();
-      const sql = `SELECT * FROM runs WHERE seq > @seq
-          AND agent = coalesce(@agent, agent) AND status = coalesce(@status, status)
-        ORDER BY seq LIMIT @limit`;
-      return db().all<RunRow>(sql, { agent, status, seq, limit }).map(toRunRecord);
+      return db().all(
+        'SELECT agent, count(*) AS count FROM runs INDEXED BY runs_unfinished WHERE finished_at IS NULL GROUP BY agent',
+      );
     },
     prune(before, limit, now = before) {
       const sql = 'DELETE FROM runs WHERE seq IN (SELECT seq FROM runs WHERE finished_at < ? LIMIT ?)';
@@ -112,7 +111,8 @@ export function createSqliteStore(options: { path: string }): Store {
     },
 
     async addApproval(approval) {
-      const sql = 'INSERT INTO approvals SELECT ?, id, ?, ?, NULL FROM runs WHERE id = ? ON CONFLICT DO NOTHING';
+      const sql =
+        'INSERT INTO approvals (id, run_id, expires_at, data) SELECT ?, id, ?, ? FROM runs WHERE id = ? ON CONFLICT DO NOTHING';
       const row = [approval.id, approval.expiresAt, toJsonText(approval), approval.runId];
       await write((db) => db.run(sql, ...row));
     },
@@ -126,9 +126,9 @@ export function createSqliteStore(options: { path: string }): Store {
     },
     decide: (id, decision) =>
       write((db) => {
-        const sql = `UPDATE approvals SET decision = ? WHERE id = ? AND decision IS NULL
+        const sql = `UPDATE approvals SET decision = ?, decided_at = ? WHERE id = ? AND decision IS NULL
           AND (SELECT finished_at IS NULL AND NOT cancelled FROM runs WHERE runs.id = run_id) RETURNING run_id`;
-        const decided = db.get<{ run_id: string }>(sql, toJsonText(decision), id);
+        const decided = db.get<{ run_id: string }>(sql, toJsonText(decision), decision.at ?? 0, id);
         if (decided) queue.requeue(db, decided.run_id, 'waiting');
         return decided !== undefined;
       }),

@@ -62,6 +62,37 @@ export const MIGRATIONS = [
   CREATE INDEX runs_by_address ON runs (address_key);
   CREATE INDEX runs_unfinished ON runs (author_key) WHERE finished_at IS NULL;
 
+  ALTER TABLE runs ADD COLUMN timeline TEXT;
+  CREATE INDEX runs_by_agent ON runs (agent);
+  CREATE INDEX runs_failed_by_seq ON runs (seq) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_agent ON runs (agent) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_author ON runs (author_key) WHERE status = 'failed';
+  CREATE INDEX runs_failed_by_address ON runs (address_key) WHERE status = 'failed';
+
+  ALTER TABLE approvals ADD COLUMN decided_at INTEGER;
+  UPDATE approvals SET decided_at = (SELECT created_at FROM runs WHERE runs.id = run_id) WHERE decision IS NOT NULL;
+  CREATE INDEX approvals_decided ON approvals (decided_at, id) WHERE decided_at IS NOT NULL;
+
+  -- How runs ended, by the hour, so that nothing has to count them. Hour -1 has how many are failed now.
+  CREATE TABLE tallies (hour INTEGER PRIMARY KEY, answered INTEGER, skipped INTEGER, failed INTEGER, total_ms REAL);
+  INSERT INTO tallies SELECT -1, 0, 0, count(*), 0 FROM runs WHERE status = 'failed';
+  INSERT INTO tallies
+    SELECT CAST(finished_at / 3600000 AS INTEGER), sum(status = 'done'), 0, sum(status = 'failed'),
+      sum(iif(status = 'done', finished_at - created_at, 0))
+    FROM runs WHERE finished_at >= 0 GROUP BY 1;
+  CREATE TRIGGER tally_ending AFTER UPDATE OF finished_at ON runs WHEN old.finished_at IS NULL AND new.finished_at >= 0
+  BEGIN
+    INSERT INTO tallies VALUES (
+      CAST(new.finished_at / 3600000 AS INTEGER), new.status = 'done' AND new.skipped IS NULL, new.skipped IS NOT NULL,
+      new.status = 'failed', iif(new.status = 'done' AND new.skipped IS NULL, new.finished_at - new.created_at, 0)
+    ) ON CONFLICT DO UPDATE SET answered = answered + excluded.answered, skipped = skipped + excluded.skipped,
+      failed = failed + excluded.failed, total_ms = total_ms + excluded.total_ms;
+  END;
+  CREATE TRIGGER tally_failed AFTER UPDATE OF status ON runs WHEN (old.status = 'failed') <> (new.status = 'failed')
+  BEGIN UPDATE tallies SET failed = failed + iif(new.status = 'failed', 1, -1) WHERE hour = -1; END;
+  CREATE TRIGGER tally_deleted AFTER DELETE ON runs WHEN old.status = 'failed'
+  BEGIN UPDATE tallies SET failed = failed - 1 WHERE hour = -1; END;
+
   CREATE TABLE files (ref TEXT NOT NULL, run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, data BLOB NOT NULL);
   CREATE INDEX files_by_ref ON files (ref);
   CREATE INDEX files_of_run ON files (run_id);

@@ -87,7 +87,8 @@ function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given
   const { status, attempts, error } = ending;
   const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
   const changed = db.run(
-    `UPDATE runs SET status = ?, attempts = ?, claims = ?, error = ?, skipped = ?, due_at = ?, finished_at = ?
+    `UPDATE runs SET status = ?, attempts = ?, claims = ?, error = ?, skipped = ?, due_at = ?, finished_at = ?,
+       timeline = coalesce(?, timeline)
      WHERE seq = ? AND status = ?`,
     status,
     attempts,
@@ -96,6 +97,7 @@ function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given
     toJsonText(status === 'done' ? ending.skipped : undefined),
     dueAt,
     finishedAt,
+    toJsonText(given.timeline),
     seq,
     from,
   );

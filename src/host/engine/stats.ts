@@ -1,0 +1,53 @@
+import type { Store } from '../stores/store.js';
+
+export interface Stats {
+  queued: number;
+  running: number;
+  waiting: number;
+  failed: number;
+  /** The age of the oldest queued run, or 0. */
+  oldestQueuedMs: number;
+}
+
+/** @internal What the console opens with. */
+export interface Overview {
+  /** How many queued runs wait out an outage. */
+  heldUp: number;
+  /** The unfinished runs of agents that the engine lacks. */
+  stranded: { agent: string; count: number }[];
+  /** The last 24, the current one last. `meanMs` is the time from a message to the end of its answer. */
+  hours: { at: Date; answered: number; skipped: number; failed: number; meanMs?: number }[];
+}
+
+const HOUR_MS = 3_600_000;
+
+export async function readStats(store: Store, now: number): Promise<Stats> {
+  const { queued, running, waiting, failed, oldestQueuedAt = now } = await store.counts();
+  return { queued, running, waiting, failed, oldestQueuedMs: Math.max(0, now - oldestQueuedAt) };
+}
+
+/** @internal */
+export async function readOverview(store: Store, agents: string[], now: number): Promise<Overview> {
+  const first = Math.floor(now / HOUR_MS) - 23;
+  const [{ heldUp }, unfinished, tallies] = await Promise.all([
+    store.counts(),
+    store.unfinished(),
+    store.tallies(first),
+  ]);
+  const hours = Array.from({ length: 24 }, (_, index) => {
+    const {
+      answered = 0,
+      skipped = 0,
+      failed = 0,
+      totalMs = 0,
+    } = tallies.find(({ hour }) => hour === first + index) ?? {};
+    return {
+      at: new Date((first + index) * HOUR_MS),
+      answered,
+      skipped,
+      failed,
+      meanMs: answered > 0 ? totalMs / answered : undefined,
+    };
+  });
+  return { heldUp, stranded: unfinished.filter(({ agent }) => !agents.includes(agent)), hours };
+}

@@ -1,0 +1,61 @@
+import type { Json } from '../../core/messages.js';
+import { matches } from './sql-reports.js';
+import { type ApprovalRecord, type HourTally, type Reports, type RunRecord, unknownAfter } from './store.js';
+
+type Run = RunRecord & { timeline?: Json; journal: Map<string, Json> };
+
+/** The memory store's reports. `tally` is to be told of each run as it finishes. */
+export function createMemoryReports(
+  runs: ReadonlyMap<string, Run>,
+  approvals: ReadonlyMap<string, ApprovalRecord>,
+  isDelayed: (run: Run) => boolean,
+): Reports & { tally(run: Run): void } {
+  const hours = new Map<number, HourTally>();
+  const toRecord = ({ id, status, request, attempts, error, skipped, createdAt, finishedAt }: Run) =>
+    JSON.parse(JSON.stringify({ id, status, request, attempts, error, skipped, createdAt, finishedAt })) as RunRecord;
+
+  return {
+    tally({ status, skipped, createdAt, finishedAt = createdAt }) {
+      const hour = Math.floor(finishedAt / 3_600_000);
+      const tally = hours.get(hour) ?? { hour, answered: 0, skipped: 0, failed: 0, totalMs: 0 };
+      const outcome = status === 'failed' ? status : skipped === undefined ? 'answered' : 'skipped';
+      tally[outcome]++;
+      if (outcome === 'answered') tally.totalMs += finishedAt - createdAt;
+      hours.set(hour, tally);
+    },
+    tallies: async (fromHour) => structuredClone([...hours.values()].filter(({ hour }) => hour >= fromHour)),
+    async listRuns(query) {
+      const { after, order, limit } = query;
+      if (after !== undefined && !runs.has(after)) unknownAfter();
+      const all = order === 'newest' ? [...runs.values()].reverse() : [...runs.values()];
+      const rest = all.slice(all.findIndex(({ id }) => id === after) + 1);
+      return rest
+        .filter((run) => matches(query, run))
+        .slice(0, limit)
+        .map(toRecord);
+    },
+    async getRun(id) {
+      const run = runs.get(id);
+      return run && { ...toRecord(run), timeline: structuredClone(run.timeline) };
+    },
+    async counts() {
+      const having = (status: Run['status']) => [...runs.values()].filter((run) => run.status === status);
+      const queued = having('queued');
+      return {
+        queued: queued.length,
+        running: having('running').length,
+        waiting: having('waiting').length,
+        failed: having('failed').length,
+        heldUp: queued.filter((run) => isDelayed(run) && Object(run.journal.get('tries')).outage).length,
+        oldestQueuedAt: queued[0]?.createdAt,
+      };
+    },
+    async decidedApprovals(limit, after) {
+      const decided = [...approvals.values()]
+        .filter(({ decision }) => decision)
+        .sort((a, b) => (b.decision?.at ?? 0) - (a.decision?.at ?? 0) || (a.id < b.id ? 1 : -1));
+      const from = decided.findIndex(({ id }) => id === after) + 1;
+      return after !== undefined && from === 0 ? [] : structuredClone(decided.slice(from, from + limit));
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import type { Json } from '../../core/messages.js';
+import { lookupKey } from './lookup.js';
+import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toRunRecord } from './rows.js';
+import { type Counts, type HourTally, type Reports, type RunQuery, type RunRecord, unknownAfter } from './store.js';
+
+/** Runs SQL that both databases take. Its values are `$1`, `$2` and so on, and `$schema.` stands before each table. */
+export type Select = <Row extends object>(sql: string, values?: unknown[]) => Promise<Row[]>;
+
+/** The `hour` of the tally that holds how many runs are failed now. */
+export const FAILED_NOW = -1;
+
+export function matches({ agent, status, address, authorId }: RunQuery, { request, ...run }: RunRecord): boolean {
+  const wanted = (filter: unknown, value: unknown) => filter === undefined || filter === value;
+  return (
+    wanted(agent, request.agent) &&
+    wanted(status, run.status) &&
+    wanted(address, request.address) &&
+    wanted(authorId, request.input?.message?.author?.id)
+  );
+}
+
+/** `runsBy` is the runs' table, read through one of its indexes where the database has to be told. */
+export function createSqlReports(select: Select, runsBy: (index: string) => string): Reports {
+  async function findRuns(query: RunQuery, from: number | undefined, limit: number) {
+    const { agent, status, address, authorId, order } = query;
+    const values: unknown[] = [];
+    const is = (test: string, value: unknown) => (value === undefined ? [] : [`${test} $${values.push(value)}`]);
+    const isUnfinished = status !== undefined && status !== 'done' && status !== 'failed';
+    const conditions = [
+      // Spelled as in the indexes. The engine has checked the status.
+      ...(status ? [`status = '${status}'`] : []),
+      ...(isUnfinished ? ['finished_at IS NULL'] : []),
+      ...is('agent =', agent),
+      ...is('author_key =', lookupKey(authorId) ?? undefined),
+      ...is('address_key =', lookupKey(address) ?? undefined),
+      ...is(order === 'newest' ? 'seq <' : 'seq >', from),
+    ];
+    const by = authorId !== undefined ? 'author' : address !== undefined ? 'address' : agent && 'agent';
+    const index = isUnfinished
+      ? 'runs_unfinished'
+      : status === 'failed'
+        ? `runs_failed_by_${by ?? 'seq'}`
+        : by && `runs_by_${by}`;
+    const sql = `SELECT * FROM ${index ? runsBy(index) : '$schema.runs'} WHERE ${conditions.join(' AND ') || 'true'}
+      ORDER BY seq ${order === 'newest' ? 'DESC' : 'ASC'} LIMIT $${values.push(limit)}`;
+    return select<RunRow & { seq: number }>(sql, values);
+  }
+
+  return {
+    async listRuns(query) {
+      const { after, limit } = query;
+      let from: number | undefined;
+      if (after !== undefined) {
+        from = (
+          (await select<{ seq: number }>('SELECT seq FROM $schema.runs WHERE id = $1', [after]))[0] ?? unknownAfter()
+        ).seq;
+      }
+      const found: RunRecord[] = [];
+      // Again only where two ids share a key.
+      for (let wanted = limit; wanted > 0; wanted = limit - found.length) {
+        const rows = await findRuns(query, from, wanted);
+        for (const run of rows.map(toRunRecord)) if (matches(query, run)) found.push(run);
+        if (rows.length < wanted) break;
+        from = rows.at(-1)?.seq;
+      }
+      return found;
+    },
+    async getRun(id) {
+      const [row] = await select<RunRow>('SELECT * FROM $schema.runs WHERE id = $1', [id]);
+      return row && { ...toRunRecord(row), timeline: fromJsonText<Json>(row.timeline) };
+    },
+    async counts() {
+      const inOutage = `due_at IS NOT NULL AND EXISTS (
+        SELECT 1 FROM $schema.journal WHERE run_id = runs.id AND key = '"tries"' AND value LIKE '%"outage"%')`;
+      const count = (where: string) => `CAST(count(*) FILTER (WHERE ${where}) AS integer)`;
+      const [row] = await select<Counts & { oldestQueuedAt: number | null }>(
+        `SELECT ${count("status = 'queued'")} AS queued, ${count("status = 'running'")} AS running,
+           ${count("status = 'waiting'")} AS waiting, ${count(`status = 'queued' AND ${inOutage}`)} AS "heldUp",
+           min(created_at) FILTER (WHERE status = 'queued') AS "oldestQueuedAt",
+           (SELECT CAST(coalesce(sum(failed), 0) AS integer) FROM $schema.tallies WHERE hour = ${FAILED_NOW}) AS failed
+         FROM ${runsBy('runs_unfinished')} WHERE finished_at IS NULL`,
+      );
+      return { ...(row as Counts), oldestQueuedAt: row?.oldestQueuedAt ?? undefined };
+    },
+    tallies: (fromHour) =>
+      select<HourTally>(
+        `SELECT hour, CAST(sum(answered) AS integer) AS answered, CAST(sum(skipped) AS integer) AS skipped,
+           CAST(sum(failed) AS integer) AS failed, sum(total_ms) AS "totalMs"
+         FROM $schema.tallies WHERE hour >= $1 GROUP BY hour`,
+        [Math.max(0, fromHour)],
+      ),
+    async decidedApprovals(limit, after) {
+      const older =
+        after === undefined
+          ? ''
+          : 'AND (decided_at, id) < (SELECT decided_at, id FROM $schema.approvals WHERE id = $2)';
+      const sql = `SELECT * FROM $schema.approvals WHERE decided_at IS NOT NULL ${older} ORDER BY decided_at DESC, id DESC LIMIT $1`;
+      return (await select<ApprovalRow>(sql, after === undefined ? [limit] : [limit, after])).map(toApprovalRecord);
+    },
+  };
+}

@@ -19,10 +19,11 @@ const botAsApp = bot.replace('await bot.start();', 'export default bot;').replac
 const echoBot = `import { createMemoryState } from '@chat-adapter/state-memory';
 const state = createMemoryState() as never;
 ${byHand}`;
-const everySubpath = Object.keys(manifest.exports)
-  .filter((subpath) => subpath !== './package.json')
-  .map((subpath, index) => `export * as subpath${index} from 'chatlane${subpath.slice(1)}';`)
-  .join('\n');
+const everySubpath = (hasTelemetry: boolean) =>
+  Object.keys(manifest.exports)
+    .filter((subpath) => subpath !== './package.json' && (hasTelemetry || subpath !== './otel'))
+    .map((subpath, index) => `export * as subpath${index} from 'chatlane${subpath.slice(1)}';`)
+    .join('\n');
 /** The README's adapter is installed from the start. */
 const optionalPeers = Object.keys(manifest.peerDependenciesMeta).filter((peer) => peer !== '@chat-adapter/telegram');
 const CLI = 'node_modules/.bin/chatlane';
@@ -56,7 +57,8 @@ describe.each([
   });
 
   async function talkTo(code: string) {
-    expect([...project.compile('bot.ts', code), ...project.compile('all.ts', everySubpath)]).toEqual([]);
+    const all = everySubpath(project.has('node_modules/@opentelemetry/api'));
+    expect([...project.compile('bot.ts', code), ...project.compile('all.ts', all)]).toEqual([]);
     expect(project.node(['all.js'])).toMatchObject({ status: 0, stderr: '' });
     project.forget();
     return project.talkTo('bot.js');
@@ -67,6 +69,12 @@ describe.each([
 
     it("type-checks and runs the README's default channel", async () => {
       expect((await talkTo(echoBot)).replies).toEqual(['hello']);
+    });
+
+    it('names the package that chatlane/otel needs', () => {
+      const { stderr } = project.node(['--input-type=module', '--eval', "import 'chatlane/otel';"]);
+
+      expect(stderr).toContain("Cannot find package '@opentelemetry/api'");
     });
 
     it.each([

@@ -1,0 +1,2 @@
+export { instrument } from './instrument.js';
+export { tracing } from './tracing.js';

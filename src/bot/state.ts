@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Lock, QueueEntry, StateAdapter } from 'chat';
 import type { Clock } from '../core/clock.js';
+import { subjectOf } from '../host/stores/erasing.js';
 import type { Store } from '../host/stores/store.js';
 import { createValues } from '../host/stores/values.js';
 
@@ -11,7 +12,7 @@ const asList = <T>(value: unknown): T[] => (Array.isArray(value) ? (value as T[]
 
 /** The Chat SDK's state, kept in an engine's store. */
 export function createStoreState(store: Store, clock: Clock): StateAdapter {
-  const values = createValues(store, clock);
+  const values = createValues(store, clock, (key) => (key.startsWith(keyOf('value', '')) ? subjectOf(key) : undefined));
 
   return {
     // The engine opens the store before its channels start, and closes it after they have stopped.

@@ -14,11 +14,13 @@ import { loadMemory } from '../../steps/execution/load-memory.js';
 import { remember } from '../../steps/execution/remember.js';
 import { respond } from '../../steps/execution/respond.js';
 import { checkModel } from '../model/ai-sdk.js';
+import type { Person } from '../stores/store.js';
 import { createValues } from '../stores/values.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
 import { checkingReads } from './damage.js';
 import { Deadline } from './deadline.js';
+import { type ErasureResult, heedingErasure, toErasure } from './erase.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
 import { decideByClick } from './notices.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
@@ -27,7 +29,7 @@ import { createRuns, type Runs } from './runs.js';
 import type { Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
 import { type Overview, readOverview, readStats, type Stats } from './stats.js';
-import { StoreHandle } from './store-handle.js';
+import { type Hold, StoreHandle } from './store-handle.js';
 import { type Trigger, triggerRequest } from './trigger.js';
 
 /** One stretch from `start` to `stop`. */
@@ -36,6 +38,7 @@ interface Life {
   /** The channels that this engine began to start. */
   channels: ChatChannel[];
   starting?: Promise<void>;
+  hold?: Hold;
   storeOpen?: boolean;
   scheduler?: Scheduler;
   stopped?: Promise<void>;
@@ -74,7 +77,7 @@ export class Engine implements ChannelHost {
     this.#options = options;
     this.#runtime = {
       ...limits,
-      store: checkingReads(store, report),
+      store: heedingErasure(checkingReads(store, report)),
       clock,
       channels,
       report,
@@ -132,6 +135,17 @@ export class Engine implements ChannelHost {
     return this.#store.use(async (store) =>
       this.#add(await triggerRequest(trigger, { agents: this.agents, channels, store })),
     );
+  }
+
+  /** Removes all that one person wrote or caused, and ends their unfinished runs. On SQLite it rewrites the file. */
+  async erase(person: Person): Promise<ErasureResult> {
+    const erasure = toErasure(person, this.agents, this.clock.now());
+    return this.#store.use(async (store) => {
+      const { runIds, turns, files } = await store.erasePerson(erasure);
+      this.#life?.scheduler?.cancel(runIds);
+      await store.scrub?.();
+      return { runs: runIds.length, turns, files };
+    });
   }
 
   /** Opens the store, starts the channels, and takes up the runs that are queued. */
@@ -205,7 +219,8 @@ export class Engine implements ChannelHost {
     const stopping = life.stopping.signal;
     setMaxListeners(0, stopping);
     const steps = this.execution.lock();
-    await this.#store.acquire();
+    life.hold = this.#store.acquire({ guest: false });
+    await life.hold.opened;
     await this.check();
     await this.#survey();
     life.storeOpen = true;
@@ -260,7 +275,7 @@ export class Engine implements ChannelHost {
       const abandoned = [...unfinished];
       life.storeOpen = false;
       this.execution.unlock();
-      const closed = this.#store.release(deadline.hurry);
+      const closed = life.hold?.release(deadline.hurry);
       await Promise.race([closed, deadline.passed]);
       if (!deadline.hurry.aborted) return;
       report(new Error(`${late}, and waited no longer for ${abandoned.join(' and ') || 'the store to close'}.`));

@@ -1,6 +1,8 @@
 import type { ConversationTarget } from '../../core/host.js';
 import type { Turn } from '../../core/run.js';
 import type { ConversationMemory } from '../../pipeline/execution-context.js';
+import { senderOf } from '../stores/erasing.js';
+import type { Person } from '../stores/store.js';
 import type { Attempt } from './attempt.js';
 import { conversationIdOf } from './identifiers.js';
 import { persistently } from './runtime.js';
@@ -11,7 +13,7 @@ type StoredTurn = Turn & { run?: string };
 export class StoredMemory implements ConversationMemory {
   readonly maxMessages: number;
   /** What the attempt's ending is to store. */
-  turn: { conversation: string; data: Turn; keep: number } | undefined;
+  turn: { conversation: string; data: Turn; keep: number; sender: Person } | undefined;
   readonly #attempt: Attempt;
   readonly #id: string;
 
@@ -32,6 +34,6 @@ export class StoredMemory implements ConversationMemory {
   save(turn: Turn): void {
     // Here, since a value that is no JSON would fail the commit that other runs share.
     const data = JSON.parse(JSON.stringify({ ...turn, run: this.#attempt.claim.id })) as StoredTurn;
-    this.turn = { conversation: this.#id, data, keep: this.maxMessages };
+    this.turn = { conversation: this.#id, data, keep: this.maxMessages, sender: senderOf(this.#attempt.claim.request) };
   }
 }

@@ -2,12 +2,26 @@ import type { Store, StoreHooks } from '../stores/store.js';
 
 export type UseStore = <T>(call: (store: Store) => Promise<T>) => Promise<T>;
 
-/** Keeps a store open while anything uses it, so that runs can be listed and decided on an engine that is stopped. */
+/** One user's hold on the open store. Release it, whether `opened` resolves or not. */
+export interface Hold {
+  opened: Promise<void>;
+  release(hurry?: AbortSignal): Promise<void>;
+}
+
+/** One stretch from opening the store to closing it. */
+interface Opening {
+  guest: boolean;
+  users: number;
+  opened: Promise<void>;
+  /** Lets the next one open. */
+  end(): void;
+}
+
+/** Keeps a store open while anything uses it. An engine that is not started uses it as a guest. */
 export class StoreHandle {
   readonly #store: Store;
   readonly #hooks: StoreHooks;
-  #users = 0;
-  #opened: Promise<void> = Promise.resolve();
+  #current: Opening | undefined;
   #closed: Promise<void> = Promise.resolve();
 
   constructor(store: Store, hooks: StoreHooks) {
@@ -15,28 +29,35 @@ export class StoreHandle {
     this.#hooks = hooks;
   }
 
-  /** Pair each call with a `release`, whether it resolves or not. */
-  acquire(): Promise<void> {
-    const open = () => this.#store.open(this.#hooks);
-    if (this.#users++ === 0) this.#opened = this.#closed.then(open, open);
-    return this.#opened;
-  }
-
-  async release(hurry?: AbortSignal): Promise<void> {
-    if (--this.#users > 0) return;
-    this.#closed = this.#opened.then(
-      () => this.#store.close(hurry),
-      () => {},
-    );
-    await this.#closed;
+  /** A start waits for the guest's calls that are under way, and then opens the store anew. */
+  acquire({ guest }: { guest: boolean }): Hold {
+    const current = this.#current;
+    const opening = current?.users && (guest || !current.guest) ? current : this.#open(guest);
+    opening.users++;
+    return {
+      opened: opening.opened,
+      release: async (hurry) => {
+        if (--opening.users > 0) return;
+        const close = () => this.#store.close(hurry);
+        await opening.opened.then(close, () => {}).finally(opening.end);
+      },
+    };
   }
 
   readonly use: UseStore = async (call) => {
+    const hold = this.acquire({ guest: true });
     try {
-      await this.acquire();
+      await hold.opened;
       return await call(this.#store);
     } finally {
-      await this.release();
+      await hold.release();
     }
   };
+
+  #open(guest: boolean): Opening {
+    const opened = this.#closed.then(() => this.#store.open(this.#hooks, { guest }));
+    let end!: () => void;
+    this.#closed = new Promise((resolve) => (end = resolve));
+    return (this.#current = { guest, users: 0, opened, end });
+  }
 }

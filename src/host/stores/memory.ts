@@ -1,11 +1,13 @@
 import type { Json } from '../../core/messages.js';
 import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from './cancelling.js';
+import { isOwnRun, isOwnValue, without } from './erasing.js';
 import { createMemoryReports } from './memory-reports.js';
 import {
   type ApprovalRecord,
   type Claim,
   type Ending,
   type NewRun,
+  type NewTurn,
   type RunRecord,
   type Store,
   type StoredValue,
@@ -33,7 +35,9 @@ export function createMemoryStore(): Store {
   const readyByAgent = new Map<string, Set<Run>>();
   const dueAt = new Map<Run, number>();
   const approvals = new Map<string, ApprovalRecord>();
-  const turns = new Map<string, Json[]>();
+  const turns = new Map<string, NewTurn[]>();
+  /** When each erased run finished. */
+  const erased = new Map<string, number>();
   const values = new Map<string, StoredValue>();
   let lastSeq = 0;
 
@@ -72,13 +76,22 @@ export function createMemoryStore(): Store {
 
   function cancel(run: Run, now: number): void {
     run.cancelled = true;
-    if (run.status === 'running') return;
+    if (run.status !== 'running') settle(run, { status: 'done', now, attempts: run.attempts }, withdraw(run));
+  }
+
+  /** Takes a run out of the queues, and returns how many of its lane's places it held. */
+  function withdraw(run: Run): number {
     const behind = lanes.get(run.lane)?.behind ?? [];
-    const admitted = run.status === 'queued' && !behind.includes(run);
+    const admitted = run.status === 'running' || (run.status === 'queued' && !behind.includes(run));
     if (behind.includes(run)) behind.splice(behind.indexOf(run), 1);
     ready(run.request.agent).delete(run);
     dueAt.delete(run);
-    settle(run, { status: 'done', now, attempts: run.attempts }, admitted ? 1 : 0);
+    return admitted ? 1 : 0;
+  }
+
+  function remove(run: Run): void {
+    runs.delete(run.id);
+    for (const { id } of run.approvals) approvals.delete(id);
   }
 
   function settle(run: Run, given: Ending, places = 1): void {
@@ -95,8 +108,8 @@ export function createMemoryStore(): Store {
     if (given.timeline) run.timeline = copy(given.timeline);
     if (run.finishedAt !== undefined) tally(run);
     if (!('turn' in ending && ending.turn)) return;
-    const { conversation, data, keep } = ending.turn;
-    turns.set(conversation, [...(turns.get(conversation) ?? []), copy(data)].slice(-keep));
+    const { conversation, keep } = ending.turn;
+    turns.set(conversation, [...(turns.get(conversation) ?? []), copy(ending.turn)].slice(-keep));
   }
 
   function setValue(id: string, value: StoredValue | undefined): void {
@@ -111,7 +124,7 @@ export function createMemoryStore(): Store {
     async close() {},
 
     async add({ files, ...input }) {
-      if (runs.has(input.id)) return false;
+      if (runs.has(input.id) || erased.has(input.id)) return false;
       const run: Run = {
         ...copy(input),
         files: files?.map(({ ref, data }) => ({ ref, data: Buffer.from(data) })),
@@ -140,6 +153,7 @@ export function createMemoryStore(): Store {
           interruptions: 0,
           journal: new Map(copy([...run.journal])),
           async settle(ending) {
+            if (runs.get(run.id) !== run) return false;
             settle(run, ending);
             return true;
           },
@@ -217,20 +231,20 @@ export function createMemoryStore(): Store {
     async prune(before, limit, now = before) {
       const expired = [...values].filter(([, { expiresAt = Infinity }]) => expiresAt <= now).slice(0, limit);
       for (const [id] of expired) values.delete(id);
+      for (const [id, finishedAt] of erased) if (finishedAt < before) erased.delete(id);
 
       let pruned = 0;
       for (const run of runs.values()) {
         if (pruned === limit || run.createdAt >= before) break;
         if ((run.finishedAt ?? before) >= before) continue;
-        runs.delete(run.id);
-        for (const { id } of run.approvals) approvals.delete(id);
+        remove(run);
         pruned++;
       }
       return Math.max(pruned, expired.length);
     },
 
     async addApproval(input) {
-      if (approvals.has(input.id)) return;
+      if (approvals.has(input.id) || erased.has(input.runId)) return;
       const approval = copy(input);
       approvals.set(approval.id, approval);
       runs.get(approval.runId)?.approvals.push(approval);
@@ -249,8 +263,40 @@ export function createMemoryStore(): Store {
       return true;
     },
 
-    turns: async (conversation) => copy(turns.get(conversation) ?? []),
+    turns: async (conversation) => copy((turns.get(conversation) ?? []).map(({ data }) => data)),
     erase: async (conversation) => void turns.delete(conversation),
+    async erasePerson(erasure) {
+      const own = [...runs.values()].filter(({ request }) => isOwnRun(erasure, request));
+      for (const run of own) {
+        admit(run.lane, withdraw(run));
+        remove(run);
+        erased.set(run.id, run.finishedAt ?? erasure.now);
+      }
+
+      const strip = <T>(value: T, adapter?: string) =>
+        value && (JSON.parse(without(erasure, JSON.stringify(value), adapter)) as T);
+      for (const run of runs.values()) {
+        run.timeline = strip(run.timeline);
+        for (const [key, value] of run.journal) run.journal.set(key, strip(value, run.request.input.adapter));
+        for (const approval of run.approvals) approval.decision &&= strip(approval.decision);
+      }
+      let turnCount = 0;
+      for (const [conversation, all] of turns) {
+        const rest = all.filter(
+          ({ sender }) => sender?.adapter !== erasure.adapter || sender.authorId !== erasure.authorId,
+        );
+        turnCount += all.length - rest.length;
+        turns.set(
+          conversation,
+          rest.map((turn) => strip(turn, turn.sender?.adapter)),
+        );
+      }
+      for (const [id, { json, subject, expiresAt }] of values) {
+        if (subject !== undefined && isOwnValue(erasure, json, subject, expiresAt !== undefined)) values.delete(id);
+      }
+      const refs = new Set(own.flatMap(({ files = [] }) => files.map(({ ref }) => ref)));
+      return { runIds: own.map(({ id }) => id), turns: turnCount, files: refs.size };
+    },
 
     getValue: async (id) => values.get(id),
     setValue: async (id, value) => setValue(id, value),

@@ -28,7 +28,7 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
     const isUnfinished = status !== undefined && status !== 'done' && status !== 'failed';
     const conditions = [
       // Spelled as in the indexes. The engine has checked the status.
-      ...(status ? [`status = '${status}'`] : []),
+      status ? `status = '${status}'` : "status <> 'erased'",
       ...(isUnfinished ? ['finished_at IS NULL'] : []),
       ...is('agent =', agent),
       ...is('author_key =', lookupKey(authorId) ?? undefined),
@@ -41,7 +41,7 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
       : status === 'failed'
         ? `runs_failed_by_${by ?? 'seq'}`
         : by && `runs_by_${by}`;
-    const sql = `SELECT * FROM ${index ? runsBy(index) : '$schema.runs'} WHERE ${conditions.join(' AND ') || 'true'}
+    const sql = `SELECT * FROM ${index ? runsBy(index) : '$schema.runs'} WHERE ${conditions.join(' AND ')}
       ORDER BY seq ${order === 'newest' ? 'DESC' : 'ASC'} LIMIT $${values.push(limit)}`;
     return select<RunRow & { seq: number }>(sql, values);
   }
@@ -66,7 +66,7 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
       return found;
     },
     async getRun(id) {
-      const [row] = await select<RunRow>('SELECT * FROM $schema.runs WHERE id = $1', [id]);
+      const [row] = await select<RunRow>("SELECT * FROM $schema.runs WHERE id = $1 AND status <> 'erased'", [id]);
       return row && { ...toRunRecord(row), timeline: fromJsonText<Json>(row.timeline) };
     },
     async counts() {

@@ -47,8 +47,17 @@ export function unknownAfter(): never {
   throw new ValidationError('runs.list: no run has the id in "after". If it was pruned, begin again without it.');
 }
 
+export const OLDER_RELEASE =
+  'an older release of chatlane is running on it. Restart that bot on this release, or stop it, and try again.';
+
+/** Someone who writes to the bot: the adapter's name, and their id on its platform. */
+export type Person = { adapter: string; authorId: string };
+/** `conversations` are ids that the person's direct chats may have. */
+export type Erasure = Person & { now: number; conversations: string[] };
+export type Erased = { runIds: string[]; turns: number; files: number };
+
 /** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
-export type NewTurn = { conversation: string; data: Json; keep: number };
+export type NewTurn = { conversation: string; data: Json; keep: number; sender?: Person };
 
 /** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
 export type Ending = { now: number; attempts: number; error?: string; timeline?: Json } & (
@@ -121,8 +130,11 @@ export interface ApprovalRecord {
   decision?: Decision;
 }
 
-/** A value as `createValues` hands it to a store. With no `expiresAt` it stays. */
-export type StoredValue = { json: string; expiresAt?: number };
+/**
+ * A value as `createValues` hands it to a store. With no `expiresAt` it stays.
+ * Erasure looks only at those with a `subject`, which a read need not return.
+ */
+export type StoredValue = { json: string; expiresAt?: number; subject?: number };
 
 /** Its key is remembered until `expiresAt`. */
 export type SenderCancellation = CancelRequest & { expiresAt: number };
@@ -164,7 +176,8 @@ export interface StoreHooks {
 export interface Store extends Reports {
   /** Loads the driver, and touches no database. */
   check(): Promise<void>;
-  open(hooks: StoreHooks): Promise<void>;
+  /** A guest executes no runs, and leaves alone those of an engine that does. */
+  open(hooks: StoreHooks, role?: { guest: boolean }): Promise<void>;
   /** Once `hurry` aborts, it waits for no server. */
   close(hurry?: AbortSignal): Promise<void>;
 
@@ -207,6 +220,13 @@ export interface Store extends Reports {
   /** Oldest first. */
   turns(conversation: string): Promise<Json[]>;
   erase(conversation: string): Promise<void>;
+  /**
+   * Removes a person in one transaction. The claims on their runs are lost, and nothing more is stored for those.
+   * `add` goes on refusing the runs' ids until they would have been pruned.
+   */
+  erasePerson(erasure: Erasure): Promise<Erased>;
+  /** Rids the store's files of what was deleted from them, where it can. */
+  scrub?(): Promise<void>;
 
   /** An expired value is returned too, until it is pruned. */
   getValue(id: string): Promise<StoredValue | undefined>;

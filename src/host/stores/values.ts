@@ -7,20 +7,21 @@ import type { Store, StoredValue } from './store.js';
 /** One fixed size for any key. Through JSON, so that lone surrogates stay distinct. */
 const idOf = (key: string) => hash('sha256', JSON.stringify(key), 'base64url');
 
-/** The values in a store that is open. */
-export function createValues(store: Store, clock: Clock): Values {
+/** The values in a store that is open. `subjectOf` says whom a key may be about, for erasure. */
+export function createValues(store: Store, clock: Clock, subjectOf?: (key: string) => number | undefined): Values {
   function read<T>(stored: StoredValue | undefined): T | undefined {
     return stored && (stored.expiresAt ?? Infinity) > clock.now() ? (JSON.parse(stored.json) as T) : undefined;
   }
 
-  function toStored({ value, ttlMs }: Write<unknown>): StoredValue | undefined {
+  function toStored(key: string, { value, ttlMs }: Write<unknown>): StoredValue | undefined {
     const json = JSON.stringify(value) as string | undefined;
-    return json === undefined ? undefined : { json, expiresAt: ttlMs === undefined ? undefined : clock.now() + ttlMs };
+    const expiresAt = ttlMs === undefined ? undefined : clock.now() + ttlMs;
+    return json === undefined ? undefined : { json, expiresAt, subject: subjectOf?.(key) };
   }
 
   return {
     get: async (key) => read(await store.getValue(idOf(key))),
-    set: async (key, value, ttlMs) => store.setValue(idOf(key), toStored({ value, ttlMs })),
+    set: async (key, value, ttlMs) => store.setValue(idOf(key), toStored(key, { value, ttlMs })),
     async update(key, change) {
       let written = false;
       let failure: Error | undefined;
@@ -28,7 +29,7 @@ export function createValues(store: Store, clock: Clock): Values {
         try {
           const write = change(read(stored));
           written = write !== undefined;
-          return write ? toStored(write) : stored;
+          return write ? toStored(key, write) : stored;
         } catch (error) {
           // Thrown later, since it must not fail a commit that others share.
           failure = toError(error);

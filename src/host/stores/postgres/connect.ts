@@ -21,8 +21,13 @@ export function loadDrivers() {
   return importPeer(() => Promise.all([import('pg'), import('pg-boss')]), 'The Postgres store', 'pg pg-boss@12');
 }
 
-/** Opens the pool, migrates, and starts pg-boss in a schema beside ours. */
-export async function connect(connectionString: string, schema: string, hooks: StoreHooks): Promise<Connection> {
+/** Opens the pool, migrates, and starts pg-boss in a schema beside ours. A guest neither supervises the queue nor polls it. */
+export async function connect(
+  connectionString: string,
+  schema: string,
+  hooks: StoreHooks,
+  guest: boolean,
+): Promise<Connection> {
   const [{ default: pg }, { PgBoss }] = await loadDrivers();
   const sockets = new Sockets();
   const server = { connectionString, connectionTimeoutMillis: 10_000, keepAlive: true, stream: sockets.create };
@@ -33,6 +38,7 @@ export async function connect(connectionString: string, schema: string, hooks: S
     max: 3,
     schema: `${schema}_queue`,
     schedule: false,
+    supervise: !guest,
     // So that a dead process's chats resume within seconds.
     superviseIntervalSeconds: 1,
     monitorIntervalSeconds: 1,
@@ -48,7 +54,7 @@ export async function connect(connectionString: string, schema: string, hooks: S
   });
 
   try {
-    await database.transaction(({ query }) => migrate(query, schema));
+    await database.transaction(({ query }) => migrate(query, schema, guest));
     await boss.start();
   } catch (cause) {
     await Promise.allSettled([boss.stop(), pool.end()]);
@@ -59,15 +65,16 @@ export async function connect(connectionString: string, schema: string, hooks: S
   // Kept idle for the last statement. A server that is frozen reads it from there once it goes on.
   const sparePool = new pg.Pool({ ...server, max: 1, query_timeout: 30_000, idleTimeoutMillis: 0 });
   const spare = createDatabase(sparePool, schema);
-  const keepSpare = async () => sparePool.totalCount > 0 || spare.query('SELECT 1').catch(() => {});
+  const keepSpare = async () => guest || sparePool.totalCount > 0 || spare.query('SELECT 1').catch(() => {});
   await keepSpare();
 
   const contact = new Contact(database.query, () => void keepSpare());
   const queue = new Queue(boss, database, contact, hooks);
-  const poll = setInterval(() => {
+  const look = () => {
     hooks.wake();
     queue.pollCancelled();
-  }, POLL_MS);
+  };
+  const poll = guest ? undefined : setInterval(look, POLL_MS);
   return {
     ...database,
     queue,

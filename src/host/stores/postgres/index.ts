@@ -44,9 +44,9 @@ export function createPostgresStore(options: { connectionString: string; schema?
     async check() {
       await loadDrivers();
     },
-    async open(hooks) {
+    async open(hooks, { guest } = { guest: false }) {
       if (connection) throw new Error('Another engine has this store open. Give each engine a store of its own.');
-      connection = await connect(connectionString.trim(), schema, hooks);
+      connection = await connect(connectionString.trim(), schema, hooks, guest);
     },
     async close(hurry) {
       const closing = connection;
@@ -85,8 +85,10 @@ export function createPostgresStore(options: { connectionString: string; schema?
         ?.data;
     },
     async record(runId, key, value) {
+      // With the lock it waits for an erasure that is under way, and then finds no run.
       await db().query(
-        `INSERT INTO $schema.journal SELECT id, $2, $3 FROM $schema.runs WHERE id = $1 AND status <> 'done'
+        `INSERT INTO $schema.journal SELECT id, $2, $3 FROM $schema.runs
+         WHERE id = $1 AND status NOT IN ('done', 'erased') FOR KEY SHARE
          ON CONFLICT (run_id, key) DO UPDATE SET value = excluded.value`,
         [runId, toJsonText(key), toJsonText(value)],
       );
@@ -107,7 +109,8 @@ export function createPostgresStore(options: { connectionString: string; schema?
 
     async addApproval(approval) {
       await db().query(
-        'INSERT INTO $schema.approvals SELECT $1, id, $2, $3 FROM $schema.runs WHERE id = $4 ON CONFLICT DO NOTHING',
+        `INSERT INTO $schema.approvals SELECT $1, id, $2, $3 FROM $schema.runs
+         WHERE id = $4 AND status <> 'erased' FOR KEY SHARE ON CONFLICT DO NOTHING`,
         [approval.id, approval.expiresAt, toJsonText(approval), approval.runId],
       );
     },
@@ -143,6 +146,7 @@ export function createPostgresStore(options: { connectionString: string; schema?
     async erase(conversation) {
       await db().query('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);
     },
+    erasePerson: async (erasure) => db().transaction((tx) => db().queue.erase(tx, erasure)),
 
     getValue: async (id) => values.get(db(), id),
     setValue: async (id, value) => values.set(db(), id, value),

@@ -1,5 +1,6 @@
 import { lookupKeys } from '../lookup.js';
 import { fromJsonText } from '../rows.js';
+import { OLDER_RELEASE } from '../store.js';
 import type { Query } from './database.js';
 
 /**
@@ -117,10 +118,27 @@ const MIGRATIONS = [
   CREATE INDEX ON $schema.files (ref);
   CREATE INDEX ON $schema.files (run_id);
 
-  CREATE TABLE $schema.keyed_values (id text COLLATE "C" PRIMARY KEY, json text NOT NULL, expires_at float8);
+  CREATE TABLE $schema.keyed_values (id text COLLATE "C" PRIMARY KEY, json text NOT NULL, expires_at float8, subject bigint);
   CREATE INDEX ON $schema.keyed_values (expires_at) WHERE expires_at IS NOT NULL;
+
+  ALTER TABLE $schema.turns ADD COLUMN adapter text, ADD COLUMN author_key bigint;
   `,
 ];
+
+/** Says whose the old turns are, for erasure. The runs that can tell will soon be pruned. */
+const ATTRIBUTE_TURNS = `
+  UPDATE $schema.turns SET adapter = lanes.adapter, author_key = lanes.author_key FROM (
+    SELECT lane, CASE count(DISTINCT input[1]) WHEN 1 THEN min(input[1]) END AS adapter,
+      CASE WHEN count(DISTINCT author_key) = 1 AND bool_and(input[2] = 'direct') THEN min(author_key) END AS author_key
+    FROM $schema.runs, regexp_match(request, '"input":[{]"adapter":"([[:alnum:]_.-]+)","event":"([a-z]+)"') AS input
+    GROUP BY lane
+  ) AS lanes WHERE conversation = lane`;
+
+/** A started engine stamps its queues every second. */
+async function hasWorkers(query: Query): Promise<boolean> {
+  if ((await query(`SELECT 1 WHERE to_regclass('$queue.queue') IS NOT NULL`)).length === 0) return false;
+  return (await query("SELECT 1 FROM $queue.queue WHERE monitor_on > now() - interval '5 seconds'")).length > 0;
+}
 
 /** Here and not in SQL, where one request that is no JSON, or has a NUL, would fail them all. */
 async function fillLookupKeys(query: Query): Promise<void> {
@@ -139,7 +157,7 @@ async function fillLookupKeys(query: Query): Promise<void> {
 }
 
 /** Brings a schema up to date. Call it in a transaction, so that one which is refused stays untouched. */
-export async function migrate(query: Query, schema: string): Promise<void> {
+export async function migrate(query: Query, schema: string, guest: boolean): Promise<void> {
   await query('SELECT pg_advisory_xact_lock(hashtext($1))', [`chatlane:${schema}`]);
   const tables = await query<{ tablename: string }>('SELECT tablename FROM pg_tables WHERE schemaname = $1', [schema]);
   if (tables.length === 0) {
@@ -153,7 +171,12 @@ export async function migrate(query: Query, schema: string): Promise<void> {
   if (version > MIGRATIONS.length) {
     throw new Error(`its version ${version} is newer than ${MIGRATIONS.length}. Upgrade chatlane.`);
   }
+  if (version === MIGRATIONS.length) return;
+  if (guest && (await hasWorkers(query))) throw new Error(OLDER_RELEASE);
   for (const migration of MIGRATIONS.slice(version)) await query(migration);
-  if (version === 1) await fillLookupKeys(query);
+  if (version === 1) {
+    await fillLookupKeys(query);
+    await query(ATTRIBUTE_TURNS);
+  }
   await query('UPDATE $schema.chatlane_version SET version = $1', [MIGRATIONS.length]);
 }

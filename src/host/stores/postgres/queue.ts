@@ -3,9 +3,11 @@ import type { Job, PgBoss } from 'pg-boss';
 import { systemClock, within } from '../../../core/clock.js';
 import { batched } from '../batch.js';
 import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
+import { turnKeys } from '../erasing.js';
 import { lookupKeys } from '../lookup.js';
 import { claimsAfter, fromJsonText, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
-import type { Claim, Ending, NewRun, NewTurn, StoreHooks } from '../store.js';
+import { type Dialect, erasePerson } from '../sql-erasing.js';
+import type { Claim, Ending, Erased, Erasure, NewRun, NewTurn, StoreHooks } from '../store.js';
 import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
 import { LEASE_SECONDS, Leases } from './leases.js';
@@ -25,6 +27,11 @@ const QUEUE_OPTIONS = {
   retryDelay: 0,
   expireInSeconds: 24 * 60 * 60,
   retentionSeconds: FOREVER,
+};
+const DIALECT: Dialect = {
+  lock: 'FOR UPDATE',
+  tombstone: `INSERT INTO $schema.runs (seq, id, finished_at, created_at, status, cancelled, agent, lane, max_runs, request)
+    OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $3, 'erased', true, '', '', 0, '{}')`,
 };
 
 /**
@@ -176,6 +183,15 @@ export class Queue {
     return rows.map(({ id }) => id);
   }
 
+  async erase(tx: Executor, erasure: Erasure): Promise<Erased> {
+    const statements = erasePerson(erasure, DIALECT);
+    let step = statements.next();
+    while (!step.done) step = statements.next(await tx.query(...step.value));
+    const { rows, ...erased } = step.value;
+    for (const { agent, job_id } of rows) if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
+    return erased;
+  }
+
   release(now: number): Promise<number | undefined> {
     return this.#database.transaction(async (tx) => {
       const due = await tx.query<LaneRow & { job_id: string | null }>(
@@ -234,12 +250,13 @@ export class Queue {
   }
 }
 
-async function addTurn({ query }: Executor, { conversation, data, keep }: NewTurn): Promise<void> {
+async function addTurn({ query }: Executor, turn: NewTurn): Promise<void> {
+  const { conversation, data, keep } = turn;
   await query(
-    `WITH added AS (INSERT INTO $schema.turns (conversation, data) VALUES ($1, $2))
+    `WITH added AS (INSERT INTO $schema.turns (conversation, data, adapter, author_key) VALUES ($1, $2, $4, $5))
      DELETE FROM $schema.turns WHERE conversation = $1
        AND seq <= (SELECT seq FROM $schema.turns WHERE conversation = $1 ORDER BY seq DESC OFFSET $3 LIMIT 1)`,
-    [conversation, toJsonText(data), keep - 1],
+    [conversation, toJsonText(data), keep - 1, ...turnKeys(turn)],
   );
 }
 

@@ -12,9 +12,9 @@ export async function get({ query }: Executor, id: string): Promise<StoredValue 
 
 export async function set({ query }: Executor, id: string, value: StoredValue | undefined): Promise<void> {
   const remove = `DELETE FROM $schema.keyed_values USING ${LOCK} WHERE id = $1`;
-  const upsert = `INSERT INTO $schema.keyed_values SELECT $1, $2, $3 FROM ${LOCK}
-    ON CONFLICT (id) DO UPDATE SET json = excluded.json, expires_at = excluded.expires_at`;
-  await (value ? query(upsert, [id, value.json, value.expiresAt]) : query(remove, [id]));
+  const upsert = `INSERT INTO $schema.keyed_values SELECT $1, $2, $3, $4 FROM ${LOCK}
+    ON CONFLICT (id) DO UPDATE SET json = excluded.json, expires_at = excluded.expires_at, subject = excluded.subject`;
+  await (value ? query(upsert, [id, value.json, value.expiresAt, value.subject]) : query(remove, [id]));
 }
 
 /** Reads a value, which nobody else then writes until the transaction ends. */

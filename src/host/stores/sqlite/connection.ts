@@ -1,6 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import { batched } from '../batch.js';
 import type { DatabaseFile } from './file.js';
+import { patiently } from './patience.js';
 
 /** Prepared statements and group commit on one open file. */
 export class Connection {
@@ -8,10 +9,11 @@ export class Connection {
   readonly #statements = new Map<string, Statement>();
   readonly #commit: (change: () => unknown) => Promise<unknown>;
 
-  constructor(file: DatabaseFile) {
+  /** A write waits up to `patienceMs` for another connection's to end. */
+  constructor(file: DatabaseFile, patienceMs: number) {
     this.#file = file;
     const transaction = file.db.transaction((changes: (() => unknown)[]) => changes.map((change) => change()));
-    this.#commit = batched((changes: (() => unknown)[]) => transaction.immediate(changes));
+    this.#commit = batched((changes: (() => unknown)[]) => patiently(patienceMs, () => transaction.immediate(changes)));
   }
 
   /** Makes a change, and resolves once it is on disk. The changes of one event-loop turn share a commit. */
@@ -30,6 +32,15 @@ export class Connection {
 
   all<Row>(sql: string, ...values: unknown[]): Row[] {
     return this.#prepare(sql).all(...values) as Row[];
+  }
+
+  /** Runs SQL as both stores share it: with `$1` for a value, and `$schema.` before a table. */
+  shared<Row>(sql: string, values: unknown[] = []): Row[] {
+    const statement = this.#prepare(sql.replaceAll('$schema.', ''));
+    const named = Object.fromEntries(values.map((value, index) => [index + 1, value]));
+    if (statement.reader) return statement.all(named) as Row[];
+    statement.run(named);
+    return [];
   }
 
   async close(): Promise<void> {

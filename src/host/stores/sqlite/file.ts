@@ -4,7 +4,11 @@ import type Driver from 'better-sqlite3';
 import { toError } from '../../../core/errors.js';
 import { lookupKeys } from '../lookup.js';
 import { fromJsonText } from '../rows.js';
+import { OLDER_RELEASE } from '../store.js';
+import { keepEnginesOut, takeLock } from './lock.js';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.js';
+import { patiently } from './patience.js';
+import { RUNNING } from './queue.js';
 
 export interface DatabaseFile {
   db: Driver.Database;
@@ -13,11 +17,19 @@ export interface DatabaseFile {
 
 /** Waiting for a lock blocks the whole process, so the wait is short and the caller retries. */
 const BUSY_TIMEOUT_MS = 50;
+export const GUEST_PATIENCE_MS = 15_000;
+/** Longer than a guest takes to migrate or rewrite a large file. */
+const START_PATIENCE_MS = 5 * 60_000;
 
-/** Opens a file for this process alone, at the current schema. A file that is not ours is not written to. */
-export function openFile(Database: typeof Driver, path: string): DatabaseFile {
+type Open = (file: string, options: Driver.Options) => Driver.Database;
+
+/**
+ * Opens a file at the current schema: for this engine alone, or as a guest beside whichever engine has it.
+ * A file that is not ours is not written to.
+ */
+export async function openFile(Database: typeof Driver, path: string, guest: boolean): Promise<DatabaseFile> {
   const opened: Driver.Database[] = [];
-  const open = (file: string, options: Driver.Options) => {
+  const open: Open = (file, options) => {
     const db = new Database(file, options);
     opened.unshift(db);
     return db;
@@ -29,21 +41,57 @@ export function openFile(Database: typeof Driver, path: string): DatabaseFile {
   try {
     mkdirSync(dirname(path), { recursive: true });
     createPrivately(path);
-    inspect(open(path, { readonly: true }));
-    close();
-    takeLock(open(`${realpathSync(path)}.lock`, { timeout: 0 }));
-    const db = open(path, {});
-    db.pragma('journal_mode = WAL');
-    db.pragma('synchronous = FULL');
-    // Ids are random, so each commit rewrites many index pages. A longer log, 40 MB, copies each back less often.
-    db.pragma('wal_autocheckpoint = 10000');
-    db.transaction(() => migrate(db)).immediate();
-    db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    let checked = false;
+    const db = await patiently(guest ? GUEST_PATIENCE_MS : START_PATIENCE_MS, () => {
+      close();
+      const reader = open(path, { readonly: true, timeout: BUSY_TIMEOUT_MS });
+      const version = reader.transaction(inspect)(reader);
+      if (!checked && (!guest || version < MIGRATIONS.length)) checkForCorruption(reader);
+      checked = true;
+      close();
+      return guest ? visit(open, path) : occupy(open, path);
+    });
     return { db, close };
   } catch (cause) {
     close();
     throw new Error(`The SQLite store cannot use "${path}": ${toError(cause).message}`, { cause });
   }
+}
+
+function occupy(open: Open, path: string): Driver.Database {
+  takeLock(openLock(open, path));
+  const db = openData(open, path);
+  takeOver(db);
+  return db;
+}
+
+/** Does what a start would, if that is needed and no engine is started. */
+function visit(open: Open, path: string): Driver.Database {
+  const db = openData(open, path);
+  const version = versionOf(db);
+  if (version === MIGRATIONS.length && !db.prepare(`SELECT 1 FROM runs INDEXED BY runs_in_lane WHERE ${RUNNING}`).get())
+    return db;
+
+  const lock = openLock(open, path);
+  if (keepEnginesOut(lock)) takeOver(db);
+  // An engine of this release has the write lock while it migrates, so this waits for it.
+  else if (version < MIGRATIONS.length && db.transaction(versionOf).immediate(db) < MIGRATIONS.length) {
+    throw new Error(OLDER_RELEASE);
+  }
+  lock.close();
+  return db;
+}
+
+const openLock = (open: Open, path: string) => open(`${realpathSync(path)}.lock`, { timeout: 0 });
+const versionOf = (db: Driver.Database) => db.pragma('user_version', { simple: true }) as number;
+
+function openData(open: Open, path: string): Driver.Database {
+  const db = open(path, { timeout: BUSY_TIMEOUT_MS });
+  db.pragma('journal_mode = WAL');
+  db.pragma('synchronous = FULL');
+  // Ids are random, so each commit rewrites many index pages. A longer log, 40 MB, copies each back less often.
+  db.pragma('wal_autocheckpoint = 10000');
+  return db;
 }
 
 /** It will hold people's messages. An existing file is left shut: closing it would drop this process's locks on it. */
@@ -55,32 +103,29 @@ function createPrivately(path: string): void {
   }
 }
 
-function inspect(db: Driver.Database): void {
-  const read = (pragma: string) => db.pragma(pragma, { simple: true });
-  const blank =
-    read('application_id') === 0 && read('user_version') === 0 && !db.prepare('SELECT 1 FROM sqlite_schema').get();
-  if (!blank && read('application_id') !== APPLICATION_ID) throw new Error("it is another program's database.");
-  const version = read('user_version') as number;
+/** Returns the schema's version. */
+function inspect(db: Driver.Database): number {
+  const [id, version] = [db.pragma('application_id', { simple: true }), versionOf(db)];
+  const blank = id === 0 && version === 0 && !db.prepare('SELECT 1 FROM sqlite_schema').get();
+  if (!blank && id !== APPLICATION_ID) throw new Error("it is another program's database.");
   if (version > MIGRATIONS.length) {
     throw new Error(`its schema version ${version} is newer than ${MIGRATIONS.length}. Upgrade chatlane.`);
   }
-  if (read('quick_check(1)') !== 'ok') throw new Error('it is corrupt. Restore it from a backup.');
+  return version;
 }
 
-/** The system frees this lock when its process dies. It is on a file of its own, so backups can read the data. */
-function takeLock(lock: Driver.Database): void {
-  try {
-    lock.pragma('journal_mode = MEMORY');
-    lock.exec('BEGIN EXCLUSIVE');
-  } catch (cause) {
-    if ((cause as NodeJS.ErrnoException).code !== 'SQLITE_BUSY') throw cause;
-    throw new Error('another engine has it open. Several processes need the Postgres store.', { cause });
-  }
+function checkForCorruption(db: Driver.Database): void {
+  if (db.pragma('quick_check(1)', { simple: true }) !== 'ok')
+    throw new Error('it is corrupt. Restore it from a backup.');
 }
 
-function migrate(db: Driver.Database): void {
+/** Migrates. And as no other engine is started, a run that is marked as running was cut short. */
+function takeOver(db: Driver.Database): void {
   db.function('lookup_key', (request: string, index: number) => lookupKeys(fromJsonText(request))[index]);
-  for (const migration of MIGRATIONS.slice(db.pragma('user_version', { simple: true }) as number)) db.exec(migration);
-  db.pragma(`application_id = ${APPLICATION_ID}`);
-  db.pragma(`user_version = ${MIGRATIONS.length}`);
+  db.transaction(() => {
+    for (const migration of MIGRATIONS.slice(inspect(db))) db.exec(migration);
+    db.pragma(`application_id = ${APPLICATION_ID}`);
+    db.pragma(`user_version = ${MIGRATIONS.length}`);
+    db.exec(`UPDATE runs INDEXED BY runs_in_lane SET status = 'queued' WHERE ${RUNNING}`);
+  }).immediate();
 }

@@ -16,9 +16,11 @@ import {
 import { createSqlReports, type Select } from '../sql-reports.js';
 import type { Store } from '../store.js';
 import { Connection } from './connection.js';
-import { openFile } from './file.js';
+import { erase, scrub } from './erase.js';
+import { GUEST_PATIENCE_MS, openFile } from './file.js';
 import * as queue from './queue.js';
 import * as values from './values.js';
+import { Watch } from './watch.js';
 
 const optionsSchema = z.strictObject({
   path: z
@@ -28,11 +30,13 @@ const optionsSchema = z.strictObject({
 
 const loadDriver = () => importPeer(() => import('better-sqlite3'), 'The SQLite store', 'better-sqlite3@12');
 
-/** A store in one file, for one process. The file is created when the engine starts. */
+/** A store in one file, for one started engine. The file is created when the engine starts. */
 export function createSqliteStore(options: { path: string }): Store {
   checkOptions('createSqliteStore', optionsSchema, options);
   const path = resolve(options.path);
   let connection: Connection | undefined;
+  let watch: Watch | undefined;
+  let taken = false;
 
   function db(): Connection {
     if (!connection) throw new Error('The SQLite store is closed.');
@@ -43,27 +47,28 @@ export function createSqliteStore(options: { path: string }): Store {
     return open.write(() => change(open));
   }
 
-  const select: Select = async (sql, values = []) =>
-    db().all(sql.replaceAll('$schema.', ''), Object.fromEntries(values.map((value, index) => [index + 1, value])));
+  const select: Select = async (sql, values) => db().shared(sql, values);
 
   return {
     ...createSqlReports(select, (index) => `runs INDEXED BY ${index}`),
     async check() {
       await loadDriver();
     },
-    async open() {
-      const opened = new Connection(openFile((await loadDriver()).default, path));
-      await opened
-        .write(() => queue.recover(opened))
-        .catch(async (error: unknown) => {
-          await opened.close();
-          throw error;
-        });
-      connection = opened;
+    async open(hooks, { guest } = { guest: false }) {
+      if (taken) throw new Error('Another engine has this store open. Give each engine a store of its own.');
+      taken = true;
+      try {
+        const file = await openFile((await loadDriver()).default, path, guest);
+        connection = new Connection(file, guest ? GUEST_PATIENCE_MS : 0);
+        if (!guest) watch = new Watch(connection, hooks);
+      } finally {
+        taken = connection !== undefined;
+      }
     },
     async close() {
       const closing = connection;
-      connection = undefined;
+      watch?.stop();
+      [connection, watch, taken] = [undefined, undefined, false];
       await closing?.close();
     },
 
@@ -73,7 +78,7 @@ export function createSqliteStore(options: { path: string }): Store {
       const open = db();
       return open.write(() => queue.add(open, run, json));
     },
-    claim: (agent, limit) => write((db) => queue.claim(db, agent, limit)),
+    claim: (agent, limit) => write((db) => queue.claim(db, agent, limit).map((claim) => watch?.follow(claim) ?? claim)),
     release: (now) => write((db) => queue.release(db, now)),
     retry: (id) => write((db) => queue.requeue(db, id, 'failed')),
     cancel: (id, now) => write((db) => queue.cancel(db, id, now)),
@@ -91,7 +96,8 @@ export function createSqliteStore(options: { path: string }): Store {
     },
     getFile: async (ref) => db().get<{ data: Buffer }>('SELECT data FROM files WHERE ref = ?', ref)?.data,
     async record(runId, key, value) {
-      const sql = "INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM runs WHERE id = ? AND status <> 'done'";
+      const sql =
+        "INSERT OR REPLACE INTO journal SELECT id, ?, ? FROM runs WHERE id = ? AND status NOT IN ('done', 'erased')";
       const row = [toJsonText(key), toJsonText(value), runId];
       await write((db) => db.run(sql, ...row));
     },
@@ -111,8 +117,8 @@ export function createSqliteStore(options: { path: string }): Store {
     },
 
     async addApproval(approval) {
-      const sql =
-        'INSERT INTO approvals (id, run_id, expires_at, data) SELECT ?, id, ?, ? FROM runs WHERE id = ? ON CONFLICT DO NOTHING';
+      const sql = `INSERT INTO approvals (id, run_id, expires_at, data)
+        SELECT ?, id, ?, ? FROM runs WHERE id = ? AND status <> 'erased' ON CONFLICT DO NOTHING`;
       const row = [approval.id, approval.expiresAt, toJsonText(approval), approval.runId];
       await write((db) => db.run(sql, ...row));
     },
@@ -141,6 +147,8 @@ export function createSqliteStore(options: { path: string }): Store {
       return rows.map(({ data }) => fromJsonText<Json>(data));
     },
     erase: (conversation) => write((db) => void db.run('DELETE FROM turns WHERE conversation = ?', conversation)),
+    erasePerson: (erasure) => write((db) => erase(db, erasure)),
+    scrub: async () => scrub(db()),
 
     getValue: async (id) => values.get(db(), id),
     setValue: (id, value) => write((db) => values.set(db, id, value)),

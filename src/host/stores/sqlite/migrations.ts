@@ -97,7 +97,16 @@ export const MIGRATIONS = [
   CREATE INDEX files_by_ref ON files (ref);
   CREATE INDEX files_of_run ON files (run_id);
 
-  CREATE TABLE keyed_values (id TEXT PRIMARY KEY, json TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
+  CREATE TABLE keyed_values (id TEXT PRIMARY KEY, json TEXT NOT NULL, expires_at INTEGER, subject INTEGER) WITHOUT ROWID;
   CREATE INDEX keyed_values_expiring ON keyed_values (expires_at) WHERE expires_at IS NOT NULL;
+
+  -- Whose a turn is, for erasure. The runs that can tell of the old ones will soon be pruned.
+  ALTER TABLE turns ADD COLUMN adapter TEXT;
+  ALTER TABLE turns ADD COLUMN author_key INTEGER;
+  UPDATE turns SET adapter = lanes.adapter, author_key = lanes.author_key FROM (
+    SELECT lane, iif(count(DISTINCT request ->> '$.input.adapter') = 1, min(request ->> '$.input.adapter'), NULL) AS adapter,
+      iif(count(DISTINCT author_key) = 1 AND min(request ->> '$.input.event' = 'direct'), min(author_key), NULL) AS author_key
+    FROM runs WHERE json_valid(request) GROUP BY lane
+  ) AS lanes WHERE conversation = lane;
   `,
 ];

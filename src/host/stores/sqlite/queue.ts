@@ -1,4 +1,5 @@
 import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from '../cancelling.js';
+import { turnKeys } from '../erasing.js';
 import { lookupKey, lookupKeys } from '../lookup.js';
 import { claimsAfter, fromJsonText, type JournalRow, type RunRow, requestOf, toClaim, toJsonText } from '../rows.js';
 import type { Cancelled, Claim, Ending, NewRun, SenderCancellation } from '../store.js';
@@ -9,6 +10,7 @@ import * as values from './values.js';
 
 /** Spelled as in the index, so that the planner uses it. */
 export const IN_LANE = "(status = 'queued' OR status = 'running')";
+export const RUNNING = `${IN_LANE} AND status = 'running'`;
 
 type QueueRow = RunRow & { seq: number; lane: string };
 
@@ -36,11 +38,6 @@ export function add(
     return false;
   for (const { ref, data } of files) db.run('INSERT INTO files VALUES (?, ?, ?)', ref, id, data);
   return true;
-}
-
-/** No other process has the file, so a run that is marked as running was cut short. */
-export function recover(db: Connection): void {
-  db.run(`UPDATE runs INDEXED BY runs_in_lane SET status = 'queued' WHERE ${IN_LANE} AND status = 'running'`);
 }
 
 export function claim(db: Connection, agent: string, limit: number): Claim[] {
@@ -109,7 +106,8 @@ function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given
   if (status === 'done') db.run('DELETE FROM journal WHERE run_id = ?', id);
   if ('turn' in ending && ending.turn) {
     const { conversation, data, keep } = ending.turn;
-    db.run('INSERT INTO turns (conversation, data) VALUES (?, ?)', conversation, toJsonText(data));
+    const row = [conversation, toJsonText(data), ...turnKeys(ending.turn)];
+    db.run('INSERT INTO turns (conversation, data, adapter, author_key) VALUES (?, ?, ?, ?)', ...row);
     db.run(
       'DELETE FROM turns WHERE seq IN (SELECT seq FROM turns WHERE conversation = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)',
       conversation,
@@ -130,8 +128,12 @@ export function requeue(db: Connection, id: string, from: 'waiting' | 'failed'):
   );
   if (!row) return false;
   db.run(OVERTAKE, row);
-  while (db.run(ADMIT_NEXT, { lane: row.lane }) > 0);
+  fillLane(db, row.lane);
   return true;
+}
+
+export function fillLane(db: Connection, lane: string): void {
+  while (db.run(ADMIT_NEXT, { lane }) > 0);
 }
 
 export function release(db: Connection, now: number): number | undefined {

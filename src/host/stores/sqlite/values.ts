@@ -10,7 +10,8 @@ export function get(db: Connection, id: string): StoredValue | undefined {
 }
 
 export function set(db: Connection, id: string, value: StoredValue | undefined): void {
-  if (value) db.run('INSERT OR REPLACE INTO keyed_values VALUES (?, ?, ?)', id, value.json, value.expiresAt ?? null);
+  const upsert = 'INSERT OR REPLACE INTO keyed_values VALUES (?, ?, ?, ?)';
+  if (value) db.run(upsert, id, value.json, value.expiresAt ?? null, value.subject ?? null);
   else db.run('DELETE FROM keyed_values WHERE id = ?', id);
 }
 

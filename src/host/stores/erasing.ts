@@ -1,0 +1,77 @@
+import type { RunRequest } from '../../core/host.js';
+import { lookupKey } from './lookup.js';
+import { fromJsonText } from './rows.js';
+import type { NewTurn, Person } from './store.js';
+
+// What all stores share of erasure: which of the things that they hold are a person's.
+
+/** Stands for an approver who was erased. With no `by` at all, the decision would pass for the owner's. */
+const NOBODY = { id: '', name: '(erased)' };
+const DIRECT = 'direct:';
+
+/** Whose a run is. One that was triggered in a direct chat is of the person whose memory it uses. */
+export function senderOf({ input, triggered, conversation }: RunRequest): Person {
+  const audience = (triggered && conversation?.audience) || '';
+  const authorId = audience.startsWith(DIRECT) ? audience.slice(DIRECT.length) : input.message.author.id;
+  return { adapter: input.adapter, authorId };
+}
+
+/** `authorKey` is the one that it was stored under, which is all there is to go by if the request is damaged. */
+export function isOwnRun({ adapter, authorId }: Person, request: RunRequest, authorKey?: number): boolean {
+  if (!request.input?.message?.author?.id) return authorKey === lookupKey(authorId);
+  const sender = senderOf(request);
+  return sender.adapter === adapter && sender.authorId === authorId;
+}
+
+/** The `adapter` and `author_key` of a turn. */
+export function turnKeys({ sender }: NewTurn): [string | null, number | null] {
+  return [typeof sender?.adapter === 'string' ? sender.adapter : null, lookupKey(sender?.authorId)];
+}
+
+/** Who a group's turn says is speaking. Format 1 kept no other word of that. */
+export function speakerOf(data: string): unknown {
+  const content = fromJsonText<{ messages?: { content?: string }[] } | null>(data)?.messages?.[0]?.content;
+  return fromJsonText<{ from?: { id?: unknown } } | null>(content ?? null)?.from?.id;
+}
+
+/** Someone else's JSON text, less the person's messages that `loadThread` copied and their name on a decision. */
+export function without(person: Person, json: string, adapter: string | null | undefined): string {
+  const isTheirs = (who: unknown) => (Object(who) as { id?: unknown }).id === person.authorId;
+  const sameAdapter = (adapter ?? person.adapter) === person.adapter;
+  let changed = false;
+
+  function strip(_: string, value: unknown): unknown {
+    if (typeof value === 'string' && value.startsWith('{"earlierMessages":')) {
+      const rest = without(person, value, adapter);
+      changed ||= rest !== value;
+      return rest;
+    }
+    const { earlierMessages, by, status } = Object(value) as Record<string, unknown>;
+    if (sameAdapter && Array.isArray(earlierMessages)) {
+      const rest = earlierMessages.filter((quote) => !isTheirs(Object(quote).author));
+      changed ||= rest.length < earlierMessages.length;
+      return { ...(value as object), earlierMessages: rest };
+    }
+    // An approver may be on another adapter than the run.
+    if (!isTheirs(by) || (status !== 'approved' && status !== 'denied')) return value;
+    changed = true;
+    return { ...(value as object), by: NOBODY };
+  }
+
+  const stripped = JSON.stringify(fromJsonText(json), strip);
+  return changed ? stripped : json;
+}
+
+/** Adapters end a key with the id of whom it is about. An id may have colons itself. */
+export function subjectOf(keyOrId: string): number {
+  return lookupKey(keyOrId.slice(keyOrId.lastIndexOf(':') + 1)) as number;
+}
+
+/** Whether a value of the Chat's state is about the person. One that never expires is no cache, and may hold a token. */
+export function isOwnValue({ authorId }: Person, json: string, subject: number, expires: boolean): boolean {
+  const id = JSON.stringify(authorId);
+  if (subject === subjectOf(authorId) || json === id) return true;
+  // Some adapters store JSON as a text, and Telegram's ids are numbers.
+  const flat = json.replaceAll('\\"', '"');
+  return expires && [id, `"id":${authorId},`, `"id":${authorId}}`].some((mention) => flat.includes(mention));
+}

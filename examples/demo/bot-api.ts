@@ -4,17 +4,25 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
 const BOT = { id: 99, is_bot: true, first_name: 'Tea shop', username: 'teashop_bot' };
+const BLOCKED = { ok: false, error_code: 403, description: 'Forbidden: bot was blocked by the user' };
 
 /** As much of Telegram's Bot API as the demo needs, on loopback. */
 export async function startBotApi() {
   const sent: string[] = [];
   const drafts: string[] = [];
+  const names = new Map<number, string>();
+  const blocked = new Set<number>();
   let lastId = 0;
 
   function answer(method: string | undefined, body: string): unknown {
     if (method === 'getMe') return BOT;
+    if (method === 'getChat') {
+      const id = Number(JSON.parse(body).chat_id);
+      return { id, type: 'private', first_name: names.get(id) };
+    }
     if (method !== 'sendMessage' && method !== 'editMessageText') return true;
     const { chat_id, text } = JSON.parse(body);
+    if (blocked.delete(Number(chat_id))) return undefined;
     // The story edits none but the latest message.
     if (method === 'editMessageText') drafts.push(...sent.splice(-1));
     sent.push(text);
@@ -29,7 +37,8 @@ export async function startBotApi() {
   const server = createServer((request, response) => {
     void text(request).then((body) => {
       const result = answer(request.url?.split('/').at(-1), body);
-      response.setHeader('content-type', 'application/json').end(JSON.stringify({ ok: true, result }));
+      response.writeHead(result ? 200 : 403, { 'content-type': 'application/json' });
+      response.end(JSON.stringify(result ? { ok: true, result } : BLOCKED));
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -41,10 +50,12 @@ export async function startBotApi() {
     /** What those texts were before each edit. */
     drafts,
     /** The webhook body for a direct message. */
-    update: (from: { id: number; first_name: string }, text: string) => ({
-      message: { ...message(from, from.id, text), from: { ...from, is_bot: false } },
-      update_id: lastId,
-    }),
+    update: (from: { id: number; first_name: string }, text: string) => {
+      names.set(from.id, from.first_name);
+      return { message: { ...message(from, from.id, text), from: { ...from, is_bot: false } }, update_id: lastId };
+    },
+    /** Refuses the next message to a chat. */
+    blockOnce: (chatId: number) => void blocked.add(chatId),
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -1,8 +1,12 @@
+import { parseArgs } from 'node:util';
+import { showConsole } from './console.js';
 import { runLive } from './live.js';
 import { playStory } from './story.js';
 
 try {
-  await (process.env.TELEGRAM_BOT_TOKEN?.trim() ? runLive() : playStory());
+  const { values } = parseArgs({ options: { console: { type: 'boolean' } } });
+  if (values.console) await showConsole();
+  else await (process.env.TELEGRAM_BOT_TOKEN?.trim() ? runLive() : playStory());
 } catch (error) {
   console.error(`\n${(error as Error).message}`);
   process.exitCode = 1;

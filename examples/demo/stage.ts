@@ -19,7 +19,7 @@ export function check(holds: unknown, problem: string): asserts holds {
 }
 
 /** The support bot between a stand-in of Telegram and a temporary SQLite file, and the means to talk to it. */
-export async function createStage() {
+export async function createStage(customers = [ADA]) {
   const api = await startBotApi();
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-demo-'));
   const file = join(folder, 'runs.sqlite');
@@ -31,7 +31,7 @@ export async function createStage() {
       TELEGRAM_BOT_TOKEN: 'demo',
       TELEGRAM_API_BASE_URL: api.url,
       TELEGRAM_WEBHOOK_SECRET_TOKEN: secret,
-      ALLOWED_USERS: [`${ADA.id}`],
+      ALLOWED_USERS: customers.map(({ id }) => `${id}`),
       OWNER_TOKEN: ownerToken,
       PORT: 0,
     },
@@ -47,6 +47,7 @@ export async function createStage() {
     orders,
     ownerToken,
     update: api.update,
+    blockOnce: api.blockOnce,
 
     /** Posts a webhook as Telegram would. */
     async deliver(update: ReturnType<BotApi['update']>, expectedStatus = 200) {

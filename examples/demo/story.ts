@@ -5,7 +5,7 @@ import { ADA, check, createStage, STRANGER, type Stage } from './stage.js';
 /** Plays a conversation offline, and throws if any of it goes wrong. */
 export async function playStory(): Promise<void> {
   heading('A support bot on chatlane, offline');
-  row('real', "the Telegram adapter, HTTP, the SQLite store, the owner's page");
+  row('real', 'the Telegram adapter, HTTP, the SQLite store, the console');
   row('not real', "Telegram's Bot API is a stand-in on loopback, and the model is scripted");
 
   const stage = await createStage();
@@ -20,6 +20,7 @@ export async function playStory(): Promise<void> {
   }
 
   heading('Every reply arrived, once.');
+  console.log('To look at its runs in a browser: npm start -- --console');
   console.log('To talk to this bot on Telegram: TELEGRAM_BOT_TOKEN=<token> ALLOWED_USERS=<your user id> npm start');
 }
 
@@ -70,7 +71,7 @@ async function askForRefund({ orders, update, deliver, expectReply }: Stage): Pr
 }
 
 async function approveRefund({ app, orders, ownerToken, expectReply }: Stage, link: string) {
-  heading("6. The owner approves it on the owner's page");
+  heading('6. The owner approves it in the console');
   const submit = (url: string, form: Record<string, string>, cookie = '') =>
     fetch(url, {
       method: 'POST',

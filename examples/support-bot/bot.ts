@@ -3,7 +3,7 @@ import { ConsoleLogger } from 'chat';
 import { type Bot, type BotAgent, type BotOptions, createBot } from 'chatlane/bot';
 import type { BotSettings } from './settings.js';
 
-/** Puts an agent on Telegram, with the owner's page beside it. */
+/** Puts an agent on Telegram, with the console beside it. */
 export function createSupportBot(
   agent: BotAgent,
   settings: BotSettings,

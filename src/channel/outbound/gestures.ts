@@ -7,6 +7,8 @@ import type { AddressBook } from '../address-book.js';
 export interface Gestures {
   /** The chat that the address's thread is in. */
   channelId(): string;
+  /** What people call that chat, if the platform says. */
+  chatName(): Promise<string | undefined>;
   /** How often a stream may be updated. None if nothing can be edited. */
   editEveryMs?: number;
   react(messageId: string, emoji: string): Promise<unknown>;
@@ -30,6 +32,7 @@ export function gesturesAt(
   }
   return {
     channelId: () => adapter.channelIdFromThreadId(threadId),
+    chatName: async () => (await bounded(adapter.fetchThread(threadId)))?.channelName,
     threadMessages: async (before, limit) =>
       (await bounded(quirks.threadMessages?.(adapter, threadId, before, limit))) ?? [],
     editEveryMs: quirks.edits?.everyMs(threadId),

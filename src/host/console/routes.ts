@@ -1,19 +1,27 @@
 import { hash } from 'node:crypto';
-import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { csrf } from 'hono/csrf';
+import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { ValidationError } from '../../core/errors.js';
-import type { Engine } from '../engine/engine.js';
-import { isDigest } from '../engine/identifiers.js';
-import { approvalPage, listPage, missingPage, signInPage } from './pages.js';
-import { createSignIn } from './sign-in.js';
+import type { Site } from '../http/site.js';
+import { approvalRoutes } from './approval-routes.js';
+import { createChatNames } from './chat-names.js';
+import { messagePage } from './pages/layout.js';
+import { overviewPage } from './pages/overview.js';
+import { ZONE_SCRIPT } from './pages/sign-in.js';
+import { missing, refuse } from './refuse.js';
+import { runRoutes } from './run-routes.js';
+import { createSessions } from './sessions.js';
+import { ownerOnly, signInRoutes } from './sign-in.js';
 import { STYLE } from './style.js';
+import { type Env, ROOTS, readForm, visitOf } from './visit.js';
 
+const only = (source: string) => [`'sha256-${hash('sha256', source, 'base64')}'`];
 const HEADERS = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
-    styleSrc: [`'sha256-${hash('sha256', STYLE, 'base64')}'`],
+    styleSrc: only(STYLE),
+    scriptSrc: only(ZONE_SCRIPT),
     formAction: ["'self'"],
     frameAncestors: ["'none'"],
   },
@@ -23,57 +31,47 @@ const HEADERS = secureHeaders({
   strictTransportSecurity: false,
 });
 
-/** The owner's page. Its links are posted in untrusted chats, so only the token lets anyone see or decide. */
-export function approvalRoutes({ approvals, clock }: Engine, ownerToken: string, rateLimit: MiddlewareHandler): Hono {
-  const { isOwner, signIn, signOut } = createSignIn(ownerToken, clock);
-  const routes = new Hono();
+/** The console. Its links are posted in untrusted chats, so only the token lets anyone see or do anything. */
+export function consoleRoutes(site: Site, ownerToken: string, rateLimit: MiddlewareHandler): Hono<Env> {
+  const { engine, report } = site;
+  const sessions = createSessions(ownerToken, engine.values);
+  const signIn = signInRoutes(ownerToken, sessions, engine.clock);
+  const chatName = createChatNames(site);
+  const routes = new Hono<Env>();
 
-  const ownerOnly: MiddlewareHandler = async (c, next) =>
-    (await isOwner(c)) ? next() : c.html(signInPage(c.req.param('id')), 401);
-
-  async function show(c: Context, id: string, problem?: string) {
-    const approval = await approvals.get(id);
-    if (!approval) return c.html(missingPage(), 404);
-    const refusal = approval.status === 'pending' ? 400 : 409;
-    return c.html(approvalPage(approval, clock.now(), problem), problem ? refusal : 200);
+  for (const root of ROOTS) {
+    const all = `${root}/*`;
+    routes.use(all, rateLimit, HEADERS, async (c, next) => {
+      c.header('cache-control', 'no-store');
+      c.set('visit', visitOf(c, engine.clock.now()));
+      await next();
+    });
+    routes.post(all, bodyLimit({ maxSize: 16_384 }), async (c, next) => {
+      c.set('form', await readForm(c));
+      await next();
+    });
+    routes.route(root, signIn);
+    routes.use(all, ownerOnly(sessions));
   }
 
-  routes.use(rateLimit, HEADERS, csrf(), bodyLimit({ maxSize: 16_384 }), async (c, next) => {
-    c.header('cache-control', 'no-store');
-    await next();
+  routes.get('/console', async (c) => {
+    const [stats, overview, failures] = await Promise.all([
+      engine.stats(),
+      engine.overview(),
+      engine.runs.list({ status: 'failed', order: 'newest', limit: 3 }),
+    ]);
+    return c.html(overviewPage(c.var.visit, { ...stats, ...overview }, failures));
   });
+  routes.route('/console/runs', runRoutes(site, chatName));
+  routes.route('/approvals', approvalRoutes(engine, chatName));
+  for (const root of ROOTS) routes.all(`${root}/*`, (c) => missing(c, 'There is no such page.', root));
 
-  routes.post('/sign-in', async (c) => {
-    const { token, approval } = await readForm(c);
-    const id = isDigest(approval) ? approval : undefined;
-    if (!(await signIn(c, token))) return c.html(signInPage(id, 'That is not the owner token.'), 401);
-    return c.redirect(id ? `/approvals/${id}` : '/approvals', 303);
+  return routes.onError((cause, c) => {
+    if (cause instanceof HTTPException) return refuse(c, cause.status, cause.status === 413 ? 'too-long' : 'foreign');
+    report(new Error('A request to the console failed.', { cause }));
+    if (c.req.method === 'POST') return refuse(c, 503, c.req.path.endsWith('/sign-out') ? 'still-in' : 'unsaved');
+    const { visit } = c.var;
+    const text = 'This page could not be read from the store. The cause has been reported.';
+    return c.html(messagePage(visit, 'Not available', text, ['Try again', visit.here]), 503);
   });
-  routes.post('/sign-out', ownerOnly, (c) => {
-    signOut(c);
-    return c.redirect('/approvals', 303);
-  });
-
-  routes.get('/', ownerOnly, async (c) => c.html(listPage(await approvals.list(), clock.now())));
-  routes.get('/:id', ownerOnly, (c) => show(c, c.req.param('id')));
-  routes.post('/:id', ownerOnly, async (c) => {
-    const id = c.req.param('id');
-    const { decision, option } = await readForm(c);
-    try {
-      if (decision === 'approve') await approvals.approve(id, { option });
-      else if (decision === 'deny') await approvals.deny(id);
-      else return await show(c, id, 'Choose Approve or Deny.');
-    } catch (error) {
-      if (error instanceof ValidationError) return show(c, id, error.message);
-      throw error;
-    }
-    return c.redirect(`/approvals/${id}`, 303);
-  });
-  return routes;
-}
-
-/** Only what a form sends, which is also all that `csrf` checks. */
-async function readForm(c: Context): Promise<Record<string, string | undefined>> {
-  const isForm = c.req.header('content-type')?.toLowerCase().startsWith('application/x-www-form-urlencoded');
-  return isForm ? Object.fromEntries(new URLSearchParams(await c.req.text())) : {};
 }

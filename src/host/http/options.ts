@@ -17,7 +17,7 @@ export interface HttpOptions {
   rateLimit?: RateLimit | false;
   /** By channel name: a limit of its own instead of the general one, or none. */
   channelRateLimits?: Record<string, RateLimit | false>;
-  /** The secret with which the owner signs in at `/approvals`. Without one, the page is not served. */
+  /** The secret with which the owner signs in at `/console` and `/approvals`. Without one, they are not served. */
   ownerToken?: string;
 }
 

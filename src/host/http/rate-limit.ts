@@ -1,5 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import type { RateLimit } from './options.js';
 
@@ -14,7 +14,7 @@ export function rateLimit(limit: RateLimit | false): MiddlewareHandler {
   const rejected = new RateLimiterMemory(limit);
 
   return async (c, next) => {
-    const address = (c.env as HttpBindings | undefined)?.incoming?.socket.remoteAddress ?? 'unknown';
+    const address = remoteAddress(c);
     const used = await served.get(address);
     if (used?.remainingPoints === 0 && used.msBeforeNext > 0) return tooMany(used);
 
@@ -27,6 +27,10 @@ export function rateLimit(limit: RateLimit | false): MiddlewareHandler {
     }
     return undefined;
   };
+}
+
+export function remoteAddress(c: Context): string {
+  return (c.env as HttpBindings | undefined)?.incoming?.socket.remoteAddress ?? 'unknown';
 }
 
 function tooMany({ msBeforeNext }: RateLimiterRes): Response {

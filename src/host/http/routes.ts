@@ -1,20 +1,21 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { approvalRoutes } from '../console/routes.js';
+import { consoleRoutes } from '../console/routes.js';
 import type { HttpOptions } from './options.js';
 import { rateLimit } from './rate-limit.js';
-import { health, type Site } from './site.js';
+import { health, ready, type Site } from './site.js';
 
 /** Several times what WhatsApp sends at its highest tier: 1,000 messages a second, and their receipts. */
 const DEFAULT_RATE_LIMIT = { points: 5000, duration: 1 };
 
 export function createRoutes(site: Site, http: HttpOptions): Hono {
-  const { engine, channels, report } = site;
+  const { channels, report } = site;
   const general = rateLimit(http.rateLimit ?? DEFAULT_RATE_LIMIT);
   const ownLimits = new Map(Object.entries(http.channelRateLimits ?? {}));
   const app = new Hono({ strict: false });
 
   app.get('/health', () => health(site));
+  app.get('/ready', () => ready(site));
   for (const channel of channels) {
     const own = ownLimits.get(channel.name);
     app.all(
@@ -26,7 +27,7 @@ export function createRoutes(site: Site, http: HttpOptions): Hono {
         c.notFound(),
     );
   }
-  if (http.ownerToken) app.route('/approvals', approvalRoutes(engine, http.ownerToken.trim(), general));
+  if (http.ownerToken) app.route('/', consoleRoutes(site, http.ownerToken.trim(), general));
 
   return app.onError((cause, c) => {
     if (cause instanceof HTTPException) return cause.getResponse();

@@ -1,0 +1,43 @@
+import { html } from 'hono/html';
+import type { Approval } from '../../engine/approvals.js';
+import type { RunDetails } from '../../engine/runs.js';
+import { clip } from '../../engine/timeline.js';
+import type { Html } from './layout.js';
+import { jsonFields, prose, type Tone } from './parts.js';
+
+type Outcome = { tone: Tone; story: Html };
+
+/** What came of a request, or nothing while it can be decided. It is `good` only once all of it has worked. */
+export function outcomeOf(approval: Approval, run: RunDetails | undefined): Outcome | undefined {
+  if (!run) return { tone: 'plain', story: html`<p>Its run is no longer stored.</p>` };
+  if (approval.status === 'pending' && !run.finishedAt) return undefined;
+
+  const calls = approval.status === 'approved' ? callsOf(approval, run) : [];
+  const stories = calls.map(({ output = 'null', error }) =>
+    error === undefined
+      ? html`<p>The tool returned:</p>${jsonFields(output)}`
+      : html`<p>The tool failed:</p>${prose(error)}`,
+  );
+  const [tone, state] = stateOf(run);
+  const error = run.status !== 'done' && run.error && prose(run.error);
+  const story = html`${stories}<p>${state} <a href="/console/runs/${run.id}">Open the run</a></p>${error}`;
+  if (calls.some(({ error }) => error !== undefined)) return { tone: 'bad', story };
+  return { tone: tone === 'good' && approval.status !== 'approved' ? 'plain' : tone, story };
+}
+
+function stateOf({ status, skipped, error }: RunDetails): [Tone, string] {
+  if (status === 'failed') return ['bad', 'The run failed.'];
+  if (status === 'waiting') return ['warn', 'The run waits for another decision.'];
+  if (status !== 'done') return ['busy', error ? 'The run met an error, and will try again.' : 'The run is under way.'];
+  if (skipped === undefined) return ['good', 'The run has finished.'];
+  return ['warn', skipped === 'cancelled' ? 'The run was cancelled.' : 'The run was skipped.'];
+}
+
+/** A tool's schema may have changed the input. Then each of its calls since the decision could be the one. */
+function callsOf({ id, tool, arguments: input }: Approval, { timeline }: RunDetails) {
+  const decided = timeline.findIndex((event) => event.type === 'decision' && event.approvalId === id);
+  if (decided === -1) return [];
+  const calls = timeline.slice(decided).flatMap((event) => (event.type === 'tool' && event.name === tool ? event : []));
+  const exact = calls.find((call) => call.input === clip(JSON.stringify(input ?? null)));
+  return exact ? [exact] : calls;
+}

@@ -1,0 +1,65 @@
+import { html } from 'hono/html';
+import type { Usage } from '../../../pipeline/execution-context.js';
+import type { RunDetails } from '../../engine/runs.js';
+import type { TimelineEvent } from '../../engine/timeline.js';
+import type { Visit } from '../visit.js';
+import { VERDICTS } from './approvals.js';
+import type { Html } from './layout.js';
+import { counted, inline, jsonFields, message, nameOf, number, prose, type Tone } from './parts.js';
+import { localTime, time } from './time.js';
+
+type Entry = [Tone, title: Html | string, detail?: Html];
+
+export const tokens = ({ inputTokens, outputTokens }: Usage) =>
+  `${number(inputTokens)} tokens in, ${number(outputTokens)} out`;
+
+export function timeline(visit: Visit, run: RunDetails): Html {
+  const item = (at: Date, [tone, title, detail]: Entry) => html`<li class="${tone}">
+    <div class="step"><strong>${title}</strong><span class="age">${time(visit, at, localTime(visit, at, 'second'))}</span></div>
+    ${detail}
+  </li>`;
+  const start = run.triggered ? 'Started by a trigger' : html`Message from ${nameOf(run.input.message.author)}`;
+  return html`<ol class="timeline" aria-label="Timeline">
+    ${item(run.createdAt, ['busy', start, message(run.input)])}
+    ${run.timeline.map((event) => item(event.at, entryOf(visit, event)))}
+  </ol>`;
+}
+
+function entryOf(visit: Visit, event: TimelineEvent): Entry {
+  switch (event.type) {
+    case 'attempt': {
+      const deaths = event.deaths
+        ? html`<small>After ${counted(event.deaths, 'death')} of the process</small>`
+        : undefined;
+      return ['plain', `Attempt ${event.number}`, deaths];
+    }
+    case 'model':
+      return ['busy', 'Model step', html`<small>${tokens(event.usage)}</small>${event.text && prose(event.text)}`];
+    case 'tool': {
+      const { name, input, output = 'null', error } = event;
+      const result =
+        error === undefined
+          ? html`<dt>Result</dt><dd>${jsonFields(output)}</dd>`
+          : html`<dt>Error</dt><dd class="error">${prose(error)}</dd>`;
+      const detail = html`<dl class="call"><dt>Input</dt><dd>${jsonFields(input)}</dd>${result}</dl>`;
+      return [error === undefined ? 'busy' : 'bad', html`Tool ${inline(name)}`, detail];
+    }
+    case 'send': {
+      const files = event.files?.map((name) => html`<small>Attached: ${inline(name)}</small>`);
+      const detail = html`<div class="bubble ours">${prose(event.text)}${files}</div>`;
+      return ['good', event.address ? 'Sent to another chat' : 'Reply', detail];
+    }
+    case 'approval':
+      return ['warn', html`<a href="/approvals/${event.approvalId}">Asked for approval</a>`, prose(event.text)];
+    case 'decision': {
+      const [verdict, tone] = VERDICTS[event.status];
+      const option = event.option === undefined ? undefined : html`<small>Option ${inline(event.option)}</small>`;
+      return [tone, html`${verdict}${event.by && html` by ${nameOf(event.by)}`}`, option];
+    }
+    case 'error': {
+      const next = event.retryAt && html`<small>Next try: ${localTime(visit, new Date(event.retryAt))}</small>`;
+      const detail = html`<div class="error">${prose(event.error)}</div>${next}`;
+      return event.outage ? ['warn', 'Outage', detail] : ['bad', 'Error', detail];
+    }
+  }
+}

@@ -22,7 +22,7 @@ export async function startBotApi() {
     }
     if (method !== 'sendMessage' && method !== 'editMessageText') return true;
     const { chat_id, text } = JSON.parse(body);
-    if (blocked.delete(Number(chat_id))) return undefined;
+    if (blocked.has(Number(chat_id))) return undefined;
     // The story edits none but the latest message.
     if (method === 'editMessageText') drafts.push(...sent.splice(-1));
     sent.push(text);
@@ -54,8 +54,8 @@ export async function startBotApi() {
       names.set(from.id, from.first_name);
       return { message: { ...message(from, from.id, text), from: { ...from, is_bot: false } }, update_id: lastId };
     },
-    /** Refuses the next message to a chat. */
-    blockOnce: (chatId: number) => void blocked.add(chatId),
+    /** The chats to which it refuses messages. */
+    blocked,
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -8,7 +8,7 @@ const NOOR = { id: 9, first_name: 'Noor' };
 /** Leaves the offline bot running, with something to look at on each page of its console. */
 export async function showConsole(): Promise<void> {
   heading('A support bot on chatlane, offline, with its console');
-  const stage = await createStage([ADA, KENJI, NOOR]);
+  const stage = await createStage([ADA, KENJI, NOOR], { maxAttempts: 2 });
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   try {
     await stage.app.start();
@@ -22,17 +22,18 @@ export async function showConsole(): Promise<void> {
   }
 }
 
-async function makeRuns({ app, update, deliver, expectReply, blockOnce }: Stage): Promise<void> {
+async function makeRuns({ app, update, deliver, expectReply, blocked }: Stage): Promise<void> {
   await deliver(update(ADA, 'Where is order 1042?'));
   await expectReply(/1042.*delivered/);
 
   await deliver(update(KENJI, 'こんにちは。注文 1043 はどこですか？'));
   await expectReply(/1043.*on its way/);
 
-  blockOnce(NOOR.id);
+  blocked.add(NOOR.id);
   await deliver(update(NOOR, 'Has order 1043 left yet?'));
-  row('Telegram', 'refuses the reply, once, so a retry will work', 'yellow');
-  await expectReply(/./);
+  row('Telegram', 'refuses the reply. Then Noor unblocks the bot, so a retry will work', 'yellow');
+  await expectReply('none');
+  blocked.clear();
 
   await deliver(update(ADA, 'The lid came "chipped".\nPlease refund it.'));
   await expectReply(/Approve or deny/);

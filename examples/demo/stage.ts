@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { BotOptions } from 'chatlane/bot';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { createSupportAgent } from '../support-bot/agent.js';
 import { createSupportBot } from '../support-bot/bot.js';
@@ -19,7 +20,7 @@ export function check(holds: unknown, problem: string): asserts holds {
 }
 
 /** The support bot between a stand-in of Telegram and a temporary SQLite file, and the means to talk to it. */
-export async function createStage(customers = [ADA]) {
+export async function createStage(customers = [ADA], options: Pick<BotOptions, 'maxAttempts'> = {}) {
   const api = await startBotApi();
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-demo-'));
   const file = join(folder, 'runs.sqlite');
@@ -35,7 +36,7 @@ export async function createStage(customers = [ADA]) {
       OWNER_TOKEN: ownerToken,
       PORT: 0,
     },
-    { store: createSqliteStore({ path: file }), onError: (error) => row('onError', error.message, 'red') },
+    { ...options, store: createSqliteStore({ path: file }), onError: (error) => row('onError', error.message, 'red') },
   );
   // A reply can overtake the webhook's answer, so its steps are printed with it.
   const later: [string, string][] = [];
@@ -47,7 +48,7 @@ export async function createStage(customers = [ADA]) {
     orders,
     ownerToken,
     update: api.update,
-    blockOnce: api.blockOnce,
+    blocked: api.blocked,
 
     /** Posts a webhook as Telegram would. */
     async deliver(update: ReturnType<BotApi['update']>, expectedStatus = 200) {

@@ -7,7 +7,7 @@ import type { BotSettings } from './settings.js';
 export function createSupportBot(
   agent: BotAgent,
   settings: BotSettings,
-  options: Pick<BotOptions, 'store' | 'onError'> = {},
+  options: Pick<BotOptions, 'store' | 'onError' | 'maxAttempts'> = {},
 ): Bot {
   const secretToken = settings.TELEGRAM_WEBHOOK_SECRET_TOKEN;
   const telegram = createTelegramAdapter({

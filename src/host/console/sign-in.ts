@@ -5,12 +5,14 @@ import type { Clock } from '../../core/clock.js';
 import { isDigest } from '../engine/identifiers.js';
 import { remoteAddress } from '../http/rate-limit.js';
 import { createGuessLimit, LONGEST_WAIT_MS } from './guesses.js';
+import type { Notice } from './notices.js';
 import { signInPage } from './pages/sign-in.js';
 import { refuse } from './refuse.js';
 import type { Sessions } from './sessions.js';
 import type { Env } from './visit.js';
 
 const OWN_PAGE = /^\/(approvals|console)(\/[\w-]+)*\/?(\?[!-~]*)?$/;
+const ABOUT_SIGNING_IN: Notice[] = ['wrong-token', 'too-many', 'signed-out'];
 const digest = (text: string) => hash('sha256', text, 'buffer');
 
 /** Lets only the owner through, and only with forms of the console's own pages. */
@@ -18,7 +20,10 @@ export function ownerOnly(sessions: Sessions): MiddlewareHandler<Env> {
   return async (c, next) => {
     const session = await sessions.find(c);
     if (!session) return c.req.method === 'POST' ? refuse(c, 401, 'signed-out') : c.html(signInPage(c.var.visit), 401);
-    c.set('visit', { ...c.var.visit, signedIn: true, zone: session.zone });
+    const { visit } = c.var;
+    // Back may lead to the address of a sign-in that has since succeeded.
+    const notice = visit.notice && ABOUT_SIGNING_IN.includes(visit.notice) ? undefined : visit.notice;
+    c.set('visit', { ...visit, notice, signedIn: true, zone: session.zone });
     const { origin, host } = new URL(c.req.url);
     return csrf({ origin: [origin, `https://${host}`, session.origin ?? origin] })(c, next);
   };

@@ -1,0 +1,190 @@
+import { createMemoryStore } from 'chatlane/engine';
+import { expect, it, vi } from 'vitest';
+import { describeInBrowser, signedInTab } from '../support/browser.js';
+import { HOSTILE, read, SCRIPTS, signIn, submit } from '../support/console.js';
+import { startRefundApp } from '../support/refund-app.js';
+import { agentThat, source, until } from '../support/rig.js';
+import { describeEachStore } from '../support/stores.js';
+
+/** An app whose agent fails on texts that begin with "fail", until it is mended. */
+async function startBrittleApp(options = {}) {
+  let mended = false;
+  const agent = agentThat(async (text, context) => {
+    if (text.startsWith('fail') && !mended) throw new Error(`Broke on ${text}`);
+    if (text === 'ask') await source(context).approve({ body: 'May I?' });
+    await context.reply(`Re: ${text}`);
+  });
+  const parts = await startRefundApp({ agents: [agent], maxAttempts: 1, outageMs: 3_600_000, ...options });
+  return {
+    ...parts,
+    mend: () => (mended = true),
+    async say(text: string, userId = 'ada', threadId = `test:direct-${userId}`) {
+      await parts.send({ text, threadId, author: { userId, fullName: userId } });
+      await parts.app.engine.idle();
+    },
+  };
+}
+
+describeInBrowser('the overview', () => {
+  it('counts what needs attention, leads to it, and charts the last day', async () => {
+    const store = createMemoryStore();
+    const retired = agentThat((_, context) => source(context).approve({ body: 'Still there?' }), { name: 'retired' });
+    const earlier = await startRefundApp({ store, agents: [retired] });
+    await earlier.ask();
+    await earlier.app.stop();
+    const { app, adapter, say, send } = await startBrittleApp({ store });
+    for (const text of ['hello', 'again', `fail ${HOSTILE}`, `fail ${SCRIPTS}`, 'fail', 'ask']) await say(text, 'bob');
+    adapter.fail(Infinity, Object.assign(new Error('Unavailable'), { status: 503 }));
+    await send({ text: 'later', threadId: 'test:direct-later' });
+    await until(async () => (await app.engine.overview()).heldUp === 1);
+    const { page, follow, rows, text, expectSound } = await signedInTab(`${app.url}/console`);
+
+    expect(await text('.tiles')).toMatch(/Failed\s+3.*Waiting\s+2.*Held up\s+1.*Stranded\s+1/s);
+    expect(await page.locator('figure').first().locator('g:has(rect) title').allTextContents()).toEqual([
+      expect.stringContaining('2 answered, 0 skipped, 3 failed'),
+    ]);
+    await expectSound();
+    await follow('retired');
+    expect(await rows()).toEqual([expect.stringMatching(/^Waiting.*retired/s)]);
+    await follow('Overview');
+    await follow(/Held up/);
+    await follow(/later/);
+    expect(await text('.timeline')).toMatch(/Outage.*Next try/s);
+  });
+
+  it('has something to say with no runs, and can be used by keyboard', async () => {
+    const { app } = await startBrittleApp();
+    const { page, loading, text } = await signedInTab(`${app.url}/console`, { colorScheme: 'dark' });
+    expect(await text()).toContain('no answers');
+    expect(await page.content()).not.toMatch(/NaN|undefined|>false/);
+
+    for (const _ of ['skip', 'Overview', 'Runs']) await page.keyboard.press('Tab');
+    await loading(() => page.keyboard.press('Enter'));
+    expect(await text('.empty')).toBe('There are no runs yet.');
+  });
+});
+
+describeInBrowser('the list of runs', () => {
+  it('is newest first, paged and filtered, and retries what a filter shows', async () => {
+    const { app, say, mend, texts } = await startBrittleApp();
+    for (let n = 1; n <= 27; n++) await say(`fail ${n}`);
+    await say(`fail ${HOSTILE}`, 'борис');
+    await say(SCRIPTS);
+    const { page, follow, press, rows, text, expectSound } = await signedInTab(`${app.url}/console/runs`);
+    expect((await rows()).slice(0, 2)).toEqual([expect.stringContaining(SCRIPTS), expect.stringContaining('<script>')]);
+    await expectSound();
+
+    await page.getByLabel('Chat').fill(' test:direct-борис ');
+    await press('Filter');
+    expect(await rows()).toEqual([expect.stringContaining('борис')]);
+    await follow('Clear');
+    await page.getByLabel('Status').selectOption('failed');
+    await page.getByLabel('Agent').selectOption('agent');
+    await page.getByLabel("Sender's id").fill('ada');
+    await press('Filter');
+    await follow('Older');
+    expect(await rows()).toEqual([expect.stringContaining('fail 2\n'), expect.stringContaining('fail 1\n')]);
+
+    mend();
+    await press('Retry all that match');
+    expect(await text('[role=status]')).toBe('Queued 27 runs again.');
+    await app.engine.idle();
+    expect(texts()).toHaveLength(28);
+    expect(await app.engine.stats()).toMatchObject({ failed: 1 });
+  });
+});
+
+describeInBrowser('a run', () => {
+  it('tells its story on one timeline', async () => {
+    const { app, ask } = await startRefundApp();
+    await app.engine.approvals.approve((await ask(`${SCRIPTS} ${HOSTILE}`)).slice(-32));
+    await app.engine.idle();
+    const { page, follow, text, expectSound } = await signedInTab(`${app.url}/console/runs`);
+    await follow(/Привет/);
+
+    expect((await page.locator('.step strong').allInnerTexts()).join()).toMatch(
+      /^Message from .*,Attempt 1,Model step,Asked for approval,Approved,Attempt \d,Tool refund,Model step$/,
+    );
+    expect(await text('.call .value')).toBe(`${SCRIPTS} ${HOSTILE}`);
+    expect(await text('aside')).toContain('2 tokens in, 2 out');
+    await expectSound();
+  });
+
+  it('shows its error, and its reply once it is retried', async () => {
+    const { app, say, mend } = await startBrittleApp();
+    await say(`fail ${HOSTILE}`);
+    const { follow, press, text, expectSound } = await signedInTab(`${app.url}/console`);
+    await follow(/Broke on/);
+    expect(await text('.timeline .error')).toContain(HOSTILE);
+    await expectSound();
+
+    mend();
+    await press('Retry');
+    expect(await text('.bubble.ours')).toBe(`Re: fail ${HOSTILE}`);
+    expect(await text('h1 .badge')).toBe('Done');
+  });
+
+  it('can be cancelled, and leads to the runs of its chat', async () => {
+    const { app, say } = await startBrittleApp();
+    await say('hello', 'bob');
+    await say('ask');
+    const { follow, press, rows } = await signedInTab(`${app.url}/console/runs?status=waiting`);
+    await follow(/ask/);
+    await press('Cancel run');
+    await follow('test:direct-ada');
+
+    expect(await rows()).toEqual([expect.stringMatching(/^Cancelled/)]);
+  });
+});
+
+describeEachStore((newDatabase) => {
+  it('retries each of more failed runs than one batch once, though they fail again', { timeout: 60_000 }, async () => {
+    const { app, send } = await startBrittleApp({ store: newDatabase()() });
+    await Promise.all(Array.from({ length: 205 }, (_, n) => send({ text: 'fail', threadId: `test:direct-${n}` })));
+    await app.engine.idle();
+    const answer = await submit(`${app.url}/console/runs/retry?status=failed`, {}, await signIn(app.url));
+
+    expect(answer.headers.get('location')).toBe('/console/runs?status=failed&retried=205');
+  });
+});
+
+it('takes a second Retry or Cancel as the same success, but cancels no finished run', async () => {
+  const { app, say, mend } = await startBrittleApp();
+  for (const text of ['fail', 'ask', 'hello']) await say(text);
+  const [failed, waiting, done] = await app.engine.runs.list();
+  const owner = await signIn(app.url);
+  const act = async (id: string, action: string) =>
+    (await submit(`${app.url}/console/runs/${id}/${action}`, {}, owner)).status;
+  mend();
+
+  expect([await act(failed.id, 'retry'), await act(failed.id, 'retry')]).toEqual([303, 303]);
+  expect([await act(waiting.id, 'cancel'), await act(waiting.id, 'cancel')]).toEqual([303, 303]);
+  expect([await act(done.id, 'cancel'), await act('0'.repeat(32), 'retry')]).toEqual([409, 404]);
+});
+
+it('says so if the store fails when only some runs are retried', async () => {
+  const store = createMemoryStore();
+  const { app, say } = await startBrittleApp({ store });
+  for (const text of ['fail 1', 'fail 2']) await say(text);
+  vi.spyOn(store, 'retry').mockResolvedValueOnce(true).mockRejectedValue(new Error('down'));
+  const answer = await submit(`${app.url}/console/runs/retry`, {}, await signIn(app.url));
+
+  expect([answer.status, await answer.text()]).toEqual([503, expect.stringContaining('still show as failed')]);
+});
+
+it("does without a chat's name that is slow to come, and asks once a minute", async () => {
+  const { app, adapter, ask, clock } = await startRefundApp();
+  const fetchThread = vi.fn(() => new Promise(() => {}));
+  Object.assign(adapter, { fetchThread });
+  const [link, owner] = [await ask(), await signIn(app.url)];
+  const page = read(link, owner);
+  await until(() => fetchThread.mock.calls.length > 0);
+  await clock.advance(1000);
+  expect(await page).toContain('On test');
+
+  await clock.advance(45_000);
+  fetchThread.mockResolvedValue({ channelName: 'Tea room' });
+  expect(await read(link, owner)).not.toContain('Tea room');
+  await clock.advance(15_000);
+  expect(await read(link, owner)).toContain('Tea room');
+});

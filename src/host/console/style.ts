@@ -87,6 +87,7 @@ fieldset { margin: 0; padding: 0; border: 0 }
 .row strong { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .row > .excerpt, .row > small { grid-column: 2 / -1 }
 .excerpt { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2; text-align: left }
+small .excerpt { -webkit-line-clamp: 1 }
 .age { color: var(--soft); font-size: .8125rem }
 
 .tiles { display: grid; grid-template-columns: repeat(4, 1fr); gap: .75rem; margin-bottom: 1rem }
@@ -97,7 +98,7 @@ fieldset { margin: 0; padding: 0; border: 0 }
 figure { margin: 0 }
 figcaption { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .8rem }
 figcaption strong { flex: auto }
-figure svg { display: block; width: 100%; height: 8rem; margin: 2rem 0 1.75rem; overflow: visible }
+figure svg { display: block; width: calc(100% - 2.5rem); height: 8rem; margin: 1.25rem 0 1.75rem auto; overflow: visible }
 rect { fill: var(--tone); opacity: .85 } line { stroke: var(--line) } text { fill: var(--soft); font-size: .72rem }
 .key { color: var(--soft); font-size: .8125rem }
 .key::before { content: ''; display: inline-block; width: .55rem; height: .55rem; margin-right: .35rem;
@@ -111,6 +112,7 @@ dt { color: var(--soft); font-size: .8125rem }
 dd, .value p, .bubble p { margin: 0 }
 .fields { gap: .4rem .75rem }
 .fields .fields { display: block; padding-left: .6rem; border-left: 2px solid var(--line) }
+.fields code { font-size: inherit }
 .fields ol { margin: 0; padding-left: 1.5rem }
 .value { padding: .3rem .6rem; border: 1px solid var(--line); border-radius: .4rem; background: var(--page) }
 .bubble { width: fit-content; padding: .6rem .9rem; border-radius: .25rem 1rem 1rem;
@@ -119,7 +121,8 @@ dd, .value p, .bubble p { margin: 0 }
 blockquote { margin: .25rem 0 .5rem; padding-left: .6rem; border-left: 2px solid var(--accent) }
 
 .timeline { margin: 0; padding: 0; list-style: none }
-.timeline > li { position: relative; margin-left: .3rem; padding: 0 0 1.1rem 1.25rem; border-left: 2px solid var(--line) }
+.timeline > li { position: relative; margin-left: .3rem; padding: 0 0 1.1rem 1.25rem;
+  border-left: 2px solid var(--line) }
 .timeline > li:last-child { padding-bottom: 0; border-color: transparent }
 .timeline > li::before { content: ''; position: absolute; top: 0; left: -1px; width: .65rem; height: .65rem;
   translate: -50% .4rem; border-radius: 50%; outline: .4rem solid var(--card); background: var(--tone) }

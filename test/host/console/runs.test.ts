@@ -103,7 +103,7 @@ describeInBrowser('a run', () => {
     await follow(/Привет/);
 
     expect((await page.locator('.step strong').allInnerTexts()).join()).toMatch(
-      /^Message from .*,Attempt 1,Model step,Asked for approval,Approved,Attempt \d,Tool refund,Model step$/,
+      /^Message from .*,Attempt 1,Model step,Asked for approval,Approved,Attempt 1 goes on,Tool refund,Model step$/,
     );
     expect(await text('.call .value')).toBe(`${SCRIPTS} ${HOSTILE}`);
     expect(await text('aside')).toContain('2 tokens in, 2 out');

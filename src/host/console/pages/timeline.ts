@@ -21,20 +21,22 @@ export function timeline(visit: Visit, run: RunDetails): Html {
   const start = run.triggered ? 'Started by a trigger' : html`Message from ${nameOf(run.input.message.author)}`;
   return html`<ol class="timeline" aria-label="Timeline">
     ${item(run.createdAt, ['busy', start, message(run.input)])}
-    ${run.timeline.map((event) => item(event.at, entryOf(visit, event)))}
+    ${run.timeline.map((event, index) => item(event.at, entryOf(visit, event, run.timeline[index - 1])))}
   </ol>`;
 }
 
-function entryOf(visit: Visit, event: TimelineEvent): Entry {
+function entryOf(visit: Visit, event: TimelineEvent, previous?: TimelineEvent): Entry {
   switch (event.type) {
     case 'attempt': {
       const deaths = event.deaths
         ? html`<small>After ${counted(event.deaths, 'death')} of the process</small>`
         : undefined;
-      return ['plain', `Attempt ${event.number}`, deaths];
+      return ['plain', `Attempt ${event.number}${previous?.type === 'decision' ? ' goes on' : ''}`, deaths];
     }
-    case 'model':
-      return ['busy', 'Model step', html`<small>${tokens(event.usage)}</small>${event.text && prose(event.text)}`];
+    case 'model': {
+      const usage = event.usage.totalTokens > 0 && html`<small>${tokens(event.usage)}</small>`;
+      return ['busy', 'Model step', html`${usage}${event.text && prose(event.text)}`];
+    }
     case 'tool': {
       const { name, input, output = 'null', error } = event;
       const result =

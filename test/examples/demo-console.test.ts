@@ -9,7 +9,7 @@ it('stays up with a failed and a waiting run, prints the way in, and stops on Ct
   const owner = await signIn(url, { token });
 
   expect(await read(`${url}/approvals`, owner)).toContain('1 request waiting');
-  const [path] = /\/console\/runs\/\w+/.exec(await read(`${url}/console/runs?status=failed`, owner))!;
+  const [path] = /\/console\/runs\/\w{32}/.exec(await read(`${url}/console/runs?status=failed`, owner))!;
   expect(await read(url + path, owner)).toContain('<bdi>Noor</bdi> on telegram');
   await submit(`${url}${path}/retry`, {}, owner);
   await until(async () => (await read(url + path, owner)).includes('>Done<'));

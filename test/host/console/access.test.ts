@@ -163,3 +163,16 @@ describe('100 wrong tokens', () => {
     await drain();
   });
 });
+
+it('tells a browser that nothing was saved while the store is away altogether, with a way back', async () => {
+  const store = createMemoryStore();
+  const { app, ask } = await startRefundApp({ store });
+  const link = await ask();
+  const headers = { ...(await signIn(app.url)), accept: 'text/html' };
+  vi.spyOn(store, 'getValue').mockRejectedValue(new Error('down'));
+  const answer = await submit(link, { decision: 'approve' }, headers);
+  const page = await read(app.url + answer.headers.get('location')!, headers);
+
+  expect(page).toContain('Nothing was saved');
+  expect(page).toContain(`href="${new URL(link).pathname}">Try again`);
+});

@@ -22,6 +22,7 @@ export type { ChatErrorCode } from './core/errors.js';
 export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
 export type {
   CancelRequest,
+  CancelResult,
   ChannelHost,
   ConversationTarget,
   DecisionRequest,

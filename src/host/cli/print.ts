@@ -1,0 +1,88 @@
+import { reveal } from '../../text/reveal.js';
+import type { Run, RunDetails } from '../engine/runs.js';
+import type { Stats } from '../engine/stats.js';
+import type { TimelineEvent } from '../engine/timeline.js';
+
+const PREVIEW_CHARS = 40;
+
+/** Chat text on one line, with nothing left in it that could steer a terminal. */
+function safe(text: string): string {
+  return reveal(text).replace(/[\n\t\u2028\u2029]+/g, ' ');
+}
+
+/** JSON leaves the later control characters as they are, and terminals obey those too. */
+export function printJson(value: unknown): string {
+  const escape = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu, escape);
+}
+
+export function runTable(runs: Run[]): string {
+  const rows = runs.map(({ id, agent, status, skipped, createdAt, error, input }) => [
+    id,
+    time(createdAt),
+    skipped ? `${status} (${skipped})` : status,
+    agent,
+    `${input.adapter} ${input.message.author.id}`,
+    preview(input.message.text) + (status === 'failed' && error ? ` → ${preview(error)}` : ''),
+  ]);
+  return table([['ID', 'RECEIVED', 'STATUS', 'AGENT', 'SENDER', 'MESSAGE'], ...rows]);
+}
+
+export function runDetails(run: RunDetails): string {
+  const { input, usage, timeline } = run;
+  const { author, text } = input.message;
+  const facts = [
+    ['Run', run.id],
+    ['Status', run.skipped ? `${run.status} (${run.skipped})` : run.status],
+    ['Agent', run.agent],
+    ['Chat', `${input.threadId} (${run.address})`],
+    ['Sender', author.name ? `${author.name} (${author.id})` : author.id],
+    ['Received', time(run.createdAt)],
+    ['Message', text],
+    ['Tokens', `${usage.inputTokens} in, ${usage.outputTokens} out`],
+    ...(run.error ? [['Error', run.error]] : []),
+  ];
+  return `${table(facts)}\n\n${table(timeline.map((event) => [time(event.at), event.type, describe(event)]))}`.trimEnd();
+}
+
+export function statsTable({ oldestQueuedMs, ...counts }: Stats): string {
+  const rows = Object.entries(counts).map(([status, count]) => [status, `${count}`]);
+  return table([...rows, ['oldest queued', counts.queued > 0 ? `${Math.round(oldestQueuedMs / 1000)} s` : '-']]);
+}
+
+function describe(event: TimelineEvent): string {
+  switch (event.type) {
+    case 'attempt':
+      return `${event.number}${event.deaths ? ', after its process had died' : ''}`;
+    case 'model':
+      return `${event.usage.totalTokens} tokens`;
+    case 'tool':
+      return `${event.name} ${event.input} → ${event.error ?? event.output}`;
+    case 'send':
+      return [event.text, ...(event.files ?? [])].join(' ');
+    case 'approval':
+      return event.text;
+    case 'decision':
+      return `${event.status}${event.by ? ` by ${event.by.name ?? event.by.id}` : ''}`;
+    case 'error':
+      return `${event.error}${event.retryAt ? ` (next try at ${time(new Date(event.retryAt))})` : ''}`;
+  }
+}
+
+/** The last column is not padded, so it can hold any script. */
+function table(unsafe: string[][]): string {
+  const rows = unsafe.map((row) => row.map(safe));
+  const width = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = rows[0]?.map((_, column) => width(column)).slice(0, -1) ?? [];
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).join('\n');
+}
+
+function preview(text: string): string {
+  const characters = Array.from(text.slice(0, 4 * PREVIEW_CHARS));
+  return characters.length > PREVIEW_CHARS ? `${characters.slice(0, PREVIEW_CHARS).join('')}…` : text;
+}
+
+/** Local time, year first. */
+function time(date: Date): string {
+  return date.toLocaleString('sv');
+}

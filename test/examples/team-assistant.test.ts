@@ -50,7 +50,7 @@ it("plays a team's day on Slack and Telegram", async () => {
     room: { adapter: 'slack', threadId: 'slack:C2:' },
   });
   await bot.start();
-  onTestFinished(() => Promise.all([bot.stop(), digest.stop()]).then(() => {}));
+  onTestFinished(() => bot.stop().finally(() => digest.stop()));
 
   let lastId = 1;
   const deliver = ({ name, platform }: typeof office, body: string, type = 'application/json') => {

@@ -51,7 +51,10 @@ export function clip(text: string): string {
 }
 
 export function readTimeline(stored: Json | undefined): { timeline: TimelineEvent[]; usage: Usage } {
-  const timeline = readStored(stored).map(({ key: _, at, ...happening }) => ({ ...happening, at: new Date(at) }));
+  const timeline = readStored(stored).map((event) => {
+    const { key: _, at, ...happening } = event;
+    return { ...happening, at: new Date(at) };
+  });
   const sum = (kind: keyof Usage) =>
     timeline.reduce((sum, event) => sum + (event.type === 'model' ? (event.usage?.[kind] ?? 0) : 0), 0);
   return {

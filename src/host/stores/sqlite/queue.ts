@@ -44,7 +44,8 @@ export function claim(db: Connection, agent: string, limit: number): Claim[] {
   const rows = db.all<QueueRow>(
     `UPDATE runs SET status = 'running', claims = claims + 1, begun = 1
      WHERE seq IN (
-       SELECT seq FROM runs WHERE agent = ? AND status = 'queued' AND admitted = 1 AND due_at IS NULL
+       SELECT seq FROM runs INDEXED BY runs_ready
+       WHERE agent = ? AND status = 'queued' AND admitted = 1 AND due_at IS NULL
        ORDER BY seq LIMIT ?
      ) RETURNING *`,
     agent,

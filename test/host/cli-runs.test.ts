@@ -36,7 +36,11 @@ async function operates(openStore, where: string[]) {
     run('runs', 'show', failed.toUpperCase()),
     run('stats', '--json'),
   ]);
-  expect(list.trim().split('\n')).toEqual([expect.stringMatching(/^ID +RECEIVED/), expect.stringMatching(`^${slow}.*running`), expect.stringMatching(`^${failed}.*failed`)]);
+  expect(list.trim().split('\n')).toEqual([
+    expect.stringMatching(/^ID +RECEIVED/),
+    expect.stringMatching(`^${slow}.*running`),
+    expect.stringMatching(`^${failed}.*failed`),
+  ]);
   expect(JSON.parse(json)).toMatchObject([{ id: failed, input: { message: { text: HOSTILE } } }]);
   expect(shown).toMatch(/Message .*Привет\n.*attempt +1\n.*error +ValidationError/s);
   expect(JSON.parse(stats)).toMatchObject({ running: 1, failed: 1 });
@@ -59,7 +63,10 @@ describe('SQLite', () => {
 describePostgres('Postgres', (newSchema) => {
   it('lists, shows, retries, cancels and erases beside a live bot, and lets no text steer the terminal', () => {
     const database = newSchema();
-    return operates(() => createPostgresStore(database), ['--db', database.connectionString, '--schema', database.schema]);
+    return operates(
+      () => createPostgresStore(database),
+      ['--db', database.connectionString, '--schema', database.schema],
+    );
   });
 });
 

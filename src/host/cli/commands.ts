@@ -54,7 +54,15 @@ const COMMANDS: Record<string, Command> = {
   'runs list': {
     options: ['status', 'agent', 'address', 'author', 'order', 'limit', 'after'],
     async run({ runs }, { status, agent, address, author, order = 'newest', limit = '20', after }) {
-      const query = { agent, address, after, authorId: author, limit: Number(limit), status: status?.toLowerCase(), order: order.toLowerCase() };
+      const query = {
+        agent,
+        address,
+        after,
+        authorId: author,
+        limit: Number(limit),
+        status: status?.toLowerCase(),
+        order: order.toLowerCase(),
+      };
       const found = await runs.list(query as RunQuery);
       const more = found.length === query.limit ? `\nFor more: --after ${found.at(-1)?.id}` : '';
       return [found, found.length > 0 ? runTable(found) + more : 'No runs.'];
@@ -88,7 +96,10 @@ const COMMANDS: Record<string, Command> = {
 };
 
 export function findCommand(words: string[], untrimmed: Given): () => Promise<void> {
-  const entries = Object.entries(untrimmed).map(([name, value]) => [name, typeof value === 'string' ? value.trim() : value]);
+  const entries = Object.entries(untrimmed).map(([name, value]) => [
+    name,
+    typeof value === 'string' ? value.trim() : value,
+  ]);
   const given = Object.fromEntries(entries) as Given;
   const [first = '', second = ''] = words;
   if (first === 'start' && words.length === 2) {

@@ -12,7 +12,9 @@ it.each([undefined, { port: 0 }])('is ready while it runs and its store takes a 
   onTestFinished(() => bot.stop());
   expect(await probe()).toBe(200);
 
-  vi.spyOn(store, 'setValue').mockRejectedValueOnce(new Error('Full.')).mockReturnValueOnce(new Promise(() => {}));
+  vi.spyOn(store, 'setValue')
+    .mockRejectedValueOnce(new Error('Full.'))
+    .mockReturnValueOnce(new Promise(() => {}));
   expect(await probe()).toBe(503);
   const frozen = probe();
   await clock.advance(2000);

@@ -227,6 +227,25 @@ describePostgres('Postgres', (newSchema) => {
   });
 });
 
+it('does not hold up a run that asks for an approval before it hears of its erasure', async () => {
+  const [store, began, go, asked] = [createMemoryStore(), gate(), gate(), gate<unknown>()];
+  const rig = await start(
+    () => store,
+    async (_, context) => {
+      began.open();
+      await go.opened;
+      await source(context).approve({ body: 'secret?' }).catch(asked.open);
+    },
+  );
+  await rig.send(inGroup(ada, 'secret'));
+  await began.opened;
+  await new Engine({ store, agents: [], channels: [] }).erase(ADA);
+  go.open();
+
+  await asked.opened;
+  expect([await rig.engine.approvals.list(), rig.errors]).toEqual([[], []]);
+});
+
 it.each([{}, { adapter: 'test' }, { adapter: 'test', authorId: '' }, { adapter: 'test', authorId: 42 }])(
   'refuses to erase %j',
   async (person) => {

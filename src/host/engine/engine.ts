@@ -96,10 +96,12 @@ export class Engine implements ChannelHost {
     };
   }
 
-  /** Keys and values that expire, for steps. They are in the store, so the engine has to be started. */
-  get values(): Values {
-    return this.#runtime.values;
-  }
+  /** Keys and values that expire, for steps. They are in the store. */
+  readonly values: Values = {
+    get: (key) => this.#store.use(() => this.#runtime.values.get(key)),
+    set: (key, value, ttlMs) => this.#store.use(() => this.#runtime.values.set(key, value, ttlMs)),
+    update: (key, change) => this.#store.use(() => this.#runtime.values.update(key, change)),
+  };
 
   stats(): Promise<Stats> {
     return this.#store.use((store) => readStats(store, this.clock.now()));

@@ -1,7 +1,7 @@
 import { createMemoryStore } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { describe, expect, it, vi } from 'vitest';
-import { OWNER_TOKEN } from '../support/app.js';
+import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { read, signIn, submit } from '../support/console.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { until } from '../support/rig.js';
@@ -31,6 +31,19 @@ describeEachStore((newDatabase) => {
 
     expect(answers.map(({ status }) => status)).toEqual([303, 303]);
     expect(await refunds()).toEqual(['broken']);
+  });
+
+  it('lets the owner in while the app is not started', async () => {
+    const { app } = testApp({ store: newDatabase()(), http: { ownerToken: OWNER_TOKEN } });
+    const origin = 'http://localhost';
+    const form = { method: 'POST', headers: { origin }, body: new URLSearchParams({ token: OWNER_TOKEN }) };
+    const { headers } = await app.fetch(new Request(`${origin}/approvals/sign-in`, form));
+    const cookie = headers
+      .getSetCookie()
+      .map((one) => one.split(';')[0])
+      .join('; ');
+
+    expect((await app.fetch(new Request(`${origin}/approvals`, { headers: { cookie } }))).status).toBe(200);
   });
 
   it('is ready while its store answers', async () => {

@@ -4,7 +4,7 @@ import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { PgBoss } from 'pg-boss';
 import { agentThat, defaultChannel, runRequest, trivialAdapter } from '../support/bots.js';
-import { ratePerSecond } from '../support/measure.js';
+import { hold, ratePerSecond } from '../support/measure.js';
 
 type Database = { connectionString: string; schema: string };
 const CHATS = 1000;
@@ -16,24 +16,27 @@ function tally() {
   return { done, add: () => Object.assign(done, { count: done.count + 1, to: Date.now() }) };
 }
 
-export async function queueRuns(database: Database, count: number) {
+export async function queueRuns(database: Database, count: number, chats = CHATS, firstChat = 0) {
   const store = createPostgresStore(database);
   await store.open({ wake() {}, report: console.error });
   await ratePerSecond(count, (index) => {
-    const [id, chat] = [randomUUID().replaceAll('-', ''), index % CHATS];
+    const [id, chat] = [randomUUID().replaceAll('-', ''), firstChat + (index % chats)];
     return store.add({ id, lane: `${chat}`, maxRuns: 1, request: runRequest(id, chat), createdAt: Date.now() });
   });
   await store.close();
 }
 
-export async function executeRuns(database: Database) {
+/** Executes all that is queued, or stops soon after `enough` runs. */
+export async function executeRuns(database: Database, enough?: number) {
   const { done, add } = tally();
+  const { released, release } = hold();
+  const agent = agentThat(() => add().count === enough && release());
   const channels = [defaultChannel(trivialAdapter())];
   const store = createPostgresStore(database);
-  const engine = new Engine({ store, agents: [agentThat(add)], channels, concurrency: SLOTS });
+  const engine = new Engine({ store, agents: [agent], channels, concurrency: SLOTS });
   await engine.start();
   done.from = Date.now();
-  await engine.idle();
+  await (enough ? released : engine.idle());
   await engine.stop();
   return done;
 }

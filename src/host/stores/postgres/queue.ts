@@ -10,6 +10,7 @@ import { type Dialect, erasePerson } from '../sql-erasing.js';
 import type { Claim, Ending, Erased, Erasure, NewRun, NewTurn, StoreHooks } from '../store.js';
 import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
+import { Fetcher } from './fetcher.js';
 import { LEASE_SECONDS, Leases } from './leases.js';
 
 type RunJob = Job<{ runId: string }>;
@@ -43,6 +44,7 @@ export class Queue {
   readonly #database: Database;
   readonly #contact: Contact;
   readonly #leases: Leases;
+  readonly #fetcher: Fetcher<RunJob['data']>;
   readonly #created = new Set<string>();
   readonly #settle = batched((settlements: Settlement[]) => this.#settleAll(settlements));
   readonly #hooks: StoreHooks;
@@ -61,6 +63,7 @@ export class Queue {
     this.#database = database;
     this.#contact = contact;
     this.#leases = new Leases(boss, database, contact);
+    this.#fetcher = new Fetcher(boss, database.db);
   }
 
   /** Says of the runs that could not be settled that their process did not die. They go on when their leases end. */
@@ -117,10 +120,10 @@ export class Queue {
   }
 
   async claim(agent: string, limit: number): Promise<Claim[]> {
-    const { db, query } = this.#database;
+    const { query } = this.#database;
     if (this.#contact.catchingUp) return [];
     await this.#createQueue(agent);
-    const jobs = await this.#boss.fetch<RunJob['data']>(agent, { batchSize: limit, db });
+    const jobs = await this.#fetcher.fetch(agent, limit);
     if (jobs.length === 0) return [];
 
     // A lease that ended in an outage is no sign of a death, so it is not counted.

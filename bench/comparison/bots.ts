@@ -1,73 +1,73 @@
 import type { RequestListener } from 'node:http';
+import { join } from 'node:path';
 import { createMemoryState } from '@chat-adapter/state-memory';
 import { getRequestListener } from '@hono/node-server';
 import { App, HTTPReceiver } from '@slack/bolt';
 import { Chat } from 'chat';
-import { chatChannel, createChatIngressAdapter } from 'chatlane';
-import { createMemoryStore, defineAgent, Engine } from 'chatlane/engine';
+import { createBot } from 'chatlane/bot';
+import { createSqliteStore } from 'chatlane/sqlite';
 import { Bot, webhookCallback } from 'grammy';
 import { BOT_NAME, type Platform, SECRET, TOKEN } from '../../test/platforms/support/platform.js';
+import { slack } from '../../test/platforms/support/slack.js';
 import type { StandIn } from '../../test/platforms/support/stand-in.js';
+import { telegram } from '../../test/platforms/support/telegram.js';
+
+type Answer = string | AsyncIterable<string>;
 
 /** The same bot for every library: it stores a message, thinks, and replies. */
 export interface Job {
-  platform: Platform;
-  api: StandIn;
   /** Throws while the store is down. */
   store(): void;
-  think(text: string): Promise<string>;
+  think(text: string): Promise<Answer>;
   /** Notes that a send failed in a way that the bot's code could see. */
   sendFailed(error: unknown): never;
 }
 
-export type StartBot = (job: Job) => Promise<{ listener: RequestListener; stop?(): Promise<void> }>;
+/** What outlasts a bot's process. */
+export interface Place {
+  apiUrl: string;
+  directory: string;
+}
 
-const createChat = (adapter: { name: string }) =>
-  new Chat({
-    userName: BOT_NAME,
-    adapters: { [adapter.name]: adapter as never },
-    state: createMemoryState() as never,
-    logger: 'silent',
-  });
+type StartBot = (
+  setUp: Job & Place & { platform: Platform },
+) => Promise<{ listener: RequestListener; stop?(): Promise<void> }>;
 
-function listenerOf(answer: (request: Request) => Promise<Response>): RequestListener {
+export const webhookPath = ({ name }: Platform) => `/channels/chat/${name}`;
+
+const adapterFor = (platform: Platform, url: string) => platform.createAdapter({ url } as StandIn);
+
+function listenerOf(answer: (request: Request) => Response | Promise<Response>): RequestListener {
   const handle = getRequestListener(answer, { overrideGlobalObjects: false });
   return (request, response) => void handle(request, response);
 }
 
-export const chatlane: StartBot = async ({ platform, api, store, think, sendFailed }) => {
-  const ingress = createChatIngressAdapter(platform.createAdapter(api));
-  const channel = chatChannel({
-    chat: createChat(ingress),
-    adapters: [ingress],
-    webhooks: [platform.name],
+const chatlane: StartBot = async ({ platform, apiUrl, directory, store, think, sendFailed }) => {
+  // The default store, in a place of its own and with a switch to make it fail.
+  const sqlite = createSqliteStore({ path: join(directory, 'chatlane.sqlite') });
+  const add = sqlite.add.bind(sqlite);
+  sqlite.add = async (...run) => {
+    store();
+    return add(...run);
+  };
+  const bot = createBot({
+    adapters: [adapterFor(platform, apiUrl)],
     allowMessage: () => true,
+    agent: async ({ input, context }) => context.reply(await think(input.message.text)).catch(sendFailed),
+    store: sqlite,
     onError() {},
   });
-  const agent = defineAgent({
-    name: 'agent',
-    channels: [channel.on()],
-    async run({ input, context }) {
-      const body = await think(input.message.text);
-      await context.channels.findOneOrFail('chat').emit({ body }).catch(sendFailed);
-    },
-  });
-  const runs = createMemoryStore();
-  const { add } = runs;
-  runs.add = (run) =>
-    Promise.resolve()
-      .then(store)
-      .then(() => add(run));
-  const engine = new Engine({ store: runs, agents: [agent], channels: [channel], onError() {} });
-  await engine.start();
-  return {
-    listener: listenerOf((request) => channel.in!({ request, subpath: platform.name })),
-    stop: () => engine.stop(),
-  };
+  await bot.start();
+  return { listener: listenerOf((request) => bot.fetch(request)), stop: () => bot.stop() };
 };
 
-export const chatSdk: StartBot = async ({ platform, api, store, think, sendFailed }) => {
-  const chat = createChat(platform.createAdapter(api));
+const chatSdk: StartBot = async ({ platform, apiUrl, store, think, sendFailed }) => {
+  const chat = new Chat({
+    userName: BOT_NAME,
+    adapters: { [platform.name]: adapterFor(platform, apiUrl) as never },
+    state: createMemoryState() as never,
+    logger: 'silent',
+  });
   chat.onDirectMessage(async (thread, { text }) => {
     store();
     await thread.post(await think(text)).catch(sendFailed);
@@ -76,11 +76,18 @@ export const chatSdk: StartBot = async ({ platform, api, store, think, sendFaile
   return { listener: listenerOf((request) => chat.webhooks[platform.name]!(request)), stop: () => chat.shutdown() };
 };
 
-export const grammy: StartBot = async ({ api, store, think, sendFailed }) => {
-  const bot = new Bot(TOKEN, { client: { apiRoot: api.url } });
+const grammy: StartBot = async ({ apiUrl, store, think, sendFailed }) => {
+  const bot = new Bot(TOKEN, { client: { apiRoot: apiUrl } });
   bot.on('message:text', async (ctx) => {
     store();
-    await ctx.reply(await think(ctx.message.text)).catch(sendFailed);
+    const answer = await think(ctx.message.text);
+    if (typeof answer === 'string') return ctx.reply(answer).catch(sendFailed);
+    let text = '';
+    for await (const chunk of answer) {
+      text += chunk;
+      await ctx.replyWithDraft(text);
+    }
+    return ctx.reply(text);
   });
   await bot.init();
   const handle = webhookCallback(bot, 'http', { secretToken: SECRET });
@@ -88,13 +95,31 @@ export const grammy: StartBot = async ({ api, store, think, sendFailed }) => {
   return { listener: (request, response) => void handle(request, response).catch(() => response.writeHead(500).end()) };
 };
 
-export const bolt: StartBot = async ({ api, store, think, sendFailed }) => {
+const bolt: StartBot = async ({ platform, apiUrl, store, think, sendFailed }) => {
   const logger = new Proxy({}, { get: () => () => {} }) as never;
-  const receiver = new HTTPReceiver({ signingSecret: SECRET, endpoints: '/', logger });
-  const app = new App({ token: TOKEN, receiver, logger, clientOptions: { slackApiUrl: `${api.url}/api/` } });
-  app.message(async ({ message, say }) => {
+  const receiver = new HTTPReceiver({ signingSecret: SECRET, endpoints: webhookPath(platform), logger });
+  const app = new App({ token: TOKEN, receiver, logger, clientOptions: { slackApiUrl: `${apiUrl}/api/` } });
+  app.message(async ({ message, say, sayStream }) => {
     store();
-    await say(await think((message as { text: string }).text)).catch(sendFailed);
+    const answer = await think((message as { text: string }).text);
+    if (typeof answer === 'string') {
+      await say(answer).catch(sendFailed);
+      return;
+    }
+    const stream = sayStream();
+    for await (const chunk of answer) await stream.append({ markdown_text: chunk });
+    await stream.stop();
   });
   return { listener: receiver.requestListener };
 };
+
+export const bots = {
+  'Telegram, chatlane': { platform: telegram, start: chatlane },
+  'Telegram, Chat SDK': { platform: telegram, start: chatSdk },
+  'Telegram, grammY': { platform: telegram, start: grammy },
+  'Slack, chatlane': { platform: slack, start: chatlane },
+  'Slack, Chat SDK': { platform: slack, start: chatSdk },
+  'Slack, Bolt': { platform: slack, start: bolt },
+};
+
+export type BotName = keyof typeof bots;

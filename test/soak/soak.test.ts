@@ -1,0 +1,26 @@
+import { expect, it } from 'vitest';
+import { hasLocalPostgres } from '../host/support/postgres.js';
+import { type SoakOptions, soak } from './soak.js';
+
+const timeout = 600_000;
+
+async function survives(store: SoakOptions['store']) {
+  const { counts, violations } = await soak({ store, size: 400, chats: 40, kills: 2, outages: 1, seed: 1 });
+
+  expect(Object.entries(violations).filter(([, found]) => found.length > 0)).toEqual([]);
+  expect(counts).toMatchObject({
+    runs: 400,
+    answered: 400,
+    SIGKILLs: 2,
+    'platform outages': 1,
+    'model outages': 1,
+    'store outages': 1,
+  });
+  expect(counts.edits).toBeGreaterThan(0);
+}
+
+it('answers each message and click once and in order, through kills and outages, on SQLite', { timeout }, () =>
+  survives('sqlite'),
+);
+
+it.skipIf(!hasLocalPostgres)('does so on Postgres with two workers', { timeout }, () => survives('postgres'));

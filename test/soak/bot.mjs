@@ -23,6 +23,7 @@ const bot = createBot({
   },
   store: database.path ? createSqliteStore(database) : createPostgresStore(database),
   conversations: { maxMessages: 2 },
+  concurrency: 50,
   // One run can meet several kills and broken streams, and each spends an attempt.
   maxAttempts: 20,
   outageMs: 3_600_000,
@@ -30,8 +31,9 @@ const bot = createBot({
   onError() {},
 });
 
-bot.execution.use(function answerClicks(ctx, next) {
-  return ctx.input.interaction ? ctx.reply(`${ctx.input.message.text} has this answer`) : next();
+bot.execution.use(function answerDirectly(ctx, next) {
+  const { text } = ctx.input.message;
+  return text.startsWith('question') ? next() : ctx.reply(`${text} has this answer`);
 });
 
 // Notes each send that has ended, with a write that SIGKILL cannot lose. A later kill is no excuse for repeating it.

@@ -54,19 +54,19 @@ export function check({ updates, runs, posts, prompts, sendLog, killedAt }: Evid
     else violations['repeated without cause'].push(id);
   }
 
-  const latestMessage = new Map<number, number>();
+  const latestQuestion = new Map<number, number>();
   const expectedPrompts = new Map<number, string>();
   for (const update of updates) {
-    const { id, chat, isClick } = update;
+    const { id, chat, kind } = update;
     const [status, ...others] = statuses[id]!;
     if (!status) violations.lost.push(id);
     else if (status !== 'done' || latestPost.get(id)?.text !== answerTo(textOf(update))) violations.unanswered.push(id);
     if (others.length > 0) violations['run twice'].push(id);
-    if (isClick) continue;
-    expectedPrompts.set(id, [latestMessage.get(chat) ?? [], id].flat().join());
-    latestMessage.set(chat, id);
+    if (kind !== 'question') continue;
+    expectedPrompts.set(id, [latestQuestion.get(chat) ?? [], id].flat().join());
+    latestQuestion.set(chat, id);
   }
-  // The bot remembers one turn, so each call shows which run of the chat ended last.
+  // The bot remembers one turn, so each call shows which of the chat's questions was answered last.
   for (const prompt of prompts) {
     if (prompt.join() !== expectedPrompts.get(prompt.at(-1)!)) violations['wrongly remembered'].push(prompt.at(-1)!);
   }

@@ -5,7 +5,7 @@ import { type SoakOptions, soak } from './soak.js';
 const timeout = 600_000;
 
 async function survives(store: SoakOptions['store']) {
-  const { counts, violations } = await soak({ store, size: 400, chats: 40, kills: 2, outages: 1, seed: 1 });
+  const { counts, violations } = await soak({ store, size: 400, chats: 100, kills: 2, outages: 1, seed: 1 });
 
   expect(Object.entries(violations).filter(([, found]) => found.length > 0)).toEqual([]);
   expect(counts).toMatchObject({

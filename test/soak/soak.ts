@@ -142,10 +142,11 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
     const { prompts, broken } = model.seen;
     const [runs, lines] = [await listRuns(), readFileSync(sendLog, 'utf8').split('\n')];
     const { violations, repeats } = check({ updates, runs, posts, prompts, sendLog: lines, killedAt });
-    const clicks = updates.filter(({ isClick }) => isClick).length;
+    const clicks = updates.filter(({ kind }) => kind === 'click').length;
     const counts = {
       messages: size - clicks,
       clicks,
+      'streamed answers': updates.filter(({ kind }) => kind === 'question').length,
       chats: new Set(updates.map(({ chat }) => chat)).size,
       workers: database.workers,
       runs: runs.length,

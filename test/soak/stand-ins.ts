@@ -16,8 +16,8 @@ export interface Post {
 }
 
 const LOST_ANSWERS = 0.005;
-const SLOW_STREAMS = 0.25;
-const BROKEN_STREAMS = 0.005;
+const SLOW_STREAMS = 0.5;
+const BROKEN_STREAMS = 0.01;
 
 function respond(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));

@@ -32,6 +32,8 @@ const {
   outages = Math.ceil(size / 25_000),
 } = given;
 
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
 for (const store of stores) {
   console.log(`${store}: ${size} messages and clicks, seed ${seed}`);
   let tenths = 0;

@@ -39,6 +39,12 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-soak-'));
   const sendLog = join(folder, 'sends.log');
   const database = DATABASES[store](folder);
+  function removeData() {
+    database.remove();
+    rmSync(folder, { recursive: true, maxRetries: 3 });
+  }
+  // A Postgres server would outlive an interrupted soak.
+  process.once('exit', removeData);
   const [telegram, model] = await Promise.all([startTelegram(chance), startModel(chance)]);
   const settings = { database: database.options, telegram: telegram.url, model: model.url, sendLog };
   const workers = startWorkers(database.workers, settings, built ? [] : ['--import=tsx']);
@@ -175,7 +181,7 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
     await workers.stop();
     telegram.close();
     model.close();
-    database.remove();
-    rmSync(folder, { recursive: true });
+    process.off('exit', removeData);
+    removeData();
   }
 }

@@ -20,7 +20,7 @@ function readArguments() {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     return schema.parse({ ...values, stores: positionals.length > 0 ? positionals : ['sqlite', 'postgres'] });
   } catch (error) {
-    console.error(`${error instanceof z.ZodError ? z.prettifyError(error) : error}\nUsage: ${USAGE}`);
+    console.error(`${error instanceof z.ZodError ? z.prettifyError(error) : String(error)}\nUsage: ${USAGE}`);
     process.exit(2);
   }
 }

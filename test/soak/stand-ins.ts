@@ -1,6 +1,6 @@
 // Stand-ins that keep their connections and only what the checks need, so that the bot gets the processor.
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { answerTo, idIn, type Random } from './traffic.js';
@@ -25,7 +25,7 @@ function respond(response: ServerResponse, status: number, body: object): void {
 
 /** While it is `down`, each call gets a 502, a 429 or a closed connection. */
 async function serve(random: Random, answer: (path: string, body: any, response: ServerResponse) => void) {
-  const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+  async function handle(request: IncomingMessage, response: ServerResponse) {
     const body = await json(request).catch(() => undefined);
     // Its caller was killed in mid-request.
     if (!request.complete) return;
@@ -34,7 +34,8 @@ async function serve(random: Random, answer: (path: string, body: any, response:
     const status = [502, 429][Math.floor(random() * 3)];
     if (!status) return void response.destroy();
     respond(response, status, { ok: false, error_code: status, description: 'Away', parameters: { retry_after: 1 } });
-  });
+  }
+  const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => void handle(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const service = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

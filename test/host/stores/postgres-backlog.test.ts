@@ -25,7 +25,7 @@ describePostgres('A backlog on Postgres', (newSchema) => {
     const options = newSchema();
     const [dying, heir] = [await open(options), await open(options)];
     await dying.add('flood', 'flood');
-    await Promise.all(named('flood', MANY).map((id) => dying.add(id, 'flood')));
+    for (const id of named('flood', MANY)) await dying.add(id, 'flood');
     for (const id of ['a1', 'a2', 'b1', 'c1', 'b2']) await dying.add(id, id[0]);
 
     expect(idsOf(await dying.claim(1))).toEqual(['flood']);
@@ -57,22 +57,20 @@ describePostgres('A backlog on Postgres', (newSchema) => {
     expect(idsOf(await claim(2))).toEqual(['chat0', 'chat4']);
   });
 
-  it('does not read all of the queue for a claim', async () => {
+  it('does not read all of the queue for a claim, even just after a burst', async () => {
     const options = newSchema();
     const { add, claim } = await open(options);
     await add('first');
-    await claim(1);
     await sql(
       options.connectionString,
       `INSERT INTO ${options.schema}_queue.job (name, data, policy, singleton_key, created_on)
-       SELECT 'agent', '{}', 'key_strict_fifo', chat, clock_timestamp() FROM generate_series(1, 20000) AS chat;
-       ANALYZE ${options.schema}_queue.job`,
+       SELECT 'agent', '{}', 'key_strict_fifo', chat, clock_timestamp() FROM generate_series(1, 20000) AS chat`,
     );
     const query = vi.spyOn(pg.Pool.prototype, 'query');
     onTestFinished(() => query.mockRestore());
     await claim(10);
 
-    const fetches = query.mock.calls.map(([text]) => `${text}`).filter((text) => text.includes('SKIP LOCKED'));
+    const fetches = query.mock.calls.map(([text]) => `${text}`).filter((text) => text.includes('strict_fifo_heads'));
     expect(fetches).toHaveLength(1);
     const { rows } = await sql(options.connectionString, `EXPLAIN (ANALYZE, FORMAT JSON) ${fetches[0]}`);
     const counts = JSON.stringify(rows).match(/(?<="Actual Rows":)\d+/g)!;

@@ -1,25 +1,38 @@
 import type { Db, Job, PgBoss } from 'pg-boss';
+import type { Executor } from './database.js';
 
 /** Room for the jobs that wait behind a run of their own lane, or that another process is just taking. */
 const SPARE_JOBS = 500;
+const CHECK_GROWTH_EVERY_MS = 5000;
+/** After a burst, the planner reads the whole table until it learns its size. Autovacuum takes up to a minute to tell it. */
+const ANALYZE_IF_GROWN = `DO $$ BEGIN
+  IF (SELECT pg_relation_size(oid) / 8192 > 2 * relpages + 50 FROM pg_class WHERE oid = to_regclass('$queue.job_common'))
+  THEN ANALYZE (SKIP_LOCKED) $queue.job_common; END IF;
+END $$`;
 
 /** Takes the next jobs. pg-boss works out every key's head on each fetch, so in a backlog it is shown the oldest first. */
 export class Fetcher<Data> {
   readonly #boss: PgBoss;
-  readonly #db: Db;
+  readonly #database: Executor;
   /** The queues whose last fetch got less than it asked for, so that one search will do. */
   readonly #drained = new Set<string>();
+  #checkedAt = -Infinity;
 
-  constructor(boss: PgBoss, db: Db) {
+  constructor(boss: PgBoss, database: Executor) {
     this.#boss = boss;
-    this.#db = db;
+    this.#database = database;
   }
 
   async fetch(queue: string, limit: number): Promise<Job<Data>[]> {
+    const { db, query } = this.#database;
+    if (performance.now() - this.#checkedAt > CHECK_GROWTH_EVERY_MS) {
+      this.#checkedAt = performance.now();
+      await query(ANALYZE_IF_GROWN);
+    }
     const take = (batchSize: number, db: Db) => this.#boss.fetch<Data>(queue, { batchSize, db });
-    const jobs = this.#drained.delete(queue) ? [] : await take(limit, oldestOnly(this.#db, limit + SPARE_JOBS));
+    const jobs = this.#drained.delete(queue) ? [] : await take(limit, oldestOnly(db, limit + SPARE_JOBS));
     // The oldest may all belong to a few lanes, which must not hold up the others.
-    if (jobs.length < limit) jobs.push(...(await take(limit - jobs.length, this.#db)));
+    if (jobs.length < limit) jobs.push(...(await take(limit - jobs.length, db)));
     if (jobs.length < limit) this.#drained.add(queue);
     return jobs;
   }

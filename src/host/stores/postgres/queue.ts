@@ -63,7 +63,7 @@ export class Queue {
     this.#database = database;
     this.#contact = contact;
     this.#leases = new Leases(boss, database, contact);
-    this.#fetcher = new Fetcher(boss, database.db);
+    this.#fetcher = new Fetcher(boss, database);
   }
 
   /** Says of the runs that could not be settled that their process did not die. They go on when their leases end. */

@@ -2,8 +2,8 @@ import { InvalidAgentDefinitionError } from '../../core/errors.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { importPeer } from '../peers.js';
 
-/** The versions of the providers' interface that `ai` 6 can call. */
-const SPECIFICATIONS = ['v2', 'v3'];
+/** The oldest version of the providers' interface that `ai` 6 and 7 can call. */
+const OLDEST = 'v2';
 
 /** @internal Its type is the optional peer's. */
 export async function loadAiSdk() {
@@ -12,9 +12,16 @@ export async function loadAiSdk() {
 
 /** Refuses at start a model with which every run would fail. */
 export async function checkModel({ name, model }: ModelAgent): Promise<void> {
-  await loadAiSdk();
-  if (typeof model === 'string' || SPECIFICATIONS.includes(model.specificationVersion)) return;
+  const { wrapLanguageModel } = await loadAiSdk();
+  if (typeof model === 'string') return;
+  // What the installed `ai` wraps has the newest version that it knows.
+  const newest = wrapLanguageModel({
+    model: { specificationVersion: 'v3' } as never,
+    middleware: { specificationVersion: 'v3' },
+  }).specificationVersion;
+  const { specificationVersion: version } = model;
+  if (version >= OLDEST && version <= newest) return;
   throw new InvalidAgentDefinitionError(
-    `Agent "${name}": its provider package was made for another major version of "ai" (specification ${model.specificationVersion}). Install the provider's release for ai 6.`,
+    `Agent "${name}": its provider package was made for another major version of "ai": it has specification ${version}, and "ai" takes ${OLDEST} to ${newest}. Install matching releases of the two.`,
   );
 }

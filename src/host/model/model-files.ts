@@ -34,9 +34,8 @@ export async function withFiles(
     const data = shown.has(file) && (await readFile(ref).catch(unlessGone));
     if (!data) return { type: 'text', text: NOT_SHOWN };
     const mediaType = mimeType?.split(';')[0]?.toLowerCase();
-    return mediaType === 'application/pdf'
-      ? { type: 'file', data, mediaType, filename: name }
-      : { type: 'image', image: data, mediaType };
+    // A chat's photo that declares no type is a JPEG.
+    return { type: 'file', data, mediaType: mediaType ?? 'image/jpeg', filename: name };
   }
 
   return Promise.all(

@@ -4,6 +4,8 @@ import { z } from 'zod';
 const REFUSED = {
   model: 'Use the agent\'s "model"',
   system: 'Use the agent\'s "instructions"',
+  instructions: 'Use the agent\'s "instructions"',
+  toolApproval: 'Use a tool\'s "needsApproval"',
   tools: 'Use the agent\'s "tools"',
   messages: 'Edit ctx.history in an execution step',
   prompt: 'Edit ctx.prompt in an execution step',

@@ -112,7 +112,7 @@ function recorded(attempt: Attempt, key: string, onText: StepRequest['onText']):
       over.throwIfAborted();
       const { finishReason, usage, providerMetadata } = result;
       // Generated files cannot be sent, and their bytes would not survive JSON.
-      const content = result.content.filter(({ type }) => type !== 'file');
+      const content = result.content.filter(({ type }) => !type.endsWith('file'));
       await attempt.record(key, { content, finishReason, usage, providerMetadata, warnings: [] } as unknown as Json);
       return { ...result, content };
     },

@@ -25,8 +25,8 @@ export interface Inbound<Inside = unknown> {
   countMessages?(body: object, adapter: Adapter & Inside): number;
   /** One webhook can hold several messages. */
   batches?: boolean;
-  /** All it reads of a webhook is the headers and the JSON, which is quicker to provide than a `Request`. */
-  readsOnlyJson?: boolean;
+  /** All it reads of a webhook is its method, headers and whole body, which are quicker to provide than a `Request`. */
+  readsPlainly?(adapter: Adapter & Inside): boolean;
   /** The platform checks a webhook's URL with a GET request, which the adapter answers. */
   verifiesByGet?: boolean;
   /** Room for its longest addresses, where the default is too little. */

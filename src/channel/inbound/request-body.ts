@@ -38,11 +38,17 @@ export async function readBody(
   return Buffer.concat(chunks);
 }
 
-/** A request like one that was read, to be read again. With `jsonOnly`, all but its headers and JSON is made on demand. */
-export function replay({ url, headers }: Request, body: Body, jsonOnly = false): Request {
+/** A request like one that was read, to be read again. With `lazy`, the real one is made on demand. */
+export function replay({ url, headers }: Request, body: Body, lazy = false): Request {
   const create = () => new Request(url, { method: 'POST', headers, body });
-  if (!jsonOnly) return create();
-  const quick = { headers, json: async (): Promise<unknown> => JSON.parse(utf8.decode(body)) };
+  if (!lazy) return create();
+  const quick = {
+    method: 'POST',
+    headers,
+    text: async () => utf8.decode(body),
+    json: async (): Promise<unknown> => JSON.parse(utf8.decode(body)),
+    arrayBuffer: async () => new Uint8Array(body).buffer,
+  };
   let full: Request | undefined;
   return new Proxy(quick as Request, {
     get: (_, key) => Reflect.get(key in quick ? quick : (full ??= overlay(create(), {})), key),

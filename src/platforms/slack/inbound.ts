@@ -7,6 +7,7 @@ import { leanState } from './state.js';
 
 interface Inside extends ParsesMarkdown {
   agentView: boolean;
+  webhookVerifier?: unknown;
   content(event: SlackEvent, text: string): FormattedContent;
   resolvedContent(event: SlackEvent, text: string, attachments?: unknown): unknown;
   parseSlackMessage(event: SlackEvent, threadId: string): Promise<Message>;
@@ -60,6 +61,8 @@ export const inbound: Inbound<Inside> = {
 
   state: (state, _adapter, watch) => leanState(state, watch),
   marksEvents: true,
+  // A verifier is the user's own code, which may pass the request on.
+  readsPlainly: (adapter) => !adapter.webhookVerifier,
   // A direct message in the agent view waits for a look-up in the state.
   handsOverLate: (adapter) => adapter.agentView,
   countMessages: ({ event }: { event?: SlackEvent }) =>

@@ -92,7 +92,7 @@ export const inbound: Inbound<Inside> = {
     },
   }),
   marksEvents: true,
-  readsOnlyJson: true,
+  readsPlainly: () => true,
   commandsAreMessages: true,
   // A business message waits for its connection to be looked up.
   handsOverLate: (adapter) => adapter.businessMode,

@@ -30,6 +30,7 @@ export const inbound: Inbound<Inside> = {
     wrap(adapter, 'extractTextContent', (extract) => (message) => extract(message) ?? (isMessage(message) ? '' : null));
   },
   reads: ['phoneNumberId'],
+  readsPlainly: () => true,
   verifiesByGet: true,
   handsOverLate: () => false,
   batches: true,

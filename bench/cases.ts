@@ -25,14 +25,23 @@ export async function intake() {
   });
   ratio('default stack', 'Chat SDK processMessage', '2×');
   ratio('with five more steps', 'default stack', '0.85×');
+
+  const both = startSide('intake');
+  const fresh = await interleave({
+    'default stack, rounds of 10,000': () => both.call('chatlane', 0, 10_000),
+    'Chat SDK, in the same process': () => both.call('chatSdk', 10_000),
+  });
+  fresh('default stack, rounds of 10,000', 'Chat SDK, in the same process', '2×');
 }
 
 export async function webhooks() {
-  const ratio = await interleave({
-    chatlane: rounds('webhooks', 'chatlane'),
-    'bare Telegram adapter': rounds('webhooks', 'bareAdapter'),
-  });
-  ratio('chatlane', 'bare Telegram adapter', '0.9×');
+  for (const name of ['telegram', 'slack', 'whatsapp', 'discord']) {
+    const ratio = await interleave({
+      [`${name}: chatlane`]: rounds('webhooks', 'chatlane', name),
+      [`${name}: bare adapter`]: rounds('webhooks', 'bareAdapter', name),
+    });
+    ratio(`${name}: chatlane`, `${name}: bare adapter`, '2×');
+  }
 }
 
 export async function http() {
@@ -54,7 +63,7 @@ export async function http() {
     'grammY, storing nothing': serving('grammy', false),
   });
   ratio('chatlane, storing', 'grammY, one commit each', 'above 1×');
-  ratio('chatlane, storing and executing', 'grammY, one commit each', 'above 1×');
+  ratio('chatlane, storing and executing', 'grammY, one commit each', '1.5×');
   ratio('chatlane, storing', 'grammY, storing nothing');
 }
 
@@ -96,16 +105,41 @@ export function postgres() {
   });
 }
 
+export async function heap() {
+  for (const name of ['telegram', 'slack']) {
+    await inTempFolder(async (folder) => {
+      const side = startSide('long-run');
+      await side.call('startBot', name, join(folder, 'bot.sqlite'));
+      const heapAfter = (count: number) => side.call('take', count).then(() => side.call('heap'));
+      const [early, late] = [await heapAfter(100_000), await heapAfter(900_000)];
+      await side.kill();
+      print(
+        `${name}: heap after 100,000 messages, and after 1,000,000`,
+        `${early.toFixed(1)} MB, ${late.toFixed(1)} MB`,
+      );
+    });
+  }
+}
+
+export function reports() {
+  return inTempFolder(async (folder) => {
+    const [small, large] = [startSide('reports'), startSide('reports')];
+    const [names] = await Promise.all([
+      small.call('start', join(folder, 'small'), 100_000),
+      large.call('start', join(folder, 'large'), 1_000_000),
+    ]);
+    for (const name of names as string[]) {
+      const ratio = await interleave({
+        [`${name}, 100,000`]: () => small.call('ask', name),
+        '1,000,000': () => large.call('ask', name),
+      });
+      ratio(`${name}, 100,000`, '1,000,000', '2× at most');
+    }
+  });
+}
+
 export function growth() {
   return inTempFolder(async (folder) => {
-    const telegram = startSide('long-run');
-    await telegram.call('startOnTelegram', join(folder, 'large'));
-    const heapAfter = (count: number) => telegram.call('take', count).then(() => telegram.call('heap'));
-    const [early, late] = [await heapAfter(100_000), await heapAfter(900_000)];
-    await telegram.call('stop');
-    print('heap after 100,000 Telegram messages', `${early.toFixed(1)} MB`);
-    print('heap after 1,000,000', `${late.toFixed(1)} MB, target within 10 MB`);
-
     async function taking(file: string, chats: number, stored: number) {
       const side = startSide('long-run');
       await side.call('startOnTrivialAdapter', join(folder, file), chats);
@@ -114,7 +148,7 @@ export function growth() {
     }
     const ratio = await interleave({
       '100,000 runs stored': await taking('small', 1000, 100_000),
-      '1,000,000 runs stored': await taking('large', 1000, 0),
+      '1,000,000 runs stored': await taking('large', 1000, 1_000_000),
       '10,000 chats': await taking('few', 10_000, 100_000),
       '100,000 chats': await taking('many', 100_000, 100_000),
     });

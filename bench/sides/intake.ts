@@ -3,13 +3,13 @@ import { checkCount, ratePerSecond } from '../support/measure.js';
 
 const COUNT = 100_000;
 
-function handOverAll(adapter: ReturnType<typeof trivialAdapter>) {
-  const messages = Array.from({ length: COUNT }, (_, index) => directMessage(index, index % 1000));
+function handOverAll(adapter: ReturnType<typeof trivialAdapter>, total: number) {
+  const messages = Array.from({ length: total }, (_, index) => directMessage(index, index % 1000));
   gc!();
-  return ratePerSecond(COUNT, (index) => adapter.receive(messages[index]!));
+  return ratePerSecond(total, (index) => adapter.receive(messages[index]!));
 }
 
-export async function chatlane(addedSteps = 0) {
+export async function chatlane(addedSteps = 0, total = COUNT) {
   const [adapter, host] = [trivialAdapter(), noOpHost()];
   const channel = defaultChannel(adapter);
   for (let added = 0; added < addedSteps; added++) {
@@ -18,13 +18,13 @@ export async function chatlane(addedSteps = 0) {
     });
   }
   await channel.start(host);
-  const rate = await handOverAll(adapter);
+  const rate = await handOverAll(adapter, total);
   await channel.stop();
-  checkCount(host.count, COUNT);
+  checkCount(host.count, total);
   return rate;
 }
 
-export async function chatSdk() {
+export async function chatSdk(total = COUNT) {
   const adapter = trivialAdapter();
   const chat = createChat(adapter);
   let count = 0;
@@ -32,8 +32,8 @@ export async function chatSdk() {
     count++;
   });
   await chat.initialize();
-  const rate = await handOverAll(adapter);
+  const rate = await handOverAll(adapter, total);
   await chat.shutdown();
-  checkCount(count, COUNT);
+  checkCount(count, total);
   return rate;
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { createBot } from 'chatlane/bot';
 import { Engine } from 'chatlane/engine';
 import { createSqliteStore } from 'chatlane/sqlite';
+import { startApi } from '../support/api.js';
 import { agentThat, defaultChannel, directMessage, trivialAdapter } from '../support/bots.js';
 import { checkCount, heapMegabytes, ratePerSecond } from '../support/measure.js';
-import { telegramAdapter, webhookRequest } from '../support/telegram.js';
+import { PLATFORMS, type PlatformName, webhookRequest } from '../support/platforms.js';
 
 let engine: Engine;
 let send: (id: number) => Promise<unknown>;
@@ -15,10 +17,16 @@ async function start(path: string, channel: ReturnType<typeof defaultChannel>) {
   await engine.start();
 }
 
-export function startOnTelegram(path: string) {
-  const channel = defaultChannel(telegramAdapter());
-  send = (id) => channel.in!({ request: webhookRequest(id), subpath: 'telegram' });
-  return start(path, channel);
+export async function startBot(name: PlatformName, path: string) {
+  const bot = createBot({
+    adapters: [PLATFORMS[name].adapter((await startApi()).url)],
+    allowMessage: () => true,
+    agent: () => executed++,
+    store: createSqliteStore({ path }),
+  });
+  send = (id) => bot.fetch(webhookRequest(name, id));
+  engine = bot.engine;
+  await bot.start();
 }
 
 export function startOnTrivialAdapter(path: string, chats: number) {

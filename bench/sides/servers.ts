@@ -1,12 +1,14 @@
 import { createApp } from 'chatlane/app';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { Bot, webhookCallback } from 'grammy';
+import { startApi } from '../support/api.js';
 import { agentThat, defaultChannel } from '../support/bots.js';
 import { listen } from '../support/listen.js';
 import { hold } from '../support/measure.js';
 import { openPlainTable } from '../support/plain-table.js';
-import { apiUrl, SECRET, telegramAdapter } from '../support/telegram.js';
+import { PLATFORMS, SECRET } from '../support/platforms.js';
 
+const { url: apiUrl } = await startApi();
 let handled = 0;
 let close: () => unknown;
 
@@ -17,7 +19,7 @@ export async function chatlane(path: string, storeOnly = false) {
   const app = createApp({
     store: createSqliteStore({ path }),
     agents: [agentThat(() => timing.released.then(() => handled++))],
-    channels: [defaultChannel(telegramAdapter())],
+    channels: [defaultChannel(PLATFORMS.telegram.adapter(apiUrl))],
     http: { port: 0, rateLimit: { points: 1_000_000, duration: 1 } },
   });
   await app.start();

@@ -1,15 +1,14 @@
 import autocannon from 'autocannon';
 import { CALLERS, checkCount } from './measure.js';
-import { groupUpdate, HEADERS } from './telegram.js';
+import { PLATFORMS, type PlatformName } from './platforms.js';
 
-/** Posts `count` different Telegram webhooks over 64 connections, and returns how many were answered a second. */
-export async function postWebhooks(url: string, count: number): Promise<number> {
+/** Posts `count` different webhooks over 64 connections, and returns how many were answered a second. */
+export async function postWebhooks(url: string, count: number, platform: PlatformName = 'telegram'): Promise<number> {
   let [id, acknowledged, end] = [0, 0, 0];
   const start = performance.now();
   const request = {
     method: 'POST',
-    headers: HEADERS,
-    setupRequest: (request: object) => ({ ...request, body: groupUpdate(++id) }),
+    setupRequest: (request: object) => ({ ...request, ...PLATFORMS[platform].webhook(++id) }),
     onResponse(status: number) {
       if (status === 200) acknowledged++;
       end = performance.now();

@@ -47,3 +47,21 @@ it('links only to files that exist', () => {
 
   expect(links.filter((link) => !existsSync(link))).toEqual([]);
 });
+
+it('links only to headings that exist', () => {
+  const anchor = (heading: string) =>
+    heading
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  const headings = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) => `${resolve(path)}#${anchor(heading!)}`),
+  );
+  const links = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]*)(#[^)]+)/g)].map(
+      ([, file, hash]) => (file ? resolve(dirname(path), file) : resolve(path)) + hash,
+    ),
+  );
+
+  expect(links.filter((link) => !headings.includes(link))).toEqual([]);
+});

@@ -28,7 +28,7 @@ export async function chatSdk(name: PlatformName, apiUrl: string) {
   await chat.initialize();
   const handle = getRequestListener((request) => chat.webhooks[name]!(request), { overrideGlobalObjects: false });
   const server = await listen((request, response) => void handle(request, response));
-  close = () => Promise.all([server.close(), chat.shutdown()]);
+  close = () => chat.shutdown().then(server.close);
   return server.url;
 }
 

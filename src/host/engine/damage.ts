@@ -79,13 +79,14 @@ export function blankRequest(agent: string): RunRequest {
   return { agent, channel: '', subscriptionId: '', address: '', idempotencyKey: '', taint: [], input };
 }
 
-/** A store as runs read it: a damaged approval throws, and a damaged turn is left out. */
+/** A store as runs read it: a missing or damaged approval throws, and a damaged turn is left out. */
 export function checkingReads(store: Store, report: (error: Error) => void): Store {
   const reported = new Set<string>();
   const reads: Pick<Store, 'getApproval' | 'turns'> = {
     async getApproval(id) {
       const approval = await store.getApproval(id);
-      if (approval && !isSoundApproval(approval)) throw new DamagedError('approval');
+      // The approval that an erased run asks for is not stored, and it must not wait for that.
+      if (!approval || !isSoundApproval(approval)) throw new DamagedError('approval');
       return approval;
     },
     async turns(conversation) {

@@ -20,7 +20,7 @@ import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
 import { checkingReads } from './damage.js';
 import { Deadline } from './deadline.js';
-import { type ErasureResult, heedingErasure, toErasure } from './erase.js';
+import { type ErasureResult, toErasure } from './erase.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
 import { decideByClick } from './notices.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
@@ -77,7 +77,7 @@ export class Engine implements ChannelHost {
     this.#options = options;
     this.#runtime = {
       ...limits,
-      store: heedingErasure(checkingReads(store, report)),
+      store: checkingReads(store, report),
       clock,
       channels,
       report,

@@ -25,15 +25,17 @@ export class Session {
 
   /** Makes `drain` wait for `work`. If the session is abandoned first, the result is `giveUp`'s. */
   track<T>(work: Promise<T>, giveUp: () => T | Promise<T>): Promise<T> {
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const abandon = () => resolve(giveUp());
-      const finish = () => {
-        resolve(work);
-        this.#inFlight.delete(abandon);
-        if (this.#inFlight.size === 0) this.#onDrained?.();
-      };
+      const finish =
+        <Result>(settle: (result: Result) => void) =>
+        (result: Result) => {
+          settle(result);
+          this.#inFlight.delete(abandon);
+          if (this.#inFlight.size === 0) this.#onDrained?.();
+        };
       this.#inFlight.add(abandon);
-      work.then(finish, finish);
+      work.then(finish(resolve), finish(reject));
     });
   }
 

@@ -7,49 +7,58 @@ import type { Middleware, Slot } from './stack.js';
 /** Composes intake steps so that, whatever they do, the result never rejects and leaves `ctx.outcome` set. */
 export function composeIntake(slots: Slot<IntakeContext>[]): (ctx: IntakeContext, rest?: Rest) => Promise<void> {
   const run = compose([...slots.map(underIntakeRules), endOfSteps]);
-  return (ctx, rest) => run({ ctx, rest, unfinished: 0 });
+  return (ctx, rest) => run({ ctx, rest, ended: DONE });
 }
 
 /** What follows, where the steps are a group inside a stack. */
 type Rest = () => Promise<void>;
 
-/** One message's way through the stack, and how many of its steps have begun and not ended. */
-type Pass = { ctx: IntakeContext; rest?: Rest; unfinished: number };
+/** One message's way through the stack. `ended` is the promise of the step that ended last. */
+type Pass = { ctx: IntakeContext; rest?: Rest; ended: Promise<void> };
 
+const DONE = Promise.resolve();
+
+// No async function here: promises are most of a message's cost, above all beside an AsyncLocalStorage.
 function underIntakeRules({ name, step }: Slot<IntakeContext>): Middleware<Pass> {
-  return async (pass, next) => {
+  return (pass, next) => {
     const { ctx } = pass;
-    const depth = ++pass.unfinished;
     let rest: Promise<void> | undefined;
     let returned = false;
-    let error: Error | undefined;
-
+    let result: unknown;
     try {
-      await step(ctx, () => {
+      result = step(ctx, () => {
         if (!rest && !returned) rest = next();
         else ctx.report(misplacedNext(name, returned));
-        return rest ?? Promise.resolve();
+        return rest ?? DONE;
       });
     } catch (thrown) {
-      error = toError(thrown);
+      result = Promise.reject(toError(thrown));
     }
-    returned = true;
+    // With `return next()` a step leaves the ending to those after it.
+    if (rest && result === rest) return rest;
 
-    // The step may not have awaited it, and no 2xx may go out before the runs are stored.
-    if (pass.unfinished > depth) await rest;
-    pass.unfinished--;
-    if (error) ctx.outcome = afterThrow(ctx.outcome, error);
-    ctx.outcome ??= rest ? notStored(`step "${name}" cleared its outcome`) : { status: 'skipped', reason: name };
+    const conclude = (error?: Error) => {
+      if (error) ctx.outcome = afterThrow(ctx.outcome, error);
+      ctx.outcome ??= rest ? notStored(`step "${name}" cleared its outcome`) : { status: 'skipped', reason: name };
+      pass.ended = ending;
+    };
+    const end = (error?: Error) => {
+      returned = true;
+      // The step may not have awaited it, and no 2xx may go out before the runs are stored.
+      return rest && rest !== pass.ended ? rest.then(() => conclude(error)) : conclude(error);
+    };
+    const ending: Promise<void> = Promise.resolve(result).then(
+      () => end(),
+      (thrown: unknown) => end(toError(thrown)),
+    );
+    return ending;
   };
 }
 
-function endOfSteps(pass: Pass): Promise<void> | undefined {
-  if (pass.rest) {
-    pass.unfinished++;
-    return pass.rest().finally(() => pass.unfinished--);
-  }
-  pass.ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
-  return undefined;
+function endOfSteps({ ctx, rest }: Pass): Promise<void> {
+  if (rest) return rest().catch((thrown: unknown) => void (ctx.outcome = afterThrow(ctx.outcome, toError(thrown))));
+  ctx.outcome ??= notStored('it reached the end of the intake stack with no outcome');
+  return DONE;
 }
 
 function afterThrow(earlier: IntakeOutcome | undefined, error: Error): IntakeOutcome {

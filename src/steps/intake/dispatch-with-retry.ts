@@ -36,7 +36,8 @@ export function dispatchWithRetry(options: DispatchOptions = {}): IntakeMiddlewa
       else if (request) requests.push(request);
     }
 
-    const results = await Promise.all(requests.map((request) => store(ctx, request, delaysMs)));
+    const results: (StoredRun | Unstored)[] = [];
+    for (const storing of requests.map((request) => store(ctx, request, delaysMs))) results.push(await storing);
     ctx.outcome = toOutcome(ctx, [...results, ...refusals]);
     if (ctx.outcome.status === 'accepted') await next();
   };

@@ -31,17 +31,19 @@ export async function requestRun(
     } catch (cause) {
       return new ValidationError('Its subscription filter threw.', { cause });
     }
-    return describeRun(ctx, agent, subscription, options);
+    const run = describeRun(ctx, agent, subscription);
+    if (run instanceof Error || !agent.conversation) return run;
+    run.conversation = await conversationTarget(ctx, options);
+    return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
   }
   return undefined;
 }
 
-async function describeRun(
+function describeRun(
   ctx: IntakeContext,
   agent: HostAgent,
   subscription: ChannelSubscription,
-  options: ConversationOptions,
-): Promise<RunRequest | ValidationError> {
+): RunRequest | ValidationError {
   const { channel, incoming } = ctx;
   const run: RunRequest = {
     agent: agent.name,
@@ -63,10 +65,8 @@ async function describeRun(
   }
   if (!agent.conversation) {
     run.concurrency = { key: `${channel.name}:${run.address}`, maxRuns: subscription.concurrencyMaxRuns ?? 1 };
-    return run;
   }
-  run.conversation = await conversationTarget(ctx, options);
-  return isComplete(run.conversation) ? run : new ValidationError('The message has no conversation identity.');
+  return run;
 }
 
 function conversationTarget({ incoming, payload }: IntakeContext, options: ConversationOptions) {

@@ -1,9 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
-import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
-import { Interruption } from '../../core/failure.js';
 import type { CancelRequest, CancelResult, ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
@@ -19,9 +17,9 @@ import { createValues } from '../stores/values.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals.js';
 import { checkingReads } from './damage.js';
-import { Deadline } from './deadline.js';
 import { type ErasureResult, toErasure } from './erase.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
+import { endLife, type Life } from './life.js';
 import { decideByClick } from './notices.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
 import { Crowd } from './retry-policy.js';
@@ -29,20 +27,8 @@ import { createRuns, type Runs } from './runs.js';
 import type { Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
 import { type Overview, readOverview, readStats, type Stats } from './stats.js';
-import { type Hold, StoreHandle } from './store-handle.js';
+import { StoreHandle } from './store-handle.js';
 import { type Trigger, triggerRequest } from './trigger.js';
-
-/** One stretch from `start` to `stop`. */
-interface Life {
-  stopping: AbortController;
-  /** The channels that this engine began to start. */
-  channels: ChatChannel[];
-  starting?: Promise<void>;
-  hold?: Hold;
-  storeOpen?: boolean;
-  scheduler?: Scheduler;
-  stopped?: Promise<void>;
-}
 
 const keySchema = z.object({ agent: z.string(), account: z.string(), chat: z.string(), audience: z.string() });
 
@@ -64,12 +50,13 @@ export class Engine implements ChannelHost {
   readonly #runtime: Omit<Runtime, 'stopping' | 'steps'>;
   readonly #store: StoreHandle;
   #life: Life | undefined;
+  readonly #wake = () => this.#life?.scheduler?.wake();
 
   constructor(options: EngineOptions) {
     const limits = checkEngineOptions(options);
     const { store, agents, clock = systemClock } = options;
     const report = createReporter(options.onError);
-    const wake = () => this.#life?.scheduler?.wake();
+    const wake = this.#wake;
     const channels = new Map(options.channels.map((channel) => [channel.name, channel]));
 
     this.agents = agents;
@@ -115,11 +102,7 @@ export class Engine implements ChannelHost {
 
   /** Takes an approver's click on a notice. Channels call this. */
   decide(click: DecisionRequest): Promise<boolean> {
-    return decideByClick(
-      click,
-      this.values,
-      createApprovals(this.#store.use, () => this.#life?.scheduler?.wake(), this.clock, click.by),
-    );
+    return decideByClick(click, this.values, createApprovals(this.#store.use, this.#wake, this.clock, click.by));
   }
 
   /** Cancels a sender's unfinished runs in one chat, once for each key. Channels call this. */
@@ -167,7 +150,11 @@ export class Engine implements ChannelHost {
   /** Lets the running runs finish and reply, then stops the channels and closes the store, within `stopTimeoutMs`. */
   async stop(): Promise<void> {
     const life = this.#life;
-    if (life) await (life.stopped ??= this.#stop(life).finally(() => (this.#life = undefined)));
+    if (!life) return;
+    life.stopped ??= endLife(life, this.#runtime, () => this.execution.unlock()).finally(
+      () => (this.#life = undefined),
+    );
+    await life.stopped;
   }
 
   /** Resolves once no run is queued or running, or the engine stops. One that waits for an approval is neither. */
@@ -251,38 +238,5 @@ export class Engine implements ChannelHost {
     }
     // Listing wakes the runs whose approvals are damaged.
     await this.approvals.list();
-  }
-
-  async #stop(life: Life): Promise<void> {
-    const { clock, stopTimeoutMs, report } = this.#runtime;
-    const late = `stop() reached stopTimeoutMs, ${stopTimeoutMs} ms`;
-    const deadline = new Deadline(clock, stopTimeoutMs, () => {
-      const runIds = life.scheduler?.cutOff(new Interruption(`${late}.`)) ?? [];
-      const message = `${late}, and cut off these runs, which resume at the next start: ${runIds.join(', ')}.`;
-      if (runIds.length > 0) report(Object.assign(new Error(message), { runIds }));
-    });
-    const unfinished = new Set<string>();
-    const watch = (what: string, work: Promise<unknown> | undefined) => {
-      unfinished.add(what);
-      return work?.finally(() => unfinished.delete(what)) ?? unfinished.delete(what);
-    };
-
-    life.stopping.abort();
-    try {
-      const drained = watch("the store's answers", life.scheduler?.drain());
-      await Promise.race([drained, deadline.cutOff]);
-      const channels = life.channels.map((channel) => watch(`channel "${channel.name}"`, channel.stop()));
-      const stopped = Promise.allSettled([drained, watch('start()', life.starting), ...channels]);
-      await Promise.race([stopped, deadline.hurried]);
-      const abandoned = [...unfinished];
-      life.storeOpen = false;
-      this.execution.unlock();
-      const closed = life.hold?.release(deadline.hurry);
-      await Promise.race([closed, deadline.passed]);
-      if (!deadline.hurry.aborted) return;
-      report(new Error(`${late}, and waited no longer for ${abandoned.join(' and ') || 'the store to close'}.`));
-    } finally {
-      deadline.cancel();
-    }
   }
 }

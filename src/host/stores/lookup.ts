@@ -6,7 +6,9 @@ import type { RunRequest } from '../../core/host.js';
  * Two ids may share one, so check what it finds against the request.
  */
 export function lookupKey(id: unknown): number | null {
-  return typeof id === 'string' ? hash('sha256', JSON.stringify(id), 'buffer').readIntBE(0, 6) : null;
+  if (typeof id !== 'string') return null;
+  // Through hex, since a digest as a Buffer takes an allocation outside the heap.
+  return Buffer.from(hash('sha256', JSON.stringify(id)), 'hex').readIntBE(0, 6);
 }
 
 /** The `author_key` and `address_key` of a request, however damaged. */

@@ -41,20 +41,22 @@ export function add(
 }
 
 export function claim(db: Connection, agent: string, limit: number): Claim[] {
-  const rows = db.all<QueueRow>(
-    `UPDATE runs SET status = 'running', claims = claims + 1, begun = 1
-     WHERE seq IN (
-       SELECT seq FROM runs INDEXED BY runs_ready
-       WHERE agent = ? AND status = 'queued' AND admitted = 1 AND due_at IS NULL
-       ORDER BY seq LIMIT ?
-     ) RETURNING *`,
+  // No UPDATE with RETURNING, which would copy each row through a temporary table.
+  const rows = db.all<QueueRow & { recorded: number }>(
+    `SELECT seq, id, agent, lane, 'running' AS status, request, attempts, claims + 1 AS claims, cancelled, timeline,
+       created_at, EXISTS (SELECT 1 FROM journal WHERE run_id = id) AS recorded
+     FROM runs INDEXED BY runs_ready WHERE agent = ? AND runs.status = 'queued' AND admitted = 1 AND due_at IS NULL
+     ORDER BY seq LIMIT ?`,
     agent,
     limit,
   );
-  return rows.map((row) => ({
-    ...toClaim(row, db.all<JournalRow>('SELECT key, value FROM journal WHERE run_id = ?', row.id)),
-    settle: (ending) => db.write(() => settle(db, row, ending)),
-  }));
+  return rows.map((row) => {
+    db.run("UPDATE runs SET status = 'running', claims = claims + 1, begun = 1 WHERE seq = ?", row.seq);
+    const journal = row.recorded ? db.all<JournalRow>('SELECT key, value FROM journal WHERE run_id = ?', row.id) : [];
+    return Object.assign(toClaim(row, journal), {
+      settle: (ending: Ending) => db.write(() => settle(db, row, ending)),
+    });
+  });
 }
 
 export function cancel(db: Connection, id: string, now: number): boolean {

@@ -1,4 +1,4 @@
-import type { Claim, StoreHooks } from '../store.js';
+import type { Claim, Ending, StoreHooks } from '../store.js';
 import type { Connection } from './connection.js';
 
 /** How soon what a guest wrote is noticed. */
@@ -22,15 +22,14 @@ export class Watch {
   /** Watches for the run's cancellation until it is settled. */
   readonly follow = (claim: Claim): Claim => {
     this.#claimed.add(claim);
-    return {
-      ...claim,
+    return Object.assign({}, claim, {
       catchUp: async () => this.#look(),
-      settle: async (ending) => {
+      settle: async (ending: Ending) => {
         const settled = await claim.settle(ending);
         this.#claimed.delete(claim);
         return settled;
       },
-    };
+    });
   };
 
   stop(): void {

@@ -4,6 +4,7 @@ import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { checkOptions, functionSchema, idSchema } from '../core/options.js';
 import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from '../platforms/index.js';
 import type { Quirks } from '../platforms/quirks.js';
+import type { Delivery } from './inbound/delivery.js';
 import { Fit } from './inbound/fit.js';
 import { type HandOver, redirectInteractions } from './inbound/interactions.js';
 import { overlay } from './overlay.js';
@@ -34,6 +35,8 @@ export interface Link {
   /** The limit for one message that its user gave. */
   readonly maxChars?: number;
   readonly fit: Fit;
+  /** The webhooks that an adapter which `passesOptions` has yet to answer, by their `waitUntil`. */
+  readonly open: Map<unknown, Delivery>;
   /** Set by the channel that owns the adapter. */
   handOver?: HandOver;
 }
@@ -74,7 +77,7 @@ export function createChatIngressAdapter(
     adapter: adapter as Adapter,
     quirks: { ...quirksOf(kind), ...adapter.abilities },
   };
-  const link: Link = { ...known, kind, maxChars, fit: new Fit(known) };
+  const link: Link = { ...known, kind, maxChars, fit: new Fit(known), open: new Map() };
   const ingress = overlay(link.adapter, {
     initialize(chat) {
       checkFree(link);

@@ -1,10 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { WebhookOptions } from 'chat';
 import { readObject } from '../../platforms/json.js';
 import type { Link } from '../ingress.js';
 
 const current = new AsyncLocalStorage<Delivery>();
 
-/** One webhook request, and the messages that the adapter hands over in its async context. */
+/** One webhook request, and the messages that the adapter hands over for it. */
 export class Delivery {
   /** A GET verification is not signed, so nothing that it hands over can be trusted. */
   readonly isChallenge: boolean;
@@ -22,6 +23,12 @@ export class Delivery {
     return current.getStore();
   }
 
+  /** The deliveries that must wait for a hand-over. One that cannot be traced may be any open one's. */
+  static waitingFor({ open }: Link, options?: WebhookOptions): Delivery[] {
+    const own = open.get(options?.waitUntil) ?? current.getStore();
+    return own ? [own] : [...open.values()];
+  }
+
   constructor(link: Link, isChallenge: boolean) {
     this.isChallenge = isChallenge;
     this.#link = link;
@@ -37,8 +44,18 @@ export class Delivery {
 
   /** The adapter's answer, once its messages are dealt with; nothing if one of them needs a redelivery. */
   async deliver(request: Request, body?: Buffer): Promise<Response | undefined> {
+    const { adapter, quirks, open } = this.#link;
     const waitUntil = (task: Promise<unknown>) => this.#expectTask(task);
-    const answer = await current.run(this, () => this.#link.adapter.handleWebhook(request, { waitUntil }));
+    const handle = () => adapter.handleWebhook(request, { waitUntil });
+    // Before Node 24, an async context slows every promise of the process.
+    const byOptions = !this.isChallenge && quirks.passesOptions?.(adapter);
+    let answer: Response;
+    try {
+      if (byOptions) open.set(waitUntil, this);
+      answer = await (byOptions ? handle() : current.run(this, handle));
+    } finally {
+      open.delete(waitUntil);
+    }
     while (this.pending) await new Promise<void>((resolve) => (this.#onProgress = resolve));
     if (body) this.#reportDrops(answer, body);
     return this.#lost ? undefined : (this.answer ?? answer);

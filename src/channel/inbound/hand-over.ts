@@ -9,8 +9,8 @@ import type { HandOver } from './interactions.js';
 export function createHandOver(link: Link, intake: () => Intake | undefined, settings: IntakeSettings): HandOver {
   link.fit.reportTo(settings.channel.name, settings.report);
   const take: HandOver['take'] = (arrival, options) => {
-    const delivery = Delivery.current();
-    const outcome = delivery?.isChallenge
+    const deliveries = Delivery.waitingFor(link, options);
+    const outcome = deliveries[0]?.isChallenge
       ? Promise.resolve(refuseChallenge())
       : (intake()?.(link, arrival) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started')));
     // Polling awaits this and keeps a message that it rejects; most adapters drop it.
@@ -22,7 +22,7 @@ export function createHandOver(link: Link, intake: () => Intake | undefined, set
       () => true,
       () => false,
     );
-    delivery?.expect(safe, arrival.interaction ? 'interaction' : 'message');
+    for (const delivery of deliveries) delivery.expect(safe, arrival.interaction ? 'interaction' : 'message');
     options?.waitUntil?.(safe);
     return taken;
   };

@@ -86,7 +86,7 @@ export class Drafts {
     const blocks = parseMarkdown(source);
     if (links.length > 0) blocks.push({ type: 'paragraph', spans: links.flatMap(asSpans) });
     const styled = quirks.markdown(blocks, source);
-    return styled.text.trim() ? [{ ...styled, kind: 'markdown', buttons }, plain] : [plain];
+    return styled.text.trim() ? [{ kind: 'markdown', buttons, ...styled }, plain] : [plain];
   }
 }
 

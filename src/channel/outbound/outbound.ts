@@ -62,7 +62,6 @@ export function createOutbound(session: Session, runSteps: RunOutbound, settings
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     try {
       const ctx: SharedOutboundContext = {
-        ...sender,
         // A copy, so that a step's edits do not pile up when the caller retries.
         message: { ...message },
         maxChars: drafts.maxChars,
@@ -82,6 +81,8 @@ export function createOutbound(session: Session, runSteps: RunOutbound, settings
         signal: waiting.signal,
         stopping: session.stopping,
         report,
+        // Last: on Node 20, keys after a leading spread give each object a shape of its own, which is slow.
+        ...sender,
       };
       await session.track(run(ctx, posts), giveUp);
     } finally {

@@ -49,7 +49,7 @@ export async function sendOnce(
     },
   };
   if (!sent.has(message.key) || shown?.parts.some(({ send }) => send !== message.key)) {
-    await attempt.send(() => channel.out(message, address, { ...optionsOf(sender), sent, shown }));
+    await attempt.send(() => channel.out(message, address, { sent, shown, ...optionsOf(sender) }));
   }
 }
 
@@ -123,7 +123,7 @@ async function stream(sender: Sender, at: Position, content: FullContent): Promi
       },
       add: (key: string) => void keys.add(key),
     };
-    await attempt.send(() => channel.out(message, address, { ...optionsOf(sender), sent, shown, partial: true }));
+    await attempt.send(() => channel.out(message, address, { sent, shown, partial: true, ...optionsOf(sender) }));
   };
   const updates = everyMs === undefined ? undefined : new Updates(update, attempt.runtime.clock, everyMs);
 

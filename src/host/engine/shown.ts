@@ -54,7 +54,8 @@ export class ShownReply implements Shown {
   }
 
   get receipt(): Receipt {
-    return { ...this.#place, ids: this.parts.map(({ id }) => id) };
+    const { channel, address } = this.#place;
+    return { channel, address, ids: this.parts.map(({ id }) => id) };
   }
 
   async save(): Promise<void> {
@@ -65,6 +66,6 @@ export class ShownReply implements Shown {
     // Every id that it has had, since a replay may hold the receipt of an earlier version.
     const earlier = (this.#attempt.recall(PREFIX + this.key) as Receipt | undefined)?.ids ?? [];
     const ids = [...new Set([...earlier, ...this.receipt.ids])];
-    await this.#attempt.record(PREFIX + this.key, { ...this.#place, ids, parts: JSON.parse(json) });
+    await this.#attempt.record(PREFIX + this.key, { ids, parts: JSON.parse(json), ...this.#place });
   }
 }

@@ -36,7 +36,7 @@ export class Timeline {
     if (key && replayed && this.#events.some((event) => event.key === key)) return;
     // A decision is heard of only in the attempt that it leads to.
     const place = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
-    this.#events.splice(place === -1 ? this.#events.length : place, 0, { ...happening, at, key });
+    this.#events.splice(place === -1 ? this.#events.length : place, 0, { at, key, ...happening });
   }
 
   toJson(): Json {

@@ -19,8 +19,6 @@ interface Inside {
   handleGoogleChatError(error: unknown, context?: string): never;
 }
 
-export const SENDS_WITH = ['chatApi', 'endpointUrl', 'decodeThreadId', 'assertMessageInSpace'];
-
 /** Chat limits only the message as a whole, to 32,000 bytes. These leave room for the longest text. */
 const MAX_BUTTONS = 25;
 const BUTTONS_MAX_BYTES = 4000;
@@ -29,6 +27,7 @@ const BUTTONS_MAX_BYTES = 4000;
 const defuseUsers = (text: string) => defuse(text, /<(?=users\/)/gi);
 
 export const outbound: Outbound<Inside> = {
+  sendsWith: ['chatApi', 'endpointUrl', 'decodeThreadId', 'assertMessageInSpace'],
   patchSending(adapter) {
     keepAnswers(adapter);
     wrap(adapter, 'handleGoogleChatError', (handle) => (error, context) => {

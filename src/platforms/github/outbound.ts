@@ -20,8 +20,6 @@ interface Inside {
   captureBotUserId(user: unknown): void;
 }
 
-export const SENDS_WITH = ['decodeThreadId', 'getOctokitForThread', 'captureBotUserId'];
-
 /** All that GitHub has. The adapter would turn any other into +1. */
 const REACTIONS = {
   '👍': '+1',
@@ -40,6 +38,7 @@ const ENCODED_AT = /&(?=#0*64;|#x0*40;|commat;)/gi;
 const LIMITED = /rate limit|abuse detection|submitted too quickly/i;
 
 export const outbound: Outbound<Inside> = {
+  sendsWith: ['decodeThreadId', 'getOctokitForThread', 'captureBotUserId'],
   escape: (text) => defuseEmoji(defuseHtml(defuse(defuseMentions(text, LINK), ENCODED_AT))),
   markdown: (blocks) => ({ text: toMarkdown(blocks) }),
 

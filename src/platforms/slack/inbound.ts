@@ -3,11 +3,11 @@ import type { Inbound } from '../inbound.js';
 import { lazyTree, type ParsesMarkdown } from '../lazy-markdown.js';
 import { wrap } from '../wrap.js';
 import { readMarkup } from './markup.js';
+import { type Verifies, verifiesItself, verifyQuickly } from './signature.js';
 import { leanState } from './state.js';
 
-interface Inside extends ParsesMarkdown {
+interface Inside extends ParsesMarkdown, Verifies {
   agentView: boolean;
-  webhookVerifier?: unknown;
   content(event: SlackEvent, text: string): FormattedContent;
   resolvedContent(event: SlackEvent, text: string, attachments?: unknown): unknown;
   parseSlackMessage(event: SlackEvent, threadId: string): Promise<Message>;
@@ -34,6 +34,8 @@ let parsing = false;
 
 export const inbound: Inbound<Inside> = {
   patch(adapter) {
+    verifyQuickly(adapter);
+
     wrap(adapter, 'resolvedContent', (build) => (event, text, attachments) => {
       if (text !== event.text) namedTexts.set(event, text);
       // Its own would look up the names in attachments and tables too, which `correct` does not keep.
@@ -61,10 +63,11 @@ export const inbound: Inbound<Inside> = {
 
   state: (state, _adapter, watch) => leanState(state, watch),
   marksEvents: true,
-  // A verifier is the user's own code, which may pass the request on.
-  readsPlainly: (adapter) => !adapter.webhookVerifier,
+  // The user's own verifier may pass the request on.
+  readsPlainly: verifiesItself,
   // A direct message in the agent view waits for a look-up in the state.
   handsOverLate: (adapter) => adapter.agentView,
+  passesOptions: (adapter) => !adapter.agentView,
   countMessages: ({ event }: { event?: SlackEvent }) =>
     Number((event?.type === 'message' || event?.type === 'app_mention') && WRITTEN.has(event.subtype)),
 

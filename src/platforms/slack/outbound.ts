@@ -17,8 +17,6 @@ interface Inside {
   resolveMessageMentions(post: Post, threadId: string): Promise<Post>;
 }
 
-export const SENDS_WITH = ['withToken', 'decodeThreadId'];
-
 const FILE_MAX_BYTES = 1e9;
 /** Slack refuses a call with a 200 and a name. */
 const STATUS_BY_NAME: [RegExp, number][] = [
@@ -35,6 +33,7 @@ const TEMPORARY = /^(team_added_to_org|org_login_required)$/;
 const ODD_RATE_LIMIT = /^Retry header did not contain a valid timeout.*retry-after header: (.*)\)$/;
 
 export const outbound: Outbound<Inside> = {
+  sendsWith: ['withToken', 'decodeThreadId'],
   patchSending(adapter) {
     // Its client retries for half an hour: long after our timeout, and on top of the sender's own retries.
     const { retryConfig = { retries: 0 }, rejectRateLimitedCalls = true } = adapter.webClientOptions ?? {};
@@ -56,7 +55,7 @@ export const outbound: Outbound<Inside> = {
   async post(adapter: Inside, threadId, draft) {
     const { channel, threadTs } = adapter.decodeThreadId(threadId);
     const message = await render(adapter, threadId, draft);
-    const request = { ...message, channel, thread_ts: threadTs || undefined, unfurl_links: false, unfurl_media: false };
+    const request = { channel, thread_ts: threadTs || undefined, unfurl_links: false, unfurl_media: false, ...message };
     return { id: (await adapter._client.chat.postMessage(await adapter.withToken(request))).ts };
   },
 

@@ -22,7 +22,7 @@ export const surroundings: Surroundings = {
     const [, channel, root] = threadId.split(':');
     const forward = readForward(message);
     if (!root || channel?.startsWith('D')) return forward;
-    return { ...forward, thread: root === message.id ? 'start' : 'reply' };
+    return { thread: root === message.id ? 'start' : 'reply', ...forward };
   },
 
   async threadMessages(adapter, threadId, before, limit) {

@@ -1,13 +1,7 @@
 import type { Quirks } from '../quirks.js';
 import { inbound } from './inbound.js';
 import { interactions } from './interactions.js';
-import { outbound, SENDS_WITH } from './outbound.js';
+import { outbound } from './outbound.js';
 import { surroundings } from './surroundings.js';
 
-export const teams: Quirks = {
-  ...inbound,
-  ...interactions,
-  ...surroundings,
-  ...outbound,
-  reads: [...(inbound.reads ?? []), ...SENDS_WITH],
-};
+export const teams: Quirks = { ...inbound, ...interactions, ...surroundings, ...outbound };

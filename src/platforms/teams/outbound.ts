@@ -24,8 +24,6 @@ interface Inside {
   decodeThreadId(threadId: string): { conversationId: string; serviceUrl: string };
 }
 
-export const SENDS_WITH = ['decodeThreadId'];
-
 const PICTURE = /^image\/(png|jpeg|gif)$/i;
 const PICTURE_MAX_BYTES = 1024 * 1024;
 const REACTIONS = {
@@ -44,6 +42,7 @@ const REACTIONS = {
 const TEMPORARY = new Set<unknown>([412, 504]);
 
 export const outbound: Outbound<Inside> = {
+  sendsWith: ['decodeThreadId'],
   patchSending(adapter) {
     keepAnswers(adapter);
     relyOn(adapter.app, 'apiFor');

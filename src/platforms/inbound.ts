@@ -35,8 +35,8 @@ export interface Inbound<Inside = unknown> {
   commandsAreMessages?: boolean;
   /** Whether a webhook that has handed nothing over may still do so in a `waitUntil` task. Unset: any task may. */
   handsOverLate?(adapter: Adapter & Inside): boolean;
-  /** Whether it hands over before it answers, and with the webhook's `options`. Otherwise the async context tells. */
-  passesOptions?(adapter: Adapter & Inside): boolean;
+  /** It hands over with the webhook's `options`, so it needs no async context unless it `handsOverLate`. */
+  passesOptions?: boolean;
   /** Stops taking messages from the platform. Called as the channel begins to stop. */
   stopReceiving?(adapter: Adapter & Inside): Promise<void> | undefined;
   /** Corrects a message, in place, before any step sees it. */

@@ -25,8 +25,6 @@ export interface Draft extends Styled {
 export interface Outbound<Inside = unknown> {
   /** Changes how the adapter sends, as it is wrapped. */
   patchSending?(adapter: Adapter & Inside): void;
-  /** Like `reads`, for the members that sending uses. */
-  sendsWith?: readonly string[];
   /** The platform's limit for one message, where it is below ours. */
   maxChars?: number;
   /** Makes a text read as written and ping nobody. */

@@ -48,7 +48,7 @@ export class Delivery {
     const waitUntil = (task: Promise<unknown>) => this.#expectTask(task);
     const handle = () => adapter.handleWebhook(request, { waitUntil });
     // Before Node 24, an async context slows every promise of the process.
-    const byOptions = !this.isChallenge && quirks.passesOptions?.(adapter);
+    const byOptions = !this.isChallenge && quirks.passesOptions && quirks.handsOverLate?.(adapter) === false;
     let answer: Response;
     try {
       if (byOptions) open.set(waitUntil, this);

@@ -24,8 +24,7 @@ export class Fit implements StateWatch {
       quirks.patch?.(adapter);
       quirks.patchSending?.(adapter);
     });
-    const used = [...(quirks.reads ?? []), ...(quirks.sendsWith ?? [])];
-    this.#missing = [...new Set([...unwrapped, ...used.filter((member) => !(member in adapter))])];
+    this.#missing = [...new Set([...unwrapped, ...(quirks.reads ?? []).filter((member) => !(member in adapter))])];
   }
 
   reportTo(name: string, report: (error: Error) => void): void {

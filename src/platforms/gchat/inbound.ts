@@ -16,6 +16,8 @@ type Raw = { chat?: { messagePayload?: { message: GoogleMessage } }; message?: G
 type Click = { commonEventObject?: { invokedFunction?: string } };
 
 export const inbound: Inbound<ParsesMarkdown> = {
+  // For sending.
+  reads: ['chatApi', 'endpointUrl'],
   patch(adapter) {
     deferMarkdown(adapter);
     // It ignores a classic app's events. Google's token does not cover the body, so the adapter verifies as before.

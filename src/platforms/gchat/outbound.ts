@@ -2,6 +2,7 @@ import type { Button } from '../../core/outgoing.js';
 import { defuse, defuseEmoji } from '../../text/escapes.js';
 import { keepAnswers, noteAnswer } from '../adapter-error.js';
 import type { Draft, Outbound } from '../outbound.js';
+import { relyOn } from '../own-calls.js';
 import { sentText } from '../sent-text.js';
 import { wrap } from '../wrap.js';
 import { toStyled } from './markdown.js';
@@ -27,9 +28,9 @@ const BUTTONS_MAX_BYTES = 4000;
 const defuseUsers = (text: string) => defuse(text, /<(?=users\/)/gi);
 
 export const outbound: Outbound<Inside> = {
-  sendsWith: ['chatApi', 'endpointUrl', 'decodeThreadId', 'assertMessageInSpace'],
   patchSending(adapter) {
     keepAnswers(adapter);
+    relyOn(adapter, 'decodeThreadId', 'assertMessageInSpace');
     wrap(adapter, 'handleGoogleChatError', (handle) => (error, context) => {
       noteAnswer(error);
       return handle(error, context);

@@ -1,6 +1,7 @@
 import { defuse, defuseEmoji, defuseHtml, defuseMentions } from '../../text/escapes.js';
 import { toMs } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
+import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
 import { sentText } from '../sent-text.js';
 import { toMarkdown } from './markdown.js';
@@ -38,7 +39,7 @@ const ENCODED_AT = /&(?=#0*64;|#x0*40;|commat;)/gi;
 const LIMITED = /rate limit|abuse detection|submitted too quickly/i;
 
 export const outbound: Outbound<Inside> = {
-  sendsWith: ['decodeThreadId', 'getOctokitForThread', 'captureBotUserId'],
+  patchSending: (adapter) => relyOn(adapter, 'decodeThreadId', 'getOctokitForThread', 'captureBotUserId'),
   escape: (text) => defuseEmoji(defuseHtml(defuse(defuseMentions(text, LINK), ENCODED_AT))),
   markdown: (blocks) => ({ text: toMarkdown(blocks) }),
 

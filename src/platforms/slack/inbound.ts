@@ -67,7 +67,7 @@ export const inbound: Inbound<Inside> = {
   readsPlainly: verifiesItself,
   // A direct message in the agent view waits for a look-up in the state.
   handsOverLate: (adapter) => adapter.agentView,
-  passesOptions: (adapter) => !adapter.agentView,
+  passesOptions: true,
   countMessages: ({ event }: { event?: SlackEvent }) =>
     Number((event?.type === 'message' || event?.type === 'app_mention') && WRITTEN.has(event.subtype)),
 

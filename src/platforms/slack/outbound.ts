@@ -1,6 +1,7 @@
 import type { Refusal } from '../../core/failure.js';
 import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
+import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
 import { wrap } from '../wrap.js';
 import { buttonsProblem, SECTION_MAX_CHARS, toMessage } from './blocks.js';
@@ -33,8 +34,9 @@ const TEMPORARY = /^(team_added_to_org|org_login_required)$/;
 const ODD_RATE_LIMIT = /^Retry header did not contain a valid timeout.*retry-after header: (.*)\)$/;
 
 export const outbound: Outbound<Inside> = {
-  sendsWith: ['withToken', 'decodeThreadId'],
   patchSending(adapter) {
+    relyOn(adapter, 'withToken', 'decodeThreadId');
+
     // Its client retries for half an hour: long after our timeout, and on top of the sender's own retries.
     const { retryConfig = { retries: 0 }, rejectRateLimitedCalls = true } = adapter.webClientOptions ?? {};
     Object.assign(adapter._client ?? {}, { retryConfig, rejectRateLimitedCalls });

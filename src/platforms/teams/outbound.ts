@@ -42,9 +42,9 @@ const REACTIONS = {
 const TEMPORARY = new Set<unknown>([412, 504]);
 
 export const outbound: Outbound<Inside> = {
-  sendsWith: ['decodeThreadId'],
   patchSending(adapter) {
     keepAnswers(adapter);
+    relyOn(adapter, 'decodeThreadId');
     relyOn(adapter.app, 'apiFor');
     wrap(adapter.app, 'sendTo', (send) => async (...args) => {
       try {

@@ -96,7 +96,7 @@ export const inbound: Inbound<Inside> = {
   commandsAreMessages: true,
   // A business message waits for its connection to be looked up.
   handsOverLate: (adapter) => adapter.businessMode,
-  passesOptions: (adapter) => !adapter.businessMode,
+  passesOptions: true,
   // Polling on during the drain would confirm updates that the channel no longer takes.
   stopReceiving: (adapter) => adapter.stopPolling?.(),
 

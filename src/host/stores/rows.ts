@@ -19,6 +19,8 @@ export interface RunRow {
   finished_at: number | null;
 }
 
+/** What a claim is made from. */
+export type ClaimRow = Omit<RunRow, 'error' | 'skipped' | 'finished_at'>;
 export type JournalRow = { key: string; value: string };
 export type ApprovalRow = { id: string; run_id: string; expires_at: number; data: string; decision: string | null };
 export type ValueRow = { json: string; expires_at: number | null };
@@ -36,7 +38,7 @@ export function fromJsonText<T>(text: string | null): T {
   }
 }
 
-export function requestOf({ request, agent }: RunRow): RunRequest {
+export function requestOf({ request, agent }: ClaimRow): RunRequest {
   return { ...fromJsonText<RunRequest>(request), agent };
 }
 
@@ -54,7 +56,7 @@ export function toRunRecord(row: RunRow): RunRecord {
   };
 }
 
-export function toClaim(row: RunRow, rows: JournalRow[]): Omit<Claim, 'settle'> {
+export function toClaim(row: ClaimRow, rows: JournalRow[]): Omit<Claim, 'settle'> {
   const journal = new Map<string, Json>();
   for (const { key, value } of rows) {
     const [name, entry] = [fromJsonText<unknown>(key), fromJsonText<Json>(value)];

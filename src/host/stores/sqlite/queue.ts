@@ -1,7 +1,7 @@
 import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from '../cancelling.js';
 import { turnKeys } from '../erasing.js';
 import { lookupKey, lookupKeys } from '../lookup.js';
-import { claimsAfter, fromJsonText, type JournalRow, type RunRow, requestOf, toClaim, toJsonText } from '../rows.js';
+import { type ClaimRow, claimsAfter, fromJsonText, type JournalRow, requestOf, toClaim, toJsonText } from '../rows.js';
 import type { Cancelled, Claim, Ending, NewRun, SenderCancellation } from '../store.js';
 import type { Connection } from './connection.js';
 import * as values from './values.js';
@@ -12,7 +12,7 @@ import * as values from './values.js';
 export const IN_LANE = "(status = 'queued' OR status = 'running')";
 export const RUNNING = `${IN_LANE} AND status = 'running'`;
 
-type QueueRow = RunRow & { seq: number; lane: string };
+type QueueRow = ClaimRow & { seq: number; lane: string };
 
 const INSERT = `
   INSERT INTO runs (id, agent, lane, max_runs, created_at, request, author_key, address_key, admitted)
@@ -69,7 +69,7 @@ export function cancelFrom(db: Connection, sender: SenderCancellation, now: numb
   const mark = values.get(db, markId(sender));
   if (mark) return fromMark(mark);
   const sql = 'SELECT * FROM runs INDEXED BY runs_unfinished WHERE author_key = ? AND finished_at IS NULL';
-  const rows = db.all<RunRow>(sql, lookupKey(sender.authorId));
+  const rows = db.all<ClaimRow>(sql, lookupKey(sender.authorId));
   const ids = rows.filter((row) => isFrom(sender, requestOf(row))).map(({ id }) => id);
   for (const id of ids) cancel(db, id, now);
   values.set(db, markId(sender), toMark(sender, ids));

@@ -98,7 +98,7 @@ export class ExecutionPass {
       });
     } finally {
       returned = true;
-      await started.settle();
+      if (started.remain) await started.settle();
     }
     if (!wentOn && !isGroup) ctx.skipped ??= name;
   }

@@ -60,7 +60,7 @@ function underOutboundRules({ name, step }: Slot<OutboundContext>, runRest: RunO
       await step(view as OutboundContext, goOn);
     } finally {
       returned = true;
-      await started.settle();
+      if (started.remain) await started.settle();
     }
   };
 }

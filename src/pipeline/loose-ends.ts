@@ -5,21 +5,17 @@
 export class LooseEnds {
   readonly #dropped = new Set<Promise<unknown>>();
 
-  /** Returns a stand-in that notices `await`, which a native promise cannot. */
-  watch<T>(promise: Promise<T>): Promise<T> {
+  /** Whether there is anything to settle. A step that awaited all it started leaves nothing. */
+  get remain(): boolean {
+    return this.#dropped.size > 0;
+  }
+
+  /** `promise` takes the place of the one that it `continues`. */
+  watch<T>(promise: Promise<T>, continues?: Promise<unknown>): Promise<T> {
+    if (continues) this.#dropped.delete(continues);
     this.#dropped.add(promise);
-    promise.catch(() => {});
-    const continuedBy = <R>(next: Promise<R>) => {
-      this.#dropped.delete(promise);
-      return this.watch(next);
-    };
-    return {
-      // oxlint-disable-next-line unicorn/no-thenable -- being awaited is its purpose
-      then: (onValue, onError) => continuedBy(promise.then(onValue, onError)),
-      catch: (onError) => continuedBy(promise.catch(onError)),
-      finally: (onEnd) => continuedBy(promise.finally(onEnd)),
-      [Symbol.toStringTag]: 'Promise',
-    };
+    promise.then(() => this.#dropped.delete(promise), ignore);
+    return new Watched(promise, this);
   }
 
   /** Waits for them all, and throws the first rejection that nobody took. */
@@ -29,3 +25,35 @@ export class LooseEnds {
     if (errors.length > 0) throw errors[0];
   }
 }
+
+function ignore(): void {}
+
+/** A stand-in that notices `await`, which a native promise cannot. */
+class Watched<T> implements Promise<T> {
+  readonly #promise: Promise<T>;
+  readonly #ends: LooseEnds;
+
+  constructor(promise: Promise<T>, ends: LooseEnds) {
+    this.#promise = promise;
+    this.#ends = ends;
+  }
+
+  // oxlint-disable-next-line unicorn/no-thenable -- being awaited is its purpose
+  then<A = T, B = never>(onValue?: Reaction<T, A>, onError?: Reaction<unknown, B>): Promise<A | B> {
+    return this.#ends.watch(this.#promise.then(onValue, onError), this.#promise);
+  }
+
+  catch<B = never>(onError?: Reaction<unknown, B>): Promise<T | B> {
+    return this.then(undefined, onError);
+  }
+
+  finally(onEnd?: (() => void) | null): Promise<T> {
+    return this.#ends.watch(this.#promise.finally(onEnd), this.#promise);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Promise';
+  }
+}
+
+type Reaction<Given, Result> = ((given: Given) => Result | PromiseLike<Result>) | null;

@@ -31,14 +31,14 @@ export class Attempt {
   /** Which attempt at the run it is, from 1. Deaths of the process count, so it is set as the attempt begins. */
   number = 0;
   #cancelled: Error | undefined;
-  #sends: Promise<unknown> | undefined;
+  readonly #sends: Promise<void>[] = [];
   #caughtUp: Promise<void> | undefined;
   #windUp?: () => void;
   #cut?: (reason: unknown) => void;
   #abandon?: (reason: unknown) => void;
   /** Why the run was taken from this attempt. */
   #taken: unknown;
-  #writes: Promise<unknown> | undefined;
+  readonly #writes: Promise<unknown>[] = [];
 
   constructor(claim: Claim, runtime: Runtime) {
     this.claim = claim;
@@ -112,7 +112,7 @@ export class Attempt {
     this.#cancelled = new Error('The run was cancelled.');
     this.#end(this.#cancelled);
     // A turn of the event loop later, the code has taken note of that post.
-    void Promise.resolve(this.#sends).then(() => setImmediate(() => this.#windUp?.()));
+    void Promise.allSettled(this.#sends).then(() => setImmediate(() => this.#windUp?.()));
   }
 
   throwIfCancelled(): void {
@@ -130,7 +130,7 @@ export class Attempt {
     if (this.claim.catchUp) await this.catchUp();
     this.throwIfCancelled();
     const sending = out();
-    this.#sends = Promise.allSettled([this.#sends, sending]).then(() => {});
+    this.#sends.push(sending);
     await sending;
   }
 
@@ -166,13 +166,13 @@ export class Attempt {
     if (key === TRIES && this.#taken instanceof Interruption) throw this.#taken;
     this.claim.journal.set(key, value);
     const write = persistently(this.runtime, () => this.runtime.store.record(this.claim.id, key, value));
-    this.#writes = Promise.allSettled([this.#writes, write]);
+    this.#writes.push(write);
     await write;
   }
 
   /** Resolves once nothing is on its way to the journal. */
   async recorded(): Promise<void> {
-    await this.#writes;
+    await Promise.allSettled(this.#writes);
   }
 
   #end(reason: unknown): void {

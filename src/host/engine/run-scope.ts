@@ -41,6 +41,6 @@ export async function runInScope<T>(
       ...actionsOf(scope),
     });
   } finally {
-    await started.settle();
+    if (started.remain) await started.settle();
   }
 }

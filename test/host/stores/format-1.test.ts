@@ -33,7 +33,7 @@ const STORED = [
 
 describeEachFormatOne((newCopy) => {
   async function open() {
-    const bot = formatOneBot((await newCopy())(), { now: NOW });
+    const bot = formatOneBot((await newCopy()).store, { now: NOW });
     onTestFinished(() => bot.engine.stop());
     return {
       ...bot,

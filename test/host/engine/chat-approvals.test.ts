@@ -109,6 +109,18 @@ describePostgres('Postgres', (newSchema) => {
   });
 });
 
+it('waits for the answer of an async approvers function', async () => {
+  const { refund, agents } = refunding();
+  const approvers = async (incoming) => channel.approvers(incoming);
+  const rig = await startRig(createMemoryStore, { agents, channel: { ...channel, approvers } });
+  await rig.say('hello');
+  await click(rig, 'Approve', { author: { userId: 'eve' } });
+  expect(await rig.statuses()).toEqual(['waiting']);
+
+  await click(rig, 'Approve');
+  expect(refund).toHaveBeenCalledOnce();
+});
+
 it("has a button for each option, and shows no option's detail", async () => {
   const options = [
     { id: 'eu', label: 'Europe', detail: 'secret' },

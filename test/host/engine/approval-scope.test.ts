@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { testChannel } from '../../support/channel.js';
 import { modelThat } from '../support/model.js';
 import { agentThat, source, startRig } from '../support/rig.js';
+import { startStacked } from '../support/stacked.js';
 
 it("asks before a tainted run writes to its source chat's address on another channel", async () => {
   const home = testChannel({ approvalUrl: ({ approvalId }) => `/approvals/${approvalId}` });
@@ -29,6 +30,24 @@ it("asks before a tainted run writes to its source chat's address on another cha
   await engine.approvals.approve(approvals[0]!.id);
   await engine.idle();
   expect(other.adapter.posts).toEqual([{ threadId: 'test:direct', text: 'psst' }]);
+});
+
+it('asks before a trusted run that a step has tainted writes to another chat', async () => {
+  const agent = agentThat((body, context) =>
+    source(context).emit({ body }, { address: rig.channel.to({ adapter: 'test', threadId: 'test:elsewhere' }) }),
+  );
+  const rig = await startStacked(createMemoryStore, { agents: [agent], channel: { untrusted: false } }, (execution) =>
+    execution.use(async function readWeb(ctx, next) {
+      if (ctx.input.message.text === 'tainted') ctx.addTaint('web');
+      await next();
+    }),
+  );
+  await rig.say('trusted', 'tainted');
+
+  expect(rig.adapter.posts.filter(({ threadId }) => threadId === 'test:elsewhere')).toMatchObject([
+    { text: 'trusted' },
+  ]);
+  expect(await rig.engine.approvals.list()).toMatchObject([{ arguments: { body: 'tainted' } }]);
 });
 
 it('never runs a guarded tool with an input other than the approved one', async () => {

@@ -3,6 +3,7 @@ import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
 import { agentThat, source, startRig, until } from '../support/rig.js';
+import { startStacked } from '../support/stacked.js';
 import { describeEachStore } from '../support/stores.js';
 import { chunks, liveText } from '../support/stream.js';
 
@@ -288,6 +289,24 @@ describe('trust', () => {
     await rig.say('theirs', 'mine');
 
     expect([rig.texts(), await rig.statuses()]).toEqual([[shown], ['done', status]]);
+  });
+
+  it("refuses an edit of another run's reply once a step has tainted a trusted run", async () => {
+    let receipt;
+    const agent = agentThat(async (text, { reply, edit }) => {
+      if (text === 'theirs') receipt = await reply(text);
+      else await edit(receipt, text);
+    });
+    const rig = await startStacked(createMemoryStore, { agents: [agent], channel: { untrusted: false } }, (execution) =>
+      execution.use(async function readWeb(ctx, next) {
+        ctx.addTaint('web');
+        await next();
+      }),
+    );
+    await rig.say('theirs', 'mine');
+
+    expect(rig.texts()).toEqual(['theirs']);
+    expect((await rig.engine.runs.list())[1]!.error).toContain('a tainted run can edit only what it has sent itself');
   });
 
   it("touches no other message for ids that are added to the run's own receipt", async () => {

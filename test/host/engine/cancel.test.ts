@@ -141,6 +141,20 @@ describeEachStore((newDatabase) => {
     expect([rig.texts(), rig.errors]).toEqual([['aaaa', 'next'], []]);
   });
 
+  it("leaves a sender's run alone when the same ids ask on another adapter", async () => {
+    const rig = await startRig(
+      newDatabase(),
+      agentWith((context) => source(context).approve({ body: 'May I?' })).options,
+    );
+    await rig.say('go');
+    const cancelOn = (adapter: string) =>
+      rig.engine.cancel({ key: adapter, channel: 'chat', adapter, channelId: 'test:direct', authorId: 'user-1' });
+
+    expect(await cancelOn('other')).toMatchObject({ cancelled: 0 });
+    expect(await rig.statuses()).toEqual(['waiting']);
+    expect(await cancelOn('test')).toMatchObject({ cancelled: 1 });
+  });
+
   it('refuses a run that is finished or unknown', async () => {
     const rig = await startRig(newDatabase(), agentWith(() => {}).options);
     await rig.say('hello');

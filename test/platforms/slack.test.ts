@@ -1,7 +1,9 @@
 import type { SlackAdapter } from '@chat-adapter/slack';
 import { describe, expect, it, vi } from 'vitest';
+import richSlack from './rich/slack.js';
 import { startBot } from './support/bot.js';
 import { TOKEN } from './support/platform.js';
+import { startRich } from './support/rich.js';
 import { envelope, refusal, slack } from './support/slack.js';
 import { failureOf, until, withStoreDown } from './support/waiting.js';
 
@@ -162,6 +164,15 @@ describe('sending', () => {
     await bot.send('josé@ada.example');
 
     expect(bot.api.posts).toMatchObject([{ text: 'josé@ada.example' }]);
+  });
+
+  it('escapes the plain fallback of a Markdown reply, even with escapeText: false', async () => {
+    const bot = await startRich(richSlack, { channel: { escapeText: false } });
+    bot.chat.rejectMarkup();
+    await bot.send({ body: '**Hello** <!channel>', format: 'markdown' });
+
+    expect(bot.chat.messages()).toMatchObject([{ bold: [], pings: false }]);
+    expect(bot.shown()).toEqual(['Hello <!channel>']);
   });
 
   it.each(['@x ', '{{emoji:refresh}}'])('counts what the adapter makes of %s with escapeText: false', async (start) => {

@@ -3,7 +3,7 @@ import { type ThreadMessage, toPayload } from '../core/messages.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
 import type { ExecutionState, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
-import { collect, readContent } from '../host/engine/content.js';
+import { collect, readContent } from '../host/engine/replies/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
 import { createValues } from '../host/stores/values.js';
 import type { ExecutionContext, LaterRun } from '../pipeline/execution-context.js';

@@ -1,7 +1,7 @@
 import { reveal } from '../../text/reveal.js';
-import type { Run, RunDetails } from '../engine/runs.js';
-import type { Stats } from '../engine/stats.js';
-import type { TimelineEvent } from '../engine/timeline.js';
+import type { Run, RunDetails } from '../engine/admin/runs.js';
+import type { Stats } from '../engine/admin/stats.js';
+import type { TimelineEvent } from '../engine/attempt/timeline.js';
 
 const PREVIEW_CHARS = 40;
 

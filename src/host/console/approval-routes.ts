@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { ValidationError } from '../../core/errors.js';
-import type { Approval } from '../engine/approvals.js';
+import type { Approval } from '../engine/approvals/approvals.js';
 import type { Engine } from '../engine/engine.js';
 import type { ChatNames } from './chat-names.js';
 import { approvalPage } from './pages/approval.js';

@@ -6,7 +6,7 @@ import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
 import { DamagedError } from './damage.js';
-import type { Crowd } from './retry-policy.js';
+import type { Crowd } from './queue/retry-policy.js';
 
 /** What the parts of one started engine share. */
 export interface Runtime {

@@ -1,8 +1,8 @@
 import type { Json } from '../../core/messages.js';
 import { withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
-import { type AgentCall, runInScope } from '../engine/run-scope.js';
-import { hasSent } from '../engine/send.js';
+import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
+import { hasSent } from '../engine/replies/reply.js';
 import { askAndReply, sendsText } from './model-reply.js';
 import type { ModelStep } from './model-step.js';
 import { callTool } from './tool-call.js';

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import type { ModelAgent } from '../engine/agent.js';
-import { type AgentCall, runInScope } from '../engine/run-scope.js';
+import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
 import { askModel, type ModelStep, type StepRequest } from './model-step.js';
 
 /**

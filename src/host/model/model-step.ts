@@ -3,9 +3,9 @@ import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
 import { mend } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
-import type { Attempt } from '../engine/attempt.js';
-import type { AgentCall } from '../engine/run-scope.js';
-import { clip } from '../engine/timeline.js';
+import type { AgentCall } from '../engine/attempt/agent-code.js';
+import type { Attempt } from '../engine/attempt/attempt.js';
+import { clip } from '../engine/attempt/timeline.js';
 import { loadAiSdk } from './ai-sdk.js';
 import { readStream } from './model-stream.js';
 

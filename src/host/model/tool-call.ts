@@ -2,9 +2,9 @@ import { ChatError, toError } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
-import { askLeave, NotApprovedError } from '../engine/ask.js';
-import { type AgentCall, runInScope } from '../engine/run-scope.js';
-import { clip } from '../engine/timeline.js';
+import { askLeave, NotApprovedError } from '../engine/approvals/request.js';
+import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
+import { clip } from '../engine/attempt/timeline.js';
 import { asApproved, toJson } from './tool-json.js';
 import { type AnyTool, isGuarded } from './tools.js';
 

@@ -2,7 +2,7 @@ import { ChatError } from '../../core/errors.js';
 import { statusOf } from '../../core/failure.js';
 import type { ConversationMessage } from '../../core/run.js';
 import { laterHalf } from '../../core/transcript.js';
-import type { AgentCall } from '../engine/run-scope.js';
+import type { AgentCall } from '../engine/attempt/agent-code.js';
 import { filesToShow, withFiles } from './model-files.js';
 
 /** What a model is shown in one attempt. It shrinks until the provider takes it. */

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { reveal } from '../../../text/reveal.js';
-import type { Approval } from '../../engine/approvals.js';
-import type { RunDetails } from '../../engine/runs.js';
+import type { RunDetails } from '../../engine/admin/runs.js';
+import type { Approval } from '../../engine/approvals/approvals.js';
 import type { Visit } from '../visit.js';
 import { subjectOf, VERDICTS } from './approvals.js';
 import { type Html, layout } from './layout.js';

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { Json } from '../../../core/messages.js';
-import type { Approval } from '../../engine/approvals.js';
+import type { Approval } from '../../engine/approvals/approvals.js';
 import type { Page } from '../paging.js';
 import { link, type Visit } from '../visit.js';
 import { type Html, layout, tab } from './layout.js';

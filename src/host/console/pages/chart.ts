@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Overview } from '../../engine/stats.js';
+import type { Overview } from '../../engine/admin/stats.js';
 import type { Visit } from '../visit.js';
 import type { Html } from './layout.js';
 import { number, type Tone } from './parts.js';

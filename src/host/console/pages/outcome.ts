@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
-import type { Approval } from '../../engine/approvals.js';
-import type { RunDetails } from '../../engine/runs.js';
-import { clip } from '../../engine/timeline.js';
+import type { RunDetails } from '../../engine/admin/runs.js';
+import type { Approval } from '../../engine/approvals/approvals.js';
+import { clip } from '../../engine/attempt/timeline.js';
 import type { Html } from './layout.js';
 import { jsonFields, prose, type Tone } from './parts.js';
 

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { Run } from '../../engine/runs.js';
-import type { Overview, Stats } from '../../engine/stats.js';
+import type { Run } from '../../engine/admin/runs.js';
+import type { Overview, Stats } from '../../engine/admin/stats.js';
 import { link, type Visit } from '../visit.js';
 import { lastDay } from './chart.js';
 import { type Html, layout } from './layout.js';

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { RunDetails } from '../../engine/runs.js';
+import type { RunDetails } from '../../engine/admin/runs.js';
 import { link, type Visit } from '../visit.js';
 import { type Html, layout } from './layout.js';
 import { inline, origin, prose } from './parts.js';

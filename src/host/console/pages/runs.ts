@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Run } from '../../engine/runs.js';
+import type { Run } from '../../engine/admin/runs.js';
 import { RUN_STATUSES } from '../../stores/store.js';
 import type { Page } from '../paging.js';
 import type { RunFilter } from '../run-filter.js';

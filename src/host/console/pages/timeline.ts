@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { Usage } from '../../../pipeline/execution-context.js';
-import type { RunDetails } from '../../engine/runs.js';
-import type { TimelineEvent } from '../../engine/timeline.js';
+import type { RunDetails } from '../../engine/admin/runs.js';
+import type { TimelineEvent } from '../../engine/attempt/timeline.js';
 import type { Visit } from '../visit.js';
 import { VERDICTS } from './approvals.js';
 import type { Html } from './layout.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ValidationError } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
-import { type Content, type Extras, type Prose, richSchema } from '../../core/outgoing.js';
+import { ValidationError } from '../../../core/errors.js';
+import { checkOptions } from '../../../core/options.js';
+import { type Content, type Extras, type Prose, richSchema } from '../../../core/outgoing.js';
 
 /** `Content` in its one long form. */
 export type FullContent = Exclude<Content, string | AsyncIterable<string>>;

@@ -1,14 +1,14 @@
-import { ValidationError } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
-import { type Receipt, receiptSchema } from '../../core/outgoing.js';
-import type { RunActions } from '../../core/run.js';
-import { type FullContent, readContent } from './content.js';
-import { checkNoNotice } from './notices.js';
+import { ValidationError } from '../../../core/errors.js';
+import { checkOptions } from '../../../core/options.js';
+import { type Receipt, receiptSchema } from '../../../core/outgoing.js';
+import type { RunActions } from '../../../core/run.js';
+import { checkNoNotice } from '../approvals/notices.js';
+import { type FullContent, readContent } from '../replies/content.js';
+import { ShownReply } from '../replies/posted-reply.js';
+import { findChannel, sendLatest } from '../replies/reply.js';
+import { sourceMessageId } from '../source-message.js';
 import { runChannel } from './run-channel.js';
 import type { Scope } from './scope.js';
-import { findChannel, sendLatest } from './send.js';
-import { ShownReply } from './shown.js';
-import { sourceMessageId } from './source-message.js';
 
 /** What a context's holder can do, recorded in its scope. */
 export function actionsOf(scope: Scope): RunActions {

@@ -1,6 +1,6 @@
-import type { Json } from '../../core/messages.js';
-import type { Usage } from '../../pipeline/execution-context.js';
-import type { Decision } from '../stores/store.js';
+import type { Json } from '../../../core/messages.js';
+import type { Usage } from '../../../pipeline/execution-context.js';
+import type { Decision } from '../../stores/store.js';
 
 /** Something that happened in a run. Long texts are cut, and end in `…`. More types may come. */
 export type Happening =

@@ -1,8 +1,8 @@
-import { Interruption } from '../../core/failure.js';
-import type { Agent } from './agent.js';
-import type { Attempt } from './attempt.js';
-import { DamagedError, dropDamagedEntries } from './damage.js';
-import { afterError, execute, type Result } from './execute.js';
+import { Interruption } from '../../../core/failure.js';
+import type { Agent } from '../agent.js';
+import type { Attempt } from '../attempt/attempt.js';
+import { afterError, execute, type Result } from '../attempt/execute.js';
+import { DamagedError, dropDamagedEntries } from '../damage.js';
 import { triesOf } from './retry-policy.js';
 
 /** After this many deaths in a row a run is a suspect. One is an ordinary restart. */

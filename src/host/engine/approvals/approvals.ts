@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Clock } from '../../core/clock.js';
-import { ValidationError } from '../../core/errors.js';
-import { checkOptions, countSchema } from '../../core/options.js';
-import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
-import { isSoundApproval } from './damage.js';
-import { isDigest } from './identifiers.js';
-import type { UseStore } from './store-handle.js';
+import type { Clock } from '../../../core/clock.js';
+import { ValidationError } from '../../../core/errors.js';
+import { checkOptions, countSchema } from '../../../core/options.js';
+import type { ApprovalRecord, Decision, Question } from '../../stores/store.js';
+import { isSoundApproval } from '../damage.js';
+import { isDigest } from '../identifiers.js';
+import type { UseStore } from '../store-handle.js';
 
 export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt'> {
   status: 'pending' | Decision['status'];

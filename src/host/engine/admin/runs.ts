@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { Clock } from '../../core/clock.js';
-import { ValidationError } from '../../core/errors.js';
-import type { RunRequest } from '../../core/host.js';
-import { checkOptions, countSchema, nameSchema } from '../../core/options.js';
-import type { Usage } from '../../pipeline/execution-context.js';
-import { RUN_STATUSES, type RunQuery, type RunRecord, type RunStatus, type StoreHooks } from '../stores/store.js';
-import { blankRequest, isSoundRequest } from './damage.js';
-import { isDigest } from './identifiers.js';
-import type { UseStore } from './store-handle.js';
-import { readTimeline, type TimelineEvent } from './timeline.js';
+import type { Clock } from '../../../core/clock.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { RunRequest } from '../../../core/host.js';
+import { checkOptions, countSchema, nameSchema } from '../../../core/options.js';
+import type { Usage } from '../../../pipeline/execution-context.js';
+import { RUN_STATUSES, type RunQuery, type RunRecord, type RunStatus, type StoreHooks } from '../../stores/store.js';
+import { readTimeline, type TimelineEvent } from '../attempt/timeline.js';
+import { blankRequest, isSoundRequest } from '../damage.js';
+import { isDigest } from '../identifiers.js';
+import type { UseStore } from '../store-handle.js';
 
 export interface Run extends RunRequest {
   id: string;

@@ -1,8 +1,8 @@
 import { AsyncResource } from 'node:async_hooks';
-import type { Interruption } from '../../core/failure.js';
-import type { Agent } from './agent.js';
+import type { Interruption } from '../../../core/failure.js';
+import type { Agent } from '../agent.js';
+import { persistently, type Runtime } from '../runtime.js';
 import { CrashGuard } from './crash-guard.js';
-import { persistently, type Runtime } from './runtime.js';
 import { Worker } from './worker.js';
 
 /** The longest time between two sweeps. It also covers the alarms of a process that has died. */

@@ -1,8 +1,8 @@
 import type { ChatChannel } from '../../channel/chat-channel.js';
 import { Interruption } from '../../core/failure.js';
 import { Deadline } from './deadline.js';
+import type { Scheduler } from './queue/scheduler.js';
 import type { Runtime } from './runtime.js';
-import type { Scheduler } from './scheduler.js';
 import type { Hold } from './store-handle.js';
 
 /** An engine's stretch from `start` to `stop`. */

@@ -1,16 +1,16 @@
 import { hash } from 'node:crypto';
-import type { ChatChannel } from '../../channel/chat-channel.js';
-import type { SendOptions } from '../../core/channel.js';
-import { ValidationError } from '../../core/errors.js';
-import type { Json } from '../../core/messages.js';
-import { type ChannelMessage, type OutgoingFile, paragraphs, type Shown } from '../../core/outgoing.js';
-import { closeMarkup } from '../../text/markdown/partial.js';
-import type { Attempt } from './attempt.js';
+import type { ChatChannel } from '../../../channel/chat-channel.js';
+import type { SendOptions } from '../../../core/channel.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { Json } from '../../../core/messages.js';
+import { type ChannelMessage, type OutgoingFile, paragraphs, type Shown } from '../../../core/outgoing.js';
+import { closeMarkup } from '../../../text/markdown/partial.js';
+import type { Attempt } from '../attempt/attempt.js';
+import type { Scope } from '../attempt/scope.js';
+import { clip } from '../attempt/timeline.js';
 import { collect, type FullContent, type WholeContent } from './content.js';
-import type { Scope } from './scope.js';
-import type { ShownReply } from './shown.js';
-import { clip } from './timeline.js';
-import { Updates } from './updates.js';
+import type { ShownReply } from './posted-reply.js';
+import { Updates } from './stream-updates.js';
 
 export interface Destination {
   channel: ChatChannel;

@@ -1,11 +1,11 @@
-import { forwardAbort } from '../../core/abort.js';
-import { Interruption } from '../../core/failure.js';
-import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Claim } from '../stores/store.js';
-import { Leash } from './leash.js';
-import { judge, TRIES } from './retry-policy.js';
-import { persistently, type Runtime } from './runtime.js';
-import type { ShownReply } from './shown.js';
+import { forwardAbort } from '../../../core/abort.js';
+import { Interruption } from '../../../core/failure.js';
+import type { Json } from '../../../core/messages.js';
+import type { ApprovalRecord, Claim } from '../../stores/store.js';
+import { judge, TRIES } from '../queue/retry-policy.js';
+import type { ShownReply } from '../replies/posted-reply.js';
+import { persistently, type Runtime } from '../runtime.js';
+import { Leash } from './pending-effects.js';
 import { type Happening, Timeline } from './timeline.js';
 
 /** How long after a timeout or a cancellation the steps may go on, to apologize say. */

@@ -1,13 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { z } from 'zod';
-import { ValidationError } from '../../core/errors.js';
-import type { Json } from '../../core/messages.js';
-import { checkOptions, functionSchema, idSchema } from '../../core/options.js';
-import { paragraphs } from '../../core/outgoing.js';
-import type { LooseEnds } from '../../pipeline/loose-ends.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { Json } from '../../../core/messages.js';
+import { checkOptions, functionSchema, idSchema } from '../../../core/options.js';
+import { paragraphs } from '../../../core/outgoing.js';
+import type { LooseEnds } from '../../../pipeline/loose-ends.js';
+import type { WholeContent } from '../replies/content.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
-import type { WholeContent } from './content.js';
-import type { Leash } from './leash.js';
+import type { Leash } from './pending-effects.js';
 
 /** A stretch of code whose sends are keyed `<prefix>:1`, `<prefix>:2` and so on. */
 type Frame = { scope: Scope; prefix: string; sends: number; onSaid?: OnSaid };

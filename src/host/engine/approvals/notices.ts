@@ -1,14 +1,14 @@
-import { decodeAddress } from '../../core/address.js';
-import { readApprovalButton } from '../../core/approval-buttons.js';
-import { ValidationError } from '../../core/errors.js';
-import type { DecisionRequest } from '../../core/host.js';
-import type { Json } from '../../core/messages.js';
-import type { ChannelMessage, Receipt, Shown } from '../../core/outgoing.js';
-import type { Values } from '../../core/values.js';
-import type { ApprovalRecord, Decision } from '../stores/store.js';
+import { decodeAddress } from '../../../core/address.js';
+import { readApprovalButton } from '../../../core/approval-buttons.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { DecisionRequest } from '../../../core/host.js';
+import type { Json } from '../../../core/messages.js';
+import type { ChannelMessage, Receipt, Shown } from '../../../core/outgoing.js';
+import type { Values } from '../../../core/values.js';
+import type { ApprovalRecord, Decision } from '../../stores/store.js';
+import { type Destination, type Sender, sendOnce } from '../replies/reply.js';
+import { persistently } from '../runtime.js';
 import type { Approvals } from './approvals.js';
-import { persistently } from './runtime.js';
-import { type Destination, type Sender, sendOnce } from './send.js';
 
 /** Where a notice with buttons stands. It is kept by the message, which is all that a click can be trusted for. */
 type Notice = { approvalId: string; channelId?: string };

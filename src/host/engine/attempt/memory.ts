@@ -1,11 +1,11 @@
-import type { ConversationTarget } from '../../core/host.js';
-import type { Turn } from '../../core/run.js';
-import type { ConversationMemory } from '../../pipeline/execution-context.js';
-import { senderOf } from '../stores/erasing.js';
-import type { Person } from '../stores/store.js';
+import type { ConversationTarget } from '../../../core/host.js';
+import type { Turn } from '../../../core/run.js';
+import type { ConversationMemory } from '../../../pipeline/execution-context.js';
+import { senderOf } from '../../stores/erasing.js';
+import type { Person } from '../../stores/store.js';
+import { conversationIdOf } from '../identifiers.js';
+import { persistently } from '../runtime.js';
 import type { Attempt } from './attempt.js';
-import { conversationIdOf } from './identifiers.js';
-import { persistently } from './runtime.js';
 
 type StoredTurn = Turn & { run?: string };
 

@@ -1,17 +1,17 @@
-import type { Clock } from '../../core/clock.js';
-import { ValidationError } from '../../core/errors.js';
-import type { ChatPayload, Json, ThreadMessage } from '../../core/messages.js';
-import type { ConversationMessage, ExecutionState, Meta, Turn } from '../../core/run.js';
-import type { Values } from '../../core/values.js';
-import type { SharedExecutionContext } from '../../pipeline/compose-execution.js';
-import type { ConversationMemory, LaterRun, Usage } from '../../pipeline/execution-context.js';
+import type { Clock } from '../../../core/clock.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { ChatPayload, Json, ThreadMessage } from '../../../core/messages.js';
+import type { ConversationMessage, ExecutionState, Meta, Turn } from '../../../core/run.js';
+import type { Values } from '../../../core/values.js';
+import type { SharedExecutionContext } from '../../../pipeline/compose-execution.js';
+import type { ConversationMemory, LaterRun, Usage } from '../../../pipeline/execution-context.js';
+import { isSoundRequest } from '../damage.js';
+import { judge } from '../queue/retry-policy.js';
+import { findChannel } from '../replies/reply.js';
+import { persistently } from '../runtime.js';
+import { sourceMessageId } from '../source-message.js';
 import type { Attempt } from './attempt.js';
-import { userMessage } from './conversation.js';
-import { isSoundRequest } from './damage.js';
-import { judge } from './retry-policy.js';
-import { persistently } from './runtime.js';
-import { findChannel } from './send.js';
-import { sourceMessageId } from './source-message.js';
+import { userMessage } from './prompt.js';
 
 const LATER_RUNS = 20;
 

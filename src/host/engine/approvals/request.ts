@@ -1,13 +1,13 @@
-import { ChatError, ValidationError } from '../../core/errors.js';
-import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Decision, Question } from '../stores/store.js';
-import type { Attempt } from './attempt.js';
-import { approvalIdOf } from './identifiers.js';
+import { ChatError, ValidationError } from '../../../core/errors.js';
+import type { Json } from '../../../core/messages.js';
+import type { ApprovalRecord, Decision, Question } from '../../stores/store.js';
+import type { Attempt } from '../attempt/attempt.js';
+import { clip } from '../attempt/timeline.js';
+import { approvalIdOf } from '../identifiers.js';
+import { triesOf } from '../queue/retry-policy.js';
+import { type Destination, findChannel, type Sender } from '../replies/reply.js';
+import { persistently } from '../runtime.js';
 import { closeNotice, sendNotice } from './notices.js';
-import { triesOf } from './retry-policy.js';
-import { persistently } from './runtime.js';
-import { type Destination, findChannel, type Sender } from './send.js';
-import { clip } from './timeline.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 

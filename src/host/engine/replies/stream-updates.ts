@@ -1,5 +1,5 @@
-import type { Clock } from '../../core/clock.js';
-import { readFailure } from '../../core/failure.js';
+import type { Clock } from '../../../core/clock.js';
+import { readFailure } from '../../../core/failure.js';
 
 /** Shows a growing text: at once, then at a steady pace. Only the latest text is shown, and one that fails is skipped. */
 export class Updates {

@@ -1,6 +1,6 @@
-import { ValidationError } from '../../core/errors.js';
-import type { Receipt, Shown, ShownPart } from '../../core/outgoing.js';
-import type { Attempt } from './attempt.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { Receipt, Shown, ShownPart } from '../../../core/outgoing.js';
+import type { Attempt } from '../attempt/attempt.js';
 
 const PREFIX = 'shown:';
 type Recorded = { channel: string; address: string; parts: ShownPart[] };

@@ -1,4 +1,4 @@
-import type { Store } from '../stores/store.js';
+import type { Store } from '../../stores/store.js';
 
 export interface Stats {
   queued: number;

@@ -1,13 +1,13 @@
 import { AsyncResource } from 'node:async_hooks';
-import { Interruption } from '../../core/failure.js';
-import { asCancelled } from '../stores/cancelling.js';
-import type { Claim, Ending } from '../stores/store.js';
-import type { Agent } from './agent.js';
-import { Attempt } from './attempt.js';
+import { Interruption } from '../../../core/failure.js';
+import { asCancelled } from '../../stores/cancelling.js';
+import type { Claim, Ending } from '../../stores/store.js';
+import type { Agent } from '../agent.js';
+import { Attempt } from '../attempt/attempt.js';
+import { afterError, type Result } from '../attempt/execute.js';
+import { DamagedError, isSoundRequest } from '../damage.js';
+import { persistently, type Runtime } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
-import { DamagedError, isSoundRequest } from './damage.js';
-import { afterError, type Result } from './execute.js';
-import { persistently, type Runtime } from './runtime.js';
 
 /** Executes one agent's runs, `concurrency` at a time. It holds no run that it is not executing. */
 export class Worker {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { Interruption, readFailure } from '../../core/failure.js';
-import type { Attempt } from './attempt.js';
+import { Interruption, readFailure } from '../../../core/failure.js';
+import type { Attempt } from '../attempt/attempt.js';
 
 const FIRST_DELAY_MS = 1000;
 const MAX_BACKOFF_MS = 5 * 60 * 1000;

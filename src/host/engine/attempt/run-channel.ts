@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import type { ChatChannel } from '../../channel/chat-channel.js';
-import { decodeAddress, encodeAddress } from '../../core/address.js';
-import { ValidationError } from '../../core/errors.js';
-import { checkOptions, countSchema, idSchema } from '../../core/options.js';
-import { proseSchema } from '../../core/outgoing.js';
-import type { RunChannel } from '../../core/run.js';
-import { ask, askLeave, checkUnchanged } from './ask.js';
-import { collect, readContent } from './content.js';
+import type { ChatChannel } from '../../../channel/chat-channel.js';
+import { decodeAddress, encodeAddress } from '../../../core/address.js';
+import { ValidationError } from '../../../core/errors.js';
+import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
+import { proseSchema } from '../../../core/outgoing.js';
+import type { RunChannel } from '../../../core/run.js';
+import { ask, askLeave, checkUnchanged } from '../approvals/request.js';
+import { collect, readContent } from '../replies/content.js';
+import { ShownReply } from '../replies/posted-reply.js';
+import { type Destination, describe, sendFirst } from '../replies/reply.js';
 import type { Scope } from './scope.js';
-import { type Destination, describe, sendFirst } from './send.js';
-import { ShownReply } from './shown.js';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import type { ChatChannel } from '../../channel/chat-channel.js';
-import { decodeAddress } from '../../core/address.js';
-import { ValidationError } from '../../core/errors.js';
-import type { RunRequest } from '../../core/host.js';
-import { checkOptions, idSchema } from '../../core/options.js';
-import type { Store } from '../stores/store.js';
-import type { Agent } from './agent.js';
-import { isSoundRequest } from './damage.js';
+import type { ChatChannel } from '../../../channel/chat-channel.js';
+import { decodeAddress } from '../../../core/address.js';
+import { ValidationError } from '../../../core/errors.js';
+import type { RunRequest } from '../../../core/host.js';
+import { checkOptions, idSchema } from '../../../core/options.js';
+import type { Store } from '../../stores/store.js';
+import type { Agent } from '../agent.js';
+import { isSoundRequest } from '../damage.js';
 
 export interface Trigger {
   agent: string;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { ValidationError } from '../../core/errors.js';
-import { checkOptions, idSchema } from '../../core/options.js';
-import type { Erasure, Person } from '../stores/store.js';
-import type { Agent } from './agent.js';
-import { conversationIdOf } from './identifiers.js';
+import { ValidationError } from '../../../core/errors.js';
+import { checkOptions, idSchema } from '../../../core/options.js';
+import type { Erasure, Person } from '../../stores/store.js';
+import type { Agent } from '../agent.js';
+import { conversationIdOf } from '../identifiers.js';
 
 /** How much was erased. A file counts once, however many agents had it. */
 export type ErasureResult = { runs: number; turns: number; files: number };

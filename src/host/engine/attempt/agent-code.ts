@@ -1,6 +1,6 @@
-import type { RunContext } from '../../core/run.js';
-import type { SharedExecutionContext } from '../../pipeline/compose-execution.js';
-import { LooseEnds } from '../../pipeline/loose-ends.js';
+import type { RunContext } from '../../../core/run.js';
+import type { SharedExecutionContext } from '../../../pipeline/compose-execution.js';
+import { LooseEnds } from '../../../pipeline/loose-ends.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
 import { type OnSaid, Scope } from './scope.js';

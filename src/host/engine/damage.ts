@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { RunRequest } from '../../core/host.js';
-import type { ApprovalRecord, Claim, Store } from '../stores/store.js';
+import type { ApprovalRecord, Store } from '../stores/store.js';
 
-// What the engine needs of each thing that it reads back from a store.
+// Checks that what is read back from a store has the fields that the engine needs.
 
 const text = z.string();
 const texts = z.array(text);
@@ -36,20 +36,6 @@ const turnSchema = z.object({
   taint: texts,
 });
 
-const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
-/** By key. The first that matches counts. */
-const JOURNAL_SCHEMAS: [RegExp, z.ZodType][] = [
-  [/^tries$/, z.object({ round: z.int(), waived: z.int(), outage })],
-  [/^(deaths-alone|group-size|last-pass)$|^expired:/, z.int()],
-  [/^model-\d+$/, z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable()],
-  [/^tool-\d+-[^:]*$/, z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())],
-  [/^(sent|edited|reacted):/, z.unknown()],
-  [/^notice:/, texts],
-  [/^said:/, z.object({ content: z.object({ body: text }), revision: z.int() })],
-  [/^shown:/, z.object({ channel: text, address: text, ids: texts, parts: z.array(z.object({ id: text })) })],
-  [/:once:.*"$/, z.object({ said: z.array(texts) })],
-];
-
 export class DamagedError extends Error {
   override readonly name = 'DamagedError';
   readonly retryable = false;
@@ -62,17 +48,7 @@ export class DamagedError extends Error {
 export const isSoundRequest = (request: RunRequest) => requestSchema.safeParse(request).success;
 export const isSoundApproval = (approval: ApprovalRecord) => approvalSchema.safeParse(approval).success;
 
-/** Takes the damaged entries out of a claim's journal, and says whether it had any. */
-export function dropDamagedEntries({ journal, damaged = false }: Claim): boolean {
-  const { size } = journal;
-  for (const [key, value] of journal) {
-    const schema = JOURNAL_SCHEMAS.find(([pattern]) => pattern.test(key))?.[1];
-    if (schema && !schema.safeParse(value).success) journal.delete(key);
-  }
-  return damaged || journal.size < size;
-}
-
-/** Stands in a list for a request that cannot be read. */
+/** What a list of runs shows in place of a damaged request. */
 export function blankRequest(agent: string): RunRequest {
   const message = { id: '', text: '', author: { id: '' } };
   const input = { adapter: '', event: 'direct' as const, threadId: '', channelId: '', message };
@@ -85,7 +61,7 @@ export function checkingReads(store: Store, report: (error: Error) => void): Sto
   const reads: Pick<Store, 'getApproval' | 'turns'> = {
     async getApproval(id) {
       const approval = await store.getApproval(id);
-      // The approval that an erased run asks for is not stored, and it must not wait for that.
+      // A run that was erased meanwhile could not store its approval, and must not wait for it.
       if (!approval || !isSoundApproval(approval)) throw new DamagedError('approval');
       return approval;
     },

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
+import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
 import type { CancelRequest, CancelResult, ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
@@ -21,13 +22,11 @@ import { type Trigger, triggerRequest } from './admin/trigger.js';
 import type { Agent } from './agent.js';
 import { type Approvals, createApprovals } from './approvals/approvals.js';
 import { decideByClick } from './approvals/notices.js';
-import { checkingReads } from './damage.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
-import { type ConversationKey, checkEngineOptions, type EngineOptions } from './options.js';
-import { Crowd } from './queue/retry-policy.js';
+import { type ConversationKey, checkEngineOptions, type EngineOptions, type Limits } from './options.js';
 import { Scheduler } from './queue/scheduler.js';
-import type { Runtime } from './runtime.js';
-import { endLife, type Life } from './shutdown.js';
+import { createRuntime } from './runtime.js';
+import { type Started, shutDown } from './shutdown.js';
 import { StoreHandle } from './store-handle.js';
 
 const keySchema = z.object({ agent: z.string(), account: z.string(), chat: z.string(), audience: z.string() });
@@ -47,34 +46,26 @@ export class Engine implements ChannelHost {
   readonly approvals: Approvals;
   readonly conversations: { erase(conversation: ConversationKey): Promise<void> };
   readonly #options: EngineOptions;
-  readonly #runtime: Omit<Runtime, 'stopping' | 'steps'>;
+  readonly #limits: Limits;
+  readonly #channels: Map<string, ChatChannel>;
+  readonly #report: (error: Error) => void;
   readonly #store: StoreHandle;
-  #life: Life | undefined;
-  readonly #wake = () => this.#life?.scheduler?.wake();
+  #started: Started | undefined;
+  readonly #wake = () => this.#started?.scheduler?.wake();
+  readonly #abortRuns = (ids: string[]) => this.#started?.scheduler?.cancel(ids);
 
   constructor(options: EngineOptions) {
-    const limits = checkEngineOptions(options);
-    const { store, agents, clock = systemClock } = options;
-    const report = createReporter(options.onError);
-    const wake = this.#wake;
-    const channels = new Map(options.channels.map((channel) => [channel.name, channel]));
-
-    this.agents = agents;
-    this.clock = clock;
+    this.#limits = checkEngineOptions(options);
     this.#options = options;
-    this.#runtime = {
-      ...limits,
-      store: checkingReads(store, report),
-      clock,
-      channels,
-      report,
-      crowd: new Crowd(),
-      values: createValues(store, clock),
-    };
-    const hooks = { wake, report, cancelled: (ids: string[]) => this.#life?.scheduler?.cancel(ids) };
-    this.#store = new StoreHandle(store, hooks);
-    this.runs = createRuns(this.#store.use, hooks, clock);
-    this.approvals = createApprovals(this.#store.use, wake, clock);
+    this.#channels = new Map(options.channels.map((channel) => [channel.name, channel]));
+    this.#report = createReporter(options.onError);
+    this.agents = options.agents;
+    this.clock = options.clock ?? systemClock;
+
+    const hooks = { wake: this.#wake, report: this.#report, cancelled: this.#abortRuns };
+    this.#store = new StoreHandle(options.store, hooks);
+    this.runs = createRuns(this.#store.use, hooks, this.clock);
+    this.approvals = createApprovals(this.#store.use, this.#wake, this.clock);
     this.conversations = {
       erase: async (key) => {
         checkOptions('conversations.erase', keySchema, key, ValidationError);
@@ -85,9 +76,9 @@ export class Engine implements ChannelHost {
 
   /** Keys and values that expire, for steps. They are in the store. */
   readonly values: Values = {
-    get: (key) => this.#store.use(() => this.#runtime.values.get(key)),
-    set: (key, value, ttlMs) => this.#store.use(() => this.#runtime.values.set(key, value, ttlMs)),
-    update: (key, change) => this.#store.use(() => this.#runtime.values.update(key, change)),
+    get: (key) => this.#store.use((store) => createValues(store, this.clock).get(key)),
+    set: (key, value, ttlMs) => this.#store.use((store) => createValues(store, this.clock).set(key, value, ttlMs)),
+    update: (key, change) => this.#store.use((store) => createValues(store, this.clock).update(key, change)),
   };
 
   stats(): Promise<Stats> {
@@ -108,17 +99,16 @@ export class Engine implements ChannelHost {
   /** Cancels a sender's unfinished runs in one chat, once for each key. Channels call this. */
   async cancel(request: CancelRequest): Promise<CancelResult> {
     const now = this.clock.now();
-    const sender = { ...request, expiresAt: now + this.#runtime.retentionMs };
+    const sender = { ...request, expiresAt: now + this.#limits.retentionMs };
     const { ids, deduplicated } = await this.#store.use((store) => store.cancelFrom(sender, now));
-    this.#life?.scheduler?.cancel(ids);
+    this.#abortRuns(ids);
     return { cancelled: ids.length, deduplicated };
   }
 
   /** Stores a run that no message started, once for each agent and key. It resolves after the commit. */
   trigger(trigger: Trigger): Promise<{ runId: string; deduplicated: boolean }> {
-    const { channels } = this.#runtime;
     return this.#store.use(async (store) =>
-      this.#add(await triggerRequest(trigger, { agents: this.agents, channels, store })),
+      this.#add(await triggerRequest(trigger, { agents: this.agents, channels: this.#channels, store })),
     );
   }
 
@@ -127,7 +117,7 @@ export class Engine implements ChannelHost {
     const erasure = toErasure(person, this.agents, this.clock.now());
     return this.#store.use(async (store) => {
       const { runIds, turns, files } = await store.erasePerson(erasure);
-      this.#life?.scheduler?.cancel(runIds);
+      this.#abortRuns(runIds);
       await store.scrub?.();
       return { runs: runIds.length, turns, files };
     });
@@ -135,12 +125,12 @@ export class Engine implements ChannelHost {
 
   /** Opens the store, starts the channels, and takes up the runs that are queued. */
   async start(): Promise<void> {
-    if (this.#life) throw new Error('The engine is already started.');
-    const life: Life = { stopping: new AbortController(), channels: [] };
-    this.#life = life;
-    life.starting = this.#start(life);
+    if (this.#started) throw new Error('The engine is already started.');
+    const started: Started = { stopping: new AbortController(), channels: [] };
+    this.#started = started;
+    started.starting = this.#start(started);
     try {
-      await life.starting;
+      await started.starting;
     } catch (error) {
       await this.stop();
       throw error;
@@ -149,17 +139,19 @@ export class Engine implements ChannelHost {
 
   /** Lets the running runs finish and reply, then stops the channels and closes the store, within `stopTimeoutMs`. */
   async stop(): Promise<void> {
-    const life = this.#life;
-    if (!life) return;
-    life.stopped ??= endLife(life, this.#runtime, () => this.execution.unlock()).finally(
-      () => (this.#life = undefined),
-    );
-    await life.stopped;
+    const started = this.#started;
+    if (!started) return;
+    const settings = { ...this.#limits, clock: this.clock, report: this.#report };
+    started.stopped ??= shutDown(started, settings).finally(() => {
+      this.execution.unlock();
+      this.#started = undefined;
+    });
+    await started.stopped;
   }
 
   /** Resolves once no run is queued or running, or the engine stops. One that waits for an approval is neither. */
   async idle(): Promise<void> {
-    await this.#life?.scheduler?.idle();
+    await this.#started?.scheduler?.idle();
   }
 
   /** Stores one run per agent and key. Channels call this; it resolves after the commit. */
@@ -168,17 +160,11 @@ export class Engine implements ChannelHost {
     if (!this.agents.some(({ name }) => name === agent)) throw new ValidationError('The engine has no such agent.');
     if (conversation) {
       const { account, chat, audience } = conversation;
-      const allowed = await this.#options.conversations?.authorize({
-        agent,
-        account,
-        chat,
-        audience,
-        channel,
-        invoker,
-      });
+      const asked = { agent, account, chat, audience, channel, invoker };
+      const allowed = await this.#options.conversations?.authorize(asked);
       if (!allowed) throw new ValidationError(`conversations.authorize denied agent "${agent}" this conversation.`);
     }
-    if (!this.#life?.storeOpen) throw new Error('The engine is not started.');
+    if (!this.#started?.acceptsRuns) throw new Error('The engine is not started.');
     return this.#add(request, files);
   }
 
@@ -186,15 +172,9 @@ export class Engine implements ChannelHost {
     const { agent, conversation } = request;
     const id = runIdOf(request);
     const maxRuns = conversation ? 1 : (request.concurrency?.maxRuns ?? 1);
-    const added = await this.#options.store.add({
-      id,
-      lane: laneOf(request),
-      maxRuns,
-      request,
-      files,
-      createdAt: this.clock.now(),
-    });
-    this.#life?.scheduler?.wake(agent);
+    const run = { id, lane: laneOf(request), maxRuns, request, files, createdAt: this.clock.now() };
+    const added = await this.#options.store.add(run);
+    this.#started?.scheduler?.wake(agent);
     return { runId: id, deduplicated: !added };
   }
 
@@ -204,39 +184,38 @@ export class Engine implements ChannelHost {
     for (const agent of this.agents) if ('model' in agent) await checkModel(agent);
   }
 
-  async #start(life: Life): Promise<void> {
-    const stopping = life.stopping.signal;
+  async #start(started: Started): Promise<void> {
+    const stopping = started.stopping.signal;
     setMaxListeners(0, stopping);
     const steps = this.execution.lock();
-    life.hold = this.#store.acquire({ guest: false });
-    await life.hold.opened;
+    started.store = this.#store.acquire({ guest: false });
+    await started.store.opened;
     await this.check();
-    await this.#survey();
-    life.storeOpen = true;
+    await this.#findStuckRuns();
+    started.acceptsRuns = true;
     for (const channel of this.#options.channels) {
       if (stopping.aborted) return;
-      life.channels.push(channel);
+      started.channels.push(channel);
       await channel.start(this).catch((error: unknown) => {
-        // It has cleaned up after itself, or it belongs to another host.
-        life.channels.pop();
+        // Do not stop this channel: it has cleaned up after itself, or it belongs to another host.
+        started.channels.pop();
         throw error;
       });
     }
-    if (!stopping.aborted) life.scheduler = new Scheduler(this.agents, { ...this.#runtime, stopping, steps });
+    if (stopping.aborted) return;
+    const parts = { store: this.#options.store, clock: this.clock, channels: this.#channels, report: this.#report };
+    started.scheduler = new Scheduler(this.agents, createRuntime({ ...this.#limits, ...parts, stopping, steps }));
   }
 
-  /** Finds the runs that would otherwise wait in silence. */
-  async #survey(): Promise<void> {
-    const { store, report } = this.#runtime;
-    const strays = (await store.unfinished()).filter(({ agent }) => !this.agents.some(({ name }) => name === agent));
+  /** Reports the runs of agents that this engine lacks, and wakes those whose approvals are damaged. */
+  async #findStuckRuns(): Promise<void> {
+    const unfinished = await this.#options.store.unfinished();
+    const strays = unfinished.filter(({ agent }) => !this.agents.some(({ name }) => name === agent));
     if (strays.length > 0) {
       const list = strays.map(({ agent, count }) => `${count} of ${JSON.stringify(agent)}`).sort();
-      const advice = 'They wait until an agent of that name is started.';
-      report(
-        new Error(`The store has unfinished runs of agents that this engine lacks: ${list.join(', ')}. ${advice}`),
-      );
+      const problem = `The store has unfinished runs of agents that this engine lacks: ${list.join(', ')}.`;
+      this.#report(new Error(`${problem} They wait until an agent of that name is started.`));
     }
-    // Listing wakes the runs whose approvals are damaged.
     await this.approvals.list();
   }
 }

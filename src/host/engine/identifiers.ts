@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { ConversationTarget, RunRequest } from '../../core/host.js';
 
-// All of these are stored, so their recipes never change.
+// These ids are stored, so their recipes never change.
 
 /** 128 bits of hex: safe in a URL and in any database, whatever text went in. */
 function digest(...parts: string[]): string {
@@ -20,11 +20,12 @@ export function conversationIdOf(agent: string, { account, chat, audience }: Omi
   return digest('conversation', agent, account, chat, audience);
 }
 
+/** Runs that share a lane wait for each other. */
 export function laneOf({ agent, conversation, concurrency, channel, address }: RunRequest): string {
   if (conversation) return conversationIdOf(agent, conversation);
   return digest('chat', agent, concurrency?.key ?? `${channel}:${address}`);
 }
 
-export function approvalIdOf(key: string): string {
-  return digest('approval', key);
+export function approvalIdOf(position: string): string {
+  return digest('approval', position);
 }

@@ -57,6 +57,8 @@ const optionsSchema = z.strictObject({
   onError: functionSchema.optional(),
 });
 
+export type Limits = ReturnType<typeof checkEngineOptions>;
+
 /** Checks the options, and returns the limits with their defaults. */
 export function checkEngineOptions(options: EngineOptions) {
   checkOptions('Engine', optionsSchema, options);
@@ -82,7 +84,7 @@ export function checkEngineOptions(options: EngineOptions) {
     concurrency: options.concurrency ?? 100,
     maxAttempts: options.maxAttempts ?? 5,
     outageMs: options.outageMs ?? HOUR_MS,
-    outagesCount: options.maxAttempts !== undefined && options.outageMs === undefined,
+    outagesSpendAttempts: options.maxAttempts !== undefined && options.outageMs === undefined,
     maxMessages: conversations?.maxMessages ?? 40,
     runTimeoutMs,
     stopTimeoutMs,

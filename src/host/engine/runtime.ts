@@ -1,44 +1,56 @@
 import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, sleep } from '../../core/clock.js';
+import { ValidationError } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
 import type { Values } from '../../core/values.js';
 import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
-import { DamagedError } from './damage.js';
-import type { Crowd } from './queue/retry-policy.js';
+import { createValues } from '../stores/values.js';
+import { checkingReads } from './damage.js';
+import type { Limits } from './options.js';
+import { RetryPolicy } from './queue/retry-policy.js';
 
-/** What the parts of one started engine share. */
-export interface Runtime {
+interface Parts extends Limits {
   store: Store;
   clock: Clock;
   channels: Map<string, ChatChannel>;
   /** The execution stack. */
   steps: Slot<ExecutionContext>[];
-  concurrency: number;
-  maxAttempts: number;
-  outageMs: number;
-  /** Whether an outage of a platform or a model spends an attempt. */
-  outagesCount: boolean;
-  crowd: Crowd;
-  values: Values;
-  maxMessages: number;
-  runTimeoutMs: number;
-  stopTimeoutMs: number;
-  retentionMs: number;
   stopping: AbortSignal;
   report(error: Error): void;
 }
 
+/** What the parts of one started engine share. */
+export interface Runtime extends Parts {
+  /** Each of its calls goes through `retryStore`. */
+  store: Store;
+  /** For the calls that should fail while the store is away. */
+  directStore: Store;
+  values: Values;
+  retries: RetryPolicy;
+}
+
 const STORE_RETRY_MS = 1000;
 
-/** Calls the store until it answers, and reports an outage once. Throws if the engine stops first, or on damage. */
-export async function persistently<T>({ clock, stopping, report }: Runtime, call: () => Promise<T>): Promise<T> {
+export function createRuntime(parts: Parts): Runtime {
+  const { store: directStore, clock, report } = parts;
+  const retrying = new Proxy(directStore, {
+    get:
+      (_, method) =>
+      (...args: unknown[]) =>
+        retryStore(parts, () => Reflect.get(directStore, method).apply(directStore, args)),
+  });
+  const store = checkingReads(retrying, report);
+  return { ...parts, store, directStore, values: createValues(store, clock), retries: new RetryPolicy(parts, clock) };
+}
+
+/** Calls the store until it answers, and reports an outage once. Throws an `Interruption` if the engine stops first. */
+export async function retryStore<T>({ clock, stopping, report }: Parts, call: () => Promise<T>): Promise<T> {
   for (let failures = 0; ; failures++) {
     try {
       return await call();
     } catch (cause) {
-      if (cause instanceof DamagedError) throw cause;
       const outlook = stopping.aborted ? 'The engine is stopping.' : 'The engine keeps trying.';
       if (failures === 0) report(new Error(`The store failed. ${outlook}`, { cause }));
       if (!(await sleep(clock, STORE_RETRY_MS, stopping))) {
@@ -46,4 +58,10 @@ export async function persistently<T>({ clock, stopping, report }: Runtime, call
       }
     }
   }
+}
+
+export function findChannel({ channels }: Runtime, name: string): ChatChannel {
+  const channel = channels.get(name);
+  if (channel) return channel;
+  throw new ValidationError(`The engine has no such channel. It has: ${[...channels.keys()].join(', ')}.`);
 }

@@ -2,22 +2,22 @@ import type { Store, StoreHooks } from '../stores/store.js';
 
 export type UseStore = <T>(call: (store: Store) => Promise<T>) => Promise<T>;
 
-/** One user's hold on the open store. Release it, whether `opened` resolves or not. */
-export interface Hold {
+/** Keeps the store open until it is released. Release it even if `opened` rejects. */
+export interface StoreLease {
   opened: Promise<void>;
   release(hurry?: AbortSignal): Promise<void>;
 }
 
-/** One stretch from opening the store to closing it. */
+/** The store's state from one `open` to its `close`. */
 interface Opening {
   guest: boolean;
   users: number;
   opened: Promise<void>;
-  /** Lets the next one open. */
+  /** Lets the store be opened again. */
   end(): void;
 }
 
-/** Keeps a store open while anything uses it. An engine that is not started uses it as a guest. */
+/** Keeps a store open while anything uses it. An engine that is not started opens it as a guest, which executes no runs. */
 export class StoreHandle {
   readonly #store: Store;
   readonly #hooks: StoreHooks;
@@ -29,8 +29,8 @@ export class StoreHandle {
     this.#hooks = hooks;
   }
 
-  /** A start waits for the guest's calls that are under way, and then opens the store anew. */
-  acquire({ guest }: { guest: boolean }): Hold {
+  /** A starting engine waits for a guest's calls to end, and then opens the store again for itself. */
+  acquire({ guest }: { guest: boolean }): StoreLease {
     const current = this.#current;
     const opening = current?.users && (guest || !current.guest) ? current : this.#open(guest);
     opening.users++;
@@ -45,12 +45,12 @@ export class StoreHandle {
   }
 
   readonly use: UseStore = async (call) => {
-    const hold = this.acquire({ guest: true });
+    const lease = this.acquire({ guest: true });
     try {
-      await hold.opened;
+      await lease.opened;
       return await call(this.#store);
     } finally {
-      await hold.release();
+      await lease.release();
     }
   };
 

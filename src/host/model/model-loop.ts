@@ -1,8 +1,8 @@
 import type { Json } from '../../core/messages.js';
 import { withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
-import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
-import { hasSent } from '../engine/replies/reply.js';
+import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
+import { positions } from '../engine/attempt/journal.js';
 import { askAndReply, sendsText } from './model-reply.js';
 import type { ModelStep } from './model-step.js';
 import { callTool } from './tool-call.js';
@@ -18,23 +18,22 @@ export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void
   try {
     await checkEnding(agent, call, await takeTurns(agent, call));
   } finally {
-    if (!hasSent(attempt)) ctx.answer = withoutText(ctx.answer);
+    if (!attempt.journal.agentHasSent()) ctx.answer = withoutText(ctx.answer);
   }
 }
 
 /** Returns the model's last step. */
-async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep & { key: string }> {
+async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep & { number: number }> {
   const { ctx } = call;
   const { instructions, tools = {}, maxSteps = DEFAULT_MAX_STEPS } = agent;
   const system =
     typeof instructions === 'function'
-      ? await runInScope(call, `${ctx.runId}:instructions`, instructions)
+      ? await runAgentCode(call, positions.instructions(ctx.runId), instructions)
       : instructions;
 
   const window = new Window(call);
   for (let number = 1, toolCalls = 0, texts = 0; ; number++) {
-    const key = `model-${number}`;
-    const step = await window.fit((messages) => askAndReply(agent, call, { key, system, messages }, texts + 1));
+    const step = await window.fit((messages) => askAndReply(agent, call, { number, system, messages }, texts + 1));
     const messages = window.messages;
     if (step.text.trim()) texts++;
     const results: Json[] = [];
@@ -45,7 +44,7 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
       const output = problem
         ? { type: 'error-text', value: problem }
         : await callTool(call, {
-            key: `tool-${++toolCalls}-${toolName}`,
+            number: ++toolCalls,
             name: toolName,
             tool: tools[toolName] as AnyTool,
             input,
@@ -54,24 +53,25 @@ async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep 
           });
       results.push({ type: 'tool-result', toolCallId, toolName, output });
     }
-    if (step.calls.length === 0 || number === maxSteps) return { ...step, key };
+    if (step.calls.length === 0 || number === maxSteps) return { ...step, number };
   }
 }
 
 /** Sees to it that a model which ends badly does not do so in silence. */
-async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: ModelStep & { key: string }) {
+async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: ModelStep & { number: number }) {
   const outOfSteps = last.calls.length > 0;
   const trouble = outOfSteps ? 'the model used up maxSteps' : last.cutShort && `the model's answer ${last.cutShort}`;
 
   if (!sendsText(agent)) {
     // A send that failed, and a request for approval, have been heard of already.
-    if (hasSent(attempt, true) || attempt.agent.triedToSend || !(trouble || last.text.trim())) return;
+    const heardOf = attempt.journal.agentHasSent({ orNotice: true }) || attempt.agentEffects.triedToSend;
+    if (heardOf || !(trouble || last.text.trim())) return;
     attempt.report(`sent nothing, since ${trouble ?? "the model answered in text. To send that, set reply: 'text'"}`);
-  } else if (hasSent(attempt)) {
+  } else if (attempt.journal.agentHasSent()) {
     if (trouble) attempt.report(`may be unfinished, since ${trouble}`);
   } else {
     // Struck from the record, so that the next attempt asks again. Its steps would only be replayed.
-    if (!outOfSteps) await attempt.record(last.key, null);
+    if (!outOfSteps) await attempt.journal.modelAnswer(last.number).write(null);
     throw new NoAnswerError(
       `There was nothing to send, since ${trouble ?? "the model's answer was empty"}.`,
       !outOfSteps,

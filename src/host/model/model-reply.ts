@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import type { ModelAgent } from '../engine/agent.js';
-import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
+import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
+import { positions } from '../engine/attempt/journal.js';
 import { askModel, type ModelStep, type StepRequest } from './model-step.js';
 
 /**
@@ -14,7 +15,9 @@ export async function askAndReply(
   place: number,
 ): Promise<ModelStep> {
   const reply = (body: string | AsyncIterable<string>) =>
-    runInScope(call, `${call.ctx.runId}:text-${place}`, (context) => context.reply({ body, format: 'markdown' }));
+    runAgentCode(call, positions.modelText(call.ctx.runId, place), (context) =>
+      context.reply({ body, format: 'markdown' }),
+    );
   const words = new PassThrough({ objectMode: true }).on('error', () => {});
   let replying: Promise<unknown> | undefined;
 

@@ -1,10 +1,9 @@
 import type { LanguageModel, LanguageModelMiddleware, ModelMessage, ToolSet } from 'ai';
-import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
 import { mend } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
-import type { Attempt } from '../engine/attempt/attempt.js';
+import type { Entry } from '../engine/attempt/journal.js';
 import { clip } from '../engine/attempt/timeline.js';
 import { loadAiSdk } from './ai-sdk.js';
 import { readStream } from './model-stream.js';
@@ -23,8 +22,8 @@ export interface ModelStep {
 }
 
 export interface StepRequest {
-  /** The same on every replay. */
-  key: string;
+  /** Which call of the model it is in this run, from 1. */
+  number: number;
   system?: string;
   messages: ConversationMessage[];
   /** With it the call is streamed. It is not called for an answer that is on record. */
@@ -45,29 +44,30 @@ export async function askModel(
   request: StepRequest,
 ): Promise<ModelStep> {
   const { generateText, wrapLanguageModel } = await loadAiSdk();
-  const { key, system, messages, onText } = request;
-  const replayed = Boolean(attempt.recall(key));
+  const { number, system, messages, onText } = request;
+  const entry = attempt.journal.modelAnswer(number);
+  const replayed = Boolean(entry.read());
   const { text, toolCalls, usage, response, finishReason } = await generateText({
     ...(agent.modelOptions as object),
     model: agent.model as LanguageModel,
     system,
     messages: mend(messages) as ModelMessage[],
     tools: declared(agent),
-    abortSignal: attempt.agent.over.signal,
+    abortSignal: ctx.signal,
     // The engine retries, on its own clock and across restarts.
     maxRetries: 0,
     // Here a model that was given by name has been looked up.
     prepareStep: ({ model }) => ({
       model: wrapLanguageModel({
         model: model as Parameters<typeof wrapLanguageModel>[0]['model'],
-        middleware: recorded(attempt, key, onText),
+        middleware: recorded(entry, ctx.signal, onText),
       }),
     }),
   });
 
   const { inputTokens = 0, outputTokens = 0 } = usage;
   const spent = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-  attempt.note({ type: 'model', text: clip(text), usage: spent }, key, replayed);
+  attempt.timeline[replayed ? 'noteOnce' : 'note']({ type: 'model', text: clip(text), usage: spent }, entry.key);
   if (!replayed && ctx.usage) {
     for (const kind of ['inputTokens', 'outputTokens', 'totalTokens'] as const) ctx.usage[kind] += spent[kind];
   }
@@ -99,21 +99,24 @@ function declared({ tools = {} }: ModelAgent): ToolSet {
   return Object.fromEntries(entries) as ToolSet;
 }
 
-function recorded(attempt: Attempt, key: string, onText: StepRequest['onText']): LanguageModelMiddleware {
-  const { over } = attempt.agent;
+function recorded(
+  entry: Entry<object | null>,
+  signal: AbortSignal,
+  onText: StepRequest['onText'],
+): LanguageModelMiddleware {
   return {
     specificationVersion: 'v3',
     async wrapGenerate({ doGenerate, doStream }) {
-      over.throwIfAborted();
-      const recalled = attempt.recall(key);
+      signal.throwIfAborted();
+      const recalled = entry.read();
       if (recalled) return recalled as unknown as ReturnType<typeof doGenerate>;
 
       const result = await (onText ? readStream(doStream, onText) : doGenerate());
-      over.throwIfAborted();
+      signal.throwIfAborted();
       const { finishReason, usage, providerMetadata } = result;
       // Generated files cannot be sent, and their bytes would not survive JSON.
       const content = result.content.filter(({ type }) => !type.endsWith('file'));
-      await attempt.record(key, { content, finishReason, usage, providerMetadata, warnings: [] } as unknown as Json);
+      await entry.write({ content, finishReason, usage, providerMetadata, warnings: [] });
       return { ...result, content };
     },
   };

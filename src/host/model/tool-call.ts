@@ -2,18 +2,16 @@ import { ChatError, toError } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
-import { askLeave, NotApprovedError } from '../engine/approvals/request.js';
-import { type AgentCall, runInScope } from '../engine/attempt/agent-code.js';
+import { NotApprovedError, requestApproval } from '../engine/approvals/request.js';
+import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
+import { positions, type ToolOutcome } from '../engine/attempt/journal.js';
 import { clip } from '../engine/attempt/timeline.js';
 import { asApproved, toJson } from './tool-json.js';
 import { type AnyTool, isGuarded } from './tools.js';
 
-/** `forModel` is what a tool's `toModelOutput` made of its result. */
-type ToolOutcome = { output: Json } | { forModel: Json } | { error: string };
-
 export interface ToolCall {
-  /** The same on every replay. */
-  key: string;
+  /** Which tool call it is in this run, from 1. */
+  number: number;
   name: string;
   tool: AnyTool;
   input: unknown;
@@ -25,18 +23,19 @@ export interface ToolCall {
 /** Calls a tool once per run, however often the run is replayed. Returns its result as the model is to get it. */
 export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Json> {
   const { attempt } = agentCall;
-  attempt.agent.over.throwIfAborted();
-  let outcome = attempt.recall(call.key) as ToolOutcome | undefined;
+  attempt.agentEffects.closed.throwIfAborted();
+  const entry = attempt.journal.toolOutcome(call.number, call.name);
+  let outcome = entry.read();
   if (!outcome) {
     outcome = await execute(agentCall, call);
-    await attempt.record(call.key, outcome);
+    await entry.write(outcome);
   }
   const asText = (value: unknown) => clip(JSON.stringify(toJson(value)));
   const result =
     'error' in outcome
       ? { error: clip(outcome.error) }
       : { output: asText('output' in outcome ? outcome.output : outcome.forModel) };
-  attempt.note({ type: 'tool', name: call.name, input: asText(call.input), ...result }, call.key);
+  attempt.timeline.noteOnce({ type: 'tool', name: call.name, input: asText(call.input), ...result }, entry.key);
   if ('forModel' in outcome) return outcome.forModel;
   if ('error' in outcome) return { type: 'error-text', value: outcome.error };
   return { type: typeof outcome.output === 'string' ? 'text' : 'json', value: outcome.output };
@@ -45,33 +44,33 @@ export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Js
 /** Returns what the model is to be told, and throws what ends the attempt. */
 async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcome> {
   const { attempt, ctx } = agentCall;
-  const { key, name, tool, toolCallId, messages } = call;
+  const { number, name, tool, toolCallId, messages } = call;
   let { input } = call;
-  const leash = attempt.agent;
-  const prefix = `${ctx.runId}:${key}`;
+  const effects = attempt.agentEffects;
+  const position = positions.tool(ctx.runId, number, name);
 
   if (await mustAsk(agentCall, call)) {
     const body = `Agent "${ctx.agent}" wants to use the tool "${name}".`;
     const question = { title: 'Approval needed', body, tool: name, arguments: toJson(input) };
     try {
-      input = asApproved(input, await leash.effect(() => askLeave({ attempt, leash }, prefix, question)));
+      input = asApproved(input, await effects.start(() => requestApproval({ attempt, effects }, position, question)));
     } catch (error) {
       if (error instanceof NotApprovedError) return { error: error.message };
       throw error;
     }
-    leash.over.throwIfAborted();
+    effects.closed.throwIfAborted();
   }
 
   let output: unknown;
   try {
-    output = await runInScope(agentCall, prefix, (context) =>
+    output = await runAgentCode(agentCall, position, (context) =>
       lastOf(tool.execute?.(input, { context, toolCallId, messages, abortSignal: context.signal })),
     );
     // The tool may have caught the throw that told it to wait.
-    if (attempt.halted) leash.over.throwIfAborted();
+    if (attempt.halted) effects.closed.throwIfAborted();
   } catch (cause) {
     // A failed send is the engine's to retry, not the model's to work around.
-    if (leash.over.aborted || cause instanceof ChatError || cause instanceof Interruption) throw cause;
+    if (effects.closed.aborted || cause instanceof ChatError || cause instanceof Interruption) throw cause;
     if (!(cause instanceof NotApprovedError)) {
       ctx.report(new Error(`Agent "${ctx.agent}": tool "${name}" threw, and the model was told.`, { cause }));
     }
@@ -88,15 +87,16 @@ async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcom
   }
 }
 
-async function mustAsk({ attempt }: AgentCall, { key, tool, input, toolCallId, messages }: ToolCall): Promise<boolean> {
+async function mustAsk({ attempt }: AgentCall, call: ToolCall): Promise<boolean> {
+  const { number, name, tool, input, toolCallId, messages } = call;
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
-  const asked = `${key}:asked`;
-  if (attempt.recall(asked)) return true;
+  const asked = attempt.journal.toolNeedsApproval(number, name);
+  if (asked.read()) return true;
   const { needsApproval } = tool;
   const must =
     (isGuarded(tool) && attempt.taint.length > 0) ||
     (typeof needsApproval === 'function' ? await needsApproval(input, { toolCallId, messages }) : needsApproval);
-  if (must) await attempt.record(asked, true);
+  if (must) await asked.write(true);
   return Boolean(must);
 }
 

@@ -60,7 +60,14 @@ export type Erased = { runIds: string[]; turns: number; files: number };
 export type NewTurn = { conversation: string; data: Json; keep: number; sender?: Person };
 
 /** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
-export type Ending = { now: number; attempts: number; error?: string; timeline?: Json } & (
+export type Ending = {
+  now: number;
+  attempts: number;
+  error?: string;
+  /** What was thrown. Only its text, `error`, is stored. */
+  cause?: unknown;
+  timeline?: Json;
+} & (
   | { status: 'done'; turn?: NewTurn; skipped?: string }
   | { status: 'failed'; turn?: NewTurn }
   // With `interruptions` the run is given back as it was claimed, and keeps that count.

@@ -13,7 +13,7 @@ const personSchema = z.strictObject({ adapter: idSchema, authorId: idSchema });
 export function toErasure(person: Person, agents: readonly Agent[], now: number): Erasure {
   checkOptions('erase', personSchema, person, ValidationError);
   const { adapter, authorId } = person;
-  // Where a direct chat is named after its person, as on Telegram, its memory is found with no run to point to it.
+  // On Telegram a direct chat's id is its person's, so that memory can be found even after its runs are pruned.
   const direct = { account: adapter, chat: `${adapter}:${authorId}`, audience: `direct:${authorId}` };
   return { adapter, authorId, now, conversations: agents.map(({ name }) => conversationIdOf(name, direct)) };
 }

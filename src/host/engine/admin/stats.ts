@@ -9,13 +9,13 @@ export interface Stats {
   oldestQueuedMs: number;
 }
 
-/** @internal What the console opens with. */
+/** @internal The figures of the console's first page. */
 export interface Overview {
   /** How many queued runs wait out an outage. */
   heldUp: number;
   /** The unfinished runs of agents that the engine lacks. */
   stranded: { agent: string; count: number }[];
-  /** The last 24, the current one last. `meanMs` is the time from a message to the end of its answer. */
+  /** The last 24 hours, oldest first. `meanMs` is the time from a message to the end of its answer. */
   hours: { at: Date; answered: number; skipped: number; failed: number; meanMs?: number }[];
 }
 
@@ -35,19 +35,10 @@ export async function readOverview(store: Store, agents: string[], now: number):
     store.tallies(first),
   ]);
   const hours = Array.from({ length: 24 }, (_, index) => {
-    const {
-      answered = 0,
-      skipped = 0,
-      failed = 0,
-      totalMs = 0,
-    } = tallies.find(({ hour }) => hour === first + index) ?? {};
-    return {
-      at: new Date((first + index) * HOUR_MS),
-      answered,
-      skipped,
-      failed,
-      meanMs: answered > 0 ? totalMs / answered : undefined,
-    };
+    const hour = first + index;
+    const { answered = 0, skipped = 0, failed = 0, totalMs = 0 } = tallies.find((tally) => tally.hour === hour) ?? {};
+    const meanMs = answered > 0 ? totalMs / answered : undefined;
+    return { at: new Date(hour * HOUR_MS), answered, skipped, failed, meanMs };
   });
   return { heldUp, stranded: unfinished.filter(({ agent }) => !agents.includes(agent)), hours };
 }

@@ -21,8 +21,8 @@ export interface Trigger {
   channel?: string;
 }
 
-/** Intake refuses an id with a control character, so no sender has this one. */
-const STAND_IN = { id: '\u0001trigger', name: '(trigger)' };
+/** Intake refuses an id with a control character, so no real sender can have this one. */
+const TRIGGER_AUTHOR = { id: '\u0001trigger', name: '(trigger)' };
 
 const triggerSchema = z.strictObject({
   agent: z.string(),
@@ -34,7 +34,7 @@ const triggerSchema = z.strictObject({
 
 type Parts = { agents: readonly Agent[]; channels: Map<string, ChatChannel>; store: Store };
 
-/** The request for a run that no message started, in the memory and the queue of the latest one at its address. */
+/** The request for a run that no message started. It shares the memory and the queue of the latest run at its address. */
 export async function triggerRequest(trigger: Trigger, { agents, channels, store }: Parts): Promise<RunRequest> {
   checkOptions('trigger', triggerSchema, trigger, ValidationError);
   const { address, text, key } = trigger;
@@ -46,7 +46,7 @@ export async function triggerRequest(trigger: Trigger, { agents, channels, store
   const found = await store.latestAt(agent.name, address);
   const latest = found && isSoundRequest(found) && found.address === address ? found : undefined;
   const channel = chooseChannel(channels, trigger.channel, latest?.channel);
-  // Refuses a chat that the channel cannot reach.
+  // Throws for a chat that the channel cannot reach.
   channel.to(target);
 
   const request: RunRequest = {
@@ -56,13 +56,13 @@ export async function triggerRequest(trigger: Trigger, { agents, channels, store
     triggered: true,
     address,
     idempotencyKey: hash('sha256', JSON.stringify(['trigger', key])),
-    // The text is the owner's. The memory brings its own taint as it is loaded.
+    // The text is the owner's, and so trusted. Loading the memory adds that memory's taint.
     taint: [],
     input: {
       ...target,
       event: latest && latest.input.event !== 'direct' ? 'mention' : 'direct',
       channelId: latest?.input.channelId ?? channel.gesturesAt(address)?.channelId() ?? target.threadId,
-      message: { id: '', text, author: STAND_IN },
+      message: { id: '', text, author: TRIGGER_AUTHOR },
     },
   };
   if (agent.conversation && latest?.conversation) return { ...request, conversation: { ...latest.conversation, text } };

@@ -19,7 +19,7 @@ export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'd
   expiresAt: Date;
 }
 
-/** A decision counts once: on an approval that is not pending, or whose run has ended, it throws a `ValidationError`. */
+/** `approve` and `deny` throw a `ValidationError` if the approval is not pending, or its run has ended. */
 export interface Approvals {
   /** The pending ones, soonest to expire first. */
   list(): Promise<Approval[]>;
@@ -47,8 +47,8 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     return { ...origin, ...question, status, ...decided, ...times, expiresAt: new Date(expiresAt) };
   }
 
-  /** Nobody can decide on a damaged one, so its run is woken, to fail on it. */
-  async function sound(records: ApprovalRecord[]): Promise<Approval[]> {
+  /** Leaves out the damaged approvals. Nobody could decide one, so it is expired, which makes its run fail. */
+  async function readable(records: ApprovalRecord[]): Promise<Approval[]> {
     const approvals: Approval[] = [];
     for (const record of records) {
       if (isSoundApproval(record)) approvals.push(toApproval(record));
@@ -59,7 +59,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
 
   async function get(id: string): Promise<Approval | undefined> {
     const record = isDigest(id) ? await use((store) => store.getApproval(id)) : undefined;
-    return record && (await sound([record]))[0];
+    return record && (await readable([record]))[0];
   }
 
   async function decide(id: string, decision: Decision): Promise<void> {
@@ -76,7 +76,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     get,
     async list() {
       const records = await use((store) => store.pendingApprovals());
-      return (await sound(records)).filter(({ status }) => status === 'pending');
+      return (await readable(records)).filter(({ status }) => status === 'pending');
     },
     async history(page = {}) {
       checkOptions('approvals.history', pageSchema, page, ValidationError);

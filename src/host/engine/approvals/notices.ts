@@ -6,59 +6,60 @@ import type { Json } from '../../../core/messages.js';
 import type { ChannelMessage, Receipt, Shown } from '../../../core/outgoing.js';
 import type { Values } from '../../../core/values.js';
 import type { ApprovalRecord, Decision } from '../../stores/store.js';
-import { type Destination, type Sender, sendOnce } from '../replies/reply.js';
-import { persistently } from '../runtime.js';
+import { positions } from '../attempt/journal.js';
+import { type Destination, type Sender, sendOnce } from '../replies/send.js';
+import type { Runtime } from '../runtime.js';
 import type { Approvals } from './approvals.js';
 
-/** Where a notice with buttons stands. It is kept by the message, which is all that a click can be trusted for. */
+/** Which approval a message's buttons decide. It is looked up by the message's id, since a button's data can be forged. */
 type Notice = { approvalId: string; channelId?: string };
 
 const NAME_MAX_CHARS = 64;
 
+/** A key in `values`. It is stored, so the recipe never changes. */
 function noticeKey(channel: string, adapter: string, messageId: string): string {
   return `notice:${JSON.stringify([channel, adapter, messageId])}`;
 }
 
-/** Tells the chat of a question. Where it can be decided there, the notice's place goes on record. */
-export function sendNotice(sender: Sender, key: string, approval: ApprovalRecord, to: Destination): Promise<void> {
-  const { attempt } = sender;
-  const { runtime } = attempt;
+/** Tells a chat of a question. If it can be decided there, the notice's message ids are recorded. */
+export function sendNotice(sender: Sender, position: string, approval: ApprovalRecord, to: Destination): Promise<void> {
+  const { runtime, journal } = sender.attempt;
   const { channel, address } = to;
-  if (!channel.hasApprovers) return sendOnce(sender, toNotice(key, approval, to), to);
+  const message = toNotice(position, approval, to);
+  if (!channel.hasApprovers) return sendOnce(sender, message, to);
 
   const notice: Notice = { approvalId: approval.id, channelId: channel.gesturesAt(address)?.channelId() };
   const ttlMs = approval.expiresAt - runtime.clock.now() + runtime.retentionMs;
   const { adapter } = decodeAddress(address, Infinity);
   const shown: Shown = {
-    key,
+    key: position,
     parts: [],
     async save() {
       const ids = shown.parts.map(({ id }) => id);
-      const keep = (id: string) =>
-        persistently(runtime, () => runtime.values.set(noticeKey(channel.name, adapter, id), notice, ttlMs));
-      await Promise.all([...ids.map(keep), attempt.record(`notice:${key}`, ids)]);
+      const keep = (id: string) => runtime.values.set(noticeKey(channel.name, adapter, id), notice, ttlMs);
+      await Promise.all([...ids.map(keep), journal.notice(position).write(ids)]);
     },
   };
-  // Before the send counts as made, so that no crash leaves a notice whose buttons are dead.
-  return sendOnce(sender, toNotice(key, approval, to), to, { shown, before: () => shown.save() });
+  // The ids are saved before the send counts as made, so that no crash leaves a notice with dead buttons.
+  return sendOnce(sender, message, to, shown, (markSent) => shown.save().then(markSent));
 }
 
 /** Edits a notice to say who decided what. The decision stands whether or not that works. */
 export async function closeNotice(
   sender: Sender,
-  key: string,
+  position: string,
   approval: ApprovalRecord,
+  decision: Decision,
   to: Destination,
 ): Promise<void> {
-  const { attempt } = sender;
-  const ids = attempt.recall(`notice:${key}`) as string[] | undefined;
-  if (!ids || !approval.decision) return;
+  const ids = sender.attempt.journal.notice(position).read();
+  if (!ids) return;
   const replaces = { channel: to.channel.name, address: to.address, ids };
-  const verdict = verdictOf(approval, approval.decision);
+  const verdict = verdictOf(approval, decision);
   try {
-    await sendOnce(sender, { ...toNotice(`${key}:verdict`, approval, to), verdict, replaces }, to);
+    await sendOnce(sender, { ...toNotice(positions.verdict(position), approval, to), verdict, replaces }, to);
   } catch (error) {
-    attempt.report('could not edit the notice of an approval that has been decided', error);
+    sender.attempt.report('could not edit the notice of an approval that has been decided', error);
   }
 }
 
@@ -71,8 +72,10 @@ export async function decideByClick(click: DecisionRequest, values: Values, appr
   try {
     if (!approved) await approvals.deny(approvalId);
     else if (option === undefined) await approvals.approve(approvalId);
-    else
-      await approvals.approve(approvalId, { option: (await approvals.get(approvalId))?.options?.[option]?.id ?? '' });
+    else {
+      const chosen = (await approvals.get(approvalId))?.options?.[option];
+      await approvals.approve(approvalId, { option: chosen?.id ?? '' });
+    }
     return true;
   } catch (error) {
     if (error instanceof ValidationError) return false;
@@ -80,15 +83,12 @@ export async function decideByClick(click: DecisionRequest, values: Values, appr
   }
 }
 
-/** Buttons beside other words would approve what nobody had seen. */
-export async function checkNoNotice(
-  { attempt: { runtime } }: Sender,
-  { channel, address, ids }: Receipt,
-): Promise<void> {
+/** Refuses an edit of a notice: its buttons would then approve something other than its text says. */
+export async function checkNoNotice(runtime: Runtime, { channel, address, ids }: Receipt): Promise<void> {
   if (!runtime.channels.get(channel)?.hasApprovers) return;
   const { adapter } = decodeAddress(address, Infinity);
   for (const id of ids) {
-    if (await persistently(runtime, () => runtime.values.get(noticeKey(channel, adapter, id)))) {
+    if (await runtime.values.get(noticeKey(channel, adapter, id))) {
       throw new ValidationError("edit: no run can edit an approval's notice.");
     }
   }

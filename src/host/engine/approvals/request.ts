@@ -2,64 +2,43 @@ import { ChatError, ValidationError } from '../../../core/errors.js';
 import type { Json } from '../../../core/messages.js';
 import type { ApprovalRecord, Decision, Question } from '../../stores/store.js';
 import type { Attempt } from '../attempt/attempt.js';
+import { type Journal, positions } from '../attempt/journal.js';
 import { clip } from '../attempt/timeline.js';
 import { approvalIdOf } from '../identifiers.js';
-import { triesOf } from '../queue/retry-policy.js';
-import { type Destination, findChannel, type Sender } from '../replies/reply.js';
-import { persistently } from '../runtime.js';
+import type { Destination, Sender } from '../replies/send.js';
+import { findChannel } from '../runtime.js';
 import { closeNotice, sendNotice } from './notices.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 
-/** The owner said no, or said nothing in time. */
+type Asking = Question & { expiresInMs?: number };
+
+/** The owner denied a request, or let it expire. */
 export class NotApprovedError extends ValidationError {}
 
-/** The answer to a question, and the question as it was first put. While there is none, the attempt ends here. */
+/** Returns the decision on a question, and the question as it was first asked. With none yet, the attempt ends here. */
 export async function ask(
   sender: Sender,
-  key: string,
-  asking: Question & { expiresInMs?: number },
-  destination: Destination,
+  position: string,
+  asking: Asking,
+  to: Destination,
 ): Promise<{ decision: Decision; question: Question }> {
   const { attempt } = sender;
-  const { expiresInMs = DEFAULT_EXPIRY_MS, ...question } = asking;
-  const { claim, runtime } = attempt;
-  const { store, clock } = runtime;
-  const { agent, channel, address, input } = claim.request;
-  const id = approvalIdOf(key);
+  const approvalId = approvalIdOf(position);
+  const approval = await storeApproval(attempt, approvalId, asking);
+  const { decision, question } = approval;
+  attempt.timeline.noteOnce({ type: 'approval', approvalId, text: clip(question.body) }, `asked:${approvalId}`);
 
-  const approval = await persistently(runtime, async () => {
-    const expiresAt = clock.now() + expiresInMs;
-    await store.addApproval({
-      id,
-      runId: claim.id,
-      askedAt: clock.now(),
-      expiresAt,
-      agent,
-      channel,
-      address,
-      author: input.message.author,
-      question,
-    });
-    const stored = (await store.getApproval(id)) as ApprovalRecord;
-    if (stored.decision || stored.expiresAt > clock.now()) return stored;
-    // Expiry is a decision like any other, so that it cannot cross with a late click.
-    await store.decide(id, { status: 'expired', at: clock.now() });
-    return (await store.getApproval(id)) as ApprovalRecord;
-  });
-  attempt.note({ type: 'approval', approvalId: id, text: clip(approval.question.body) }, `asked:${id}`);
-  if (approval.decision) {
-    const { at = clock.now(), ...decision } = approval.decision;
-    attempt.timeline.note({ type: 'decision', approvalId: id, ...decision }, at, `decided:${id}`);
+  if (decision) {
+    const { at, ...decided } = decision;
+    attempt.timeline.noteOnce({ type: 'decision', approvalId, ...decided }, `decided:${approvalId}`, at);
+    await closeNotice(sender, position, approval, decision, to);
+    const asksAgain = decision.status === 'expired' && (await expiredBeforeRetry(attempt.journal, position));
+    return asksAgain ? ask(sender, positions.askedAgain(position), asking, to) : { decision, question };
   }
-  await closeNotice(sender, key, approval, destination);
-  if (approval.decision?.status === 'expired' && (await expiredBeforeRetry(attempt, key))) {
-    return ask(sender, `${key}:again`, asking, destination);
-  }
-  if (approval.decision) return { decision: approval.decision, question: approval.question };
 
   try {
-    await sendNotice(sender, key, approval, destination);
+    await sendNotice(sender, position, approval, to);
   } catch (error) {
     if (!(error instanceof ChatError) || attempt.willRetry(error)) throw error;
     attempt.report('waits for an approval whose notice could not be sent. It is on the list of approvals', error);
@@ -67,22 +46,43 @@ export async function ask(
   return attempt.waitFor(approval);
 }
 
-/** Whether the run has failed and been retried since it first found this question expired. */
-async function expiredBeforeRetry(attempt: Attempt, key: string): Promise<boolean> {
-  const { round } = triesOf(attempt);
-  const seenIn = attempt.recall(`expired:${key}`) as number | undefined;
-  if (seenIn === undefined) await attempt.record(`expired:${key}`, round);
-  return (seenIn ?? round) < round;
+/** Stores an approval unless an earlier attempt has, and reads it back. */
+async function storeApproval({ claim, runtime }: Attempt, id: string, asking: Asking): Promise<ApprovalRecord> {
+  const { expiresInMs = DEFAULT_EXPIRY_MS, ...question } = asking;
+  const { store, clock } = runtime;
+  const { agent, channel, address, input } = claim.request;
+  const times = { askedAt: clock.now(), expiresAt: clock.now() + expiresInMs };
+  await store.addApproval({
+    id,
+    runId: claim.id,
+    ...times,
+    agent,
+    channel,
+    address,
+    author: input.message.author,
+    question,
+  });
+  const stored = (await store.getApproval(id)) as ApprovalRecord;
+  if (stored.decision || stored.expiresAt > clock.now()) return stored;
+  // Expiry is stored as a decision, so that either it or a late click wins, and never both.
+  await store.decide(id, { status: 'expired', at: clock.now() });
+  return (await store.getApproval(id)) as ApprovalRecord;
 }
 
-/** Asks leave for what a tainted run may not do by itself. Returns the arguments that were approved, or throws. */
-export async function askLeave(sender: Sender, key: string, what: Question): Promise<Json | undefined> {
-  const { channel: name, address } = sender.attempt.claim.request;
-  const channel = findChannel(sender.attempt, name);
-  const { decision, question } = await ask(sender, `${key}:leave`, what, {
-    channel,
-    address: channel.defaultAddress ?? address,
-  });
+/** Whether the run has failed and been retried since it first found this question expired. */
+async function expiredBeforeRetry(journal: Journal, position: string): Promise<boolean> {
+  const round = journal.tries().read()?.round ?? 0;
+  const expiredInRound = journal.expiredInRound(position);
+  if (expiredInRound.read() === undefined) await expiredInRound.write(round);
+  return (expiredInRound.read() ?? round) < round;
+}
+
+/** Requests the owner's approval for a guarded action. Returns the arguments that were approved, or throws. */
+export async function requestApproval(sender: Sender, position: string, what: Question): Promise<Json | undefined> {
+  const { runtime, claim } = sender.attempt;
+  const channel = findChannel(runtime, claim.request.channel);
+  const to = { channel, address: channel.defaultAddress ?? claim.request.address };
+  const { decision, question } = await ask(sender, positions.guard(position), what, to);
   if (decision.status === 'approved') return question.arguments;
   const reason = decision.status === 'denied' ? 'The owner denied this' : 'The request for approval expired';
   throw new NotApprovedError(`${reason}, so it was not done.`);

@@ -4,59 +4,58 @@ import { type Receipt, receiptSchema } from '../../../core/outgoing.js';
 import type { RunActions } from '../../../core/run.js';
 import { checkNoNotice } from '../approvals/notices.js';
 import { type FullContent, readContent } from '../replies/content.js';
-import { ShownReply } from '../replies/posted-reply.js';
-import { findChannel, sendLatest } from '../replies/reply.js';
-import { sourceMessageId } from '../source-message.js';
+import type { PostedReply } from '../replies/posted-reply.js';
+import { Reply, replyAt, replyFor } from '../replies/reply.js';
+import { findChannel } from '../runtime.js';
+import { sourceMessageId } from './context.js';
 import { runChannel } from './run-channel.js';
 import type { Scope } from './scope.js';
 
-/** What a context's holder can do, recorded in its scope. */
+/** The methods by which a step or agent code acts. What they do is recorded in its scope. */
 export function actionsOf(scope: Scope): RunActions {
-  const { attempt, leash } = scope;
+  const { attempt, effects } = scope;
   const { channel, address, input } = attempt.claim.request;
-  const gestures = () => (leash.over.aborted ? undefined : findChannel(attempt, channel).gesturesAt(address));
+  const chat = () => (effects.closed.aborted ? undefined : findChannel(attempt.runtime, channel).gesturesAt(address));
 
-  async function show(key: string, shown: ShownReply, content: FullContent): Promise<Receipt> {
-    const place = shown.receipt;
-    const at = { channel: findChannel(attempt, place.channel), address: place.address, key, shown };
-    const whole = await sendLatest(scope, at, content);
-    if (place.channel === channel && place.address === address) scope.said(shown.key, whole);
-    return shown.receipt;
+  async function show(position: string, posted: PostedReply, content: FullContent): Promise<Receipt> {
+    const whole = await new Reply(scope, position, posted).show(content);
+    const { receipt } = posted;
+    if (receipt.channel === channel && receipt.address === address) scope.said(posted.key, whole);
+    return receipt;
   }
 
   return {
     reply: (content) =>
-      scope.start(async (key) =>
-        show(key, ShownReply.at(attempt, key, { channel, address }), readContent('reply', content)),
+      scope.send((position) =>
+        show(position, replyAt(attempt, position, { channel, address, ids: [] }), readContent('reply', content)),
       ),
     edit: (receipt, content) =>
-      scope.start(async (key) => {
+      scope.send(async (position) => {
         checkOptions('edit', receiptSchema, receipt, ValidationError);
-        const shown = ShownReply.of(attempt, key, receipt);
-        await checkNoNotice(scope, shown.receipt);
-        return show(key, shown, readContent('edit', content));
+        const posted = replyFor(attempt, position, receipt);
+        await checkNoNotice(attempt.runtime, posted.receipt);
+        return show(position, posted, readContent('edit', content));
       }),
     async react(emoji) {
-      const key = `reacted:${emoji}`;
       try {
-        await leash.effect(async () => {
-          const messageId = sourceMessageId(input);
-          if (!messageId || attempt.recall(key)) return;
-          await gestures()?.react(messageId, emoji);
-          await attempt.record(key, true);
+        await effects.start(async () => {
+          const [messageId, reacted] = [sourceMessageId(input), attempt.journal.reaction(emoji)];
+          if (!messageId || reacted.read()) return;
+          await chat()?.react(messageId, emoji);
+          await reacted.write(true);
         });
       } catch (cause) {
-        if (cause !== leash.over.reason) attempt.report('could not react to its message', cause);
+        if (cause !== effects.closed.reason) attempt.report('could not react to its message', cause);
       }
     },
     async typing() {
       try {
-        if (input.message.id) await gestures()?.typing(input.message.id);
+        if (input.message.id) await chat()?.typing(input.message.id);
       } catch {
-        // It is asked for every few seconds, and the reply will tell if the chat cannot be reached.
+        // Not reported: this is called every few seconds, and the reply will fail too if the chat is out of reach.
       }
     },
     once: (name, work) => scope.once(name, work),
-    channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt, name)) },
+    channels: { findOneOrFail: (name) => runChannel(scope, findChannel(attempt.runtime, name)) },
   };
 }

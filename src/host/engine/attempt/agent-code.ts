@@ -1,28 +1,39 @@
 import type { RunContext } from '../../../core/run.js';
 import type { SharedExecutionContext } from '../../../pipeline/compose-execution.js';
 import { LooseEnds } from '../../../pipeline/loose-ends.js';
+import type { FunctionAgent } from '../agent.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
+import { positions } from './journal.js';
 import { type OnSaid, Scope } from './scope.js';
 
-/** An attempt, and what its steps have made of it. */
+/** An attempt, and the context as its steps have left it. */
 export interface AgentCall {
   attempt: Attempt;
   ctx: SharedExecutionContext;
 }
 
-/**
- * Runs agent code with a context whose sends are keyed under `prefix`, and tells `onSaid` what reaches its chat.
- * A send that the code did not await is waited for, and its failure is the code's.
- */
-export async function runInScope<T>(
+/** Runs an agent's function. What it sends to the source chat becomes its answer. */
+export async function runFunction(agent: FunctionAgent, call: AgentCall): Promise<void> {
+  const { ctx } = call;
+  const indexes = new Map<string, number>();
+  const onSaid: OnSaid = (position, content) => {
+    const index = indexes.get(position) ?? ctx.answer.length;
+    indexes.set(position, index);
+    ctx.answer[index] = { role: 'assistant', content };
+  };
+  await runAgentCode(call, positions.agent(ctx.runId), (context) => agent.run({ input: ctx.input, context }), onSaid);
+}
+
+/** Gives a function, a tool or the instructions a context. A send that the code did not await still fails it. */
+export async function runAgentCode<T>(
   { attempt, ctx }: AgentCall,
-  prefix: string,
+  position: string,
   code: (context: RunContext) => T,
   onSaid?: OnSaid,
 ): Promise<Awaited<T>> {
   const started = new LooseEnds();
-  const scope = new Scope(attempt, attempt.agent, prefix, started, onSaid);
+  const scope = new Scope(attempt, attempt.agentEffects, position, started, onSaid);
   const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
   try {
     return await code({
@@ -36,7 +47,7 @@ export async function runInScope<T>(
       history,
       readFile,
       get signal() {
-        return attempt.agent.over.signal;
+        return ctx.signal;
       },
       ...actionsOf(scope),
     });

@@ -1,112 +1,125 @@
 import { toError } from '../../../core/errors.js';
 import { Interruption } from '../../../core/failure.js';
-import type { Json } from '../../../core/messages.js';
 import { mend } from '../../../core/transcript.js';
 import { ExecutionPass } from '../../../pipeline/compose-execution.js';
 import { runModel } from '../../model/model-loop.js';
-import { asCancelled, TURN_SO_FAR } from '../../stores/cancelling.js';
+import { asCancelled } from '../../stores/cancelling.js';
 import type { Ending } from '../../stores/store.js';
 import type { Agent } from '../agent.js';
-import { accept, judge, type Verdict } from '../queue/retry-policy.js';
+import { DamagedError, isSoundRequest } from '../damage.js';
+import type { CrashGuard } from '../queue/crash-guard.js';
 import { actionsOf } from './actions.js';
-import { type AgentCall, runInScope } from './agent-code.js';
+import { type AgentCall, runFunction } from './agent-code.js';
 import { type Attempt, RunTimeoutError } from './attempt.js';
 import { AttemptContext } from './context.js';
-import { StoredMemory } from './memory.js';
+import { positions } from './journal.js';
 import { Scope } from './scope.js';
 
 const ERROR_MAX_CHARS = 2000;
 const LONG_WAIT_MS = 60_000;
 const LAST_DATE = 8.64e15;
-const TIMED_OUT = 'timed-out';
 
-/** How an attempt ended, and the error behind that, if any. */
-export type Result = { ending: Ending; cause?: unknown };
+/** What happened in an attempt. It has a `ctx` if the steps ran, and a failure has a `dueAt` if it is to be retried. */
+type Outcome = { ctx?: AttemptContext; failure?: Failure; givenBack?: true };
+type Failure = { cause: unknown; dueAt?: number };
 
-/**
- * Makes one attempt at a run, which has had `spent` before. It rejects only if the store is away.
- * With `doom` the agent is not run: that error passes through the steps instead.
- */
-export async function execute(agent: Agent, attempt: Attempt, spent: number, doom?: Error): Promise<Result> {
-  const { claim, runtime, waitingFor } = attempt;
-  const { clock } = runtime;
-  const attempts = spent + 1;
-  attempt.number = attempts;
-  attempt.note({ type: 'attempt', number: attempts, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
-  const memory = claim.request.conversation && new StoredMemory(attempt, claim.request.conversation);
-  const ctx: AttemptContext = new AttemptContext(attempt, {
-    memory,
-    runAgent: () => (doom ? Promise.reject(doom) : runAgent(agent, { attempt, ctx })),
-  });
+/** Makes one attempt at a run, and says how it ended. It never rejects. */
+export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard): Promise<Ending> {
+  try {
+    attempt.throwIfCancelled();
+    if (!isSoundRequest(attempt.claim.request)) throw new DamagedError('request');
+    return endingOf(attempt, await guard.run(attempt, (forcedError) => runSteps(agent, attempt, forcedError)));
+  } catch (cause) {
+    // Another attempt may begin at once, and must know what this one has sent.
+    await attempt.journal.flushed();
+    return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
+  }
+}
+
+/** The one place that decides what becomes of a run. */
+function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Ending {
+  const { claim, number, waitingFor } = attempt;
+  const now = attempt.runtime.clock.now();
+  const counted = { now, attempts: number, timeline: attempt.timeline.toJson() };
+  const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
+  const turn = ctx?.memory?.turn;
+
+  if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turn: turnSoFar(ctx) } : uncounted);
+  if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };
+  if (failure) {
+    const { cause, dueAt } = failure;
+    const failed = { ...counted, cause, error: describeError(cause) };
+    return dueAt === undefined ? { ...failed, status: 'failed', turn } : { ...failed, status: 'queued', dueAt };
+  }
+  if (attempt.halted === 'waiting') {
+    const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
+    return { ...uncounted, status: 'waiting', dueAt, approvalIds: waitingFor.map(({ id }) => id) };
+  }
+  return { ...counted, status: 'done', turn, skipped: ctx?.skipped === undefined ? undefined : String(ctx.skipped) };
+}
+
+/** With a `forcedError` the agent is not run: that error passes through the steps instead. */
+async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Promise<Outcome> {
+  const { claim, number, runtime } = attempt;
+  attempt.timeline.note({ type: 'attempt', number, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
+  const ctx: AttemptContext = new AttemptContext(attempt, () => runAgent(agent, { attempt, ctx }, forcedError));
+  ctx.addTaint(...claim.request.taint);
   const pass = new ExecutionPass(ctx, (step, started) =>
-    actionsOf(new Scope(attempt, attempt.steps, `${claim.id}:step:${JSON.stringify(step)}`, started)),
+    actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), started)),
   );
 
-  const turnSoFar = () => (mend(ctx.answer).length > 0 ? memory?.turn : undefined);
-  /** For a cancellation that comes before the next attempt. */
-  const keepTurn = async () => {
-    const turn = turnSoFar();
-    if (turn) await attempt.record(TURN_SO_FAR, turn as unknown as Json);
-  };
-
+  let failure: Failure | undefined;
   try {
     await attempt.run(
       () => pass.run(runtime.steps),
       (reason) => pass.cut(reason),
     );
   } catch (cause) {
-    if (!attempt.halted) {
-      const verdict = judge(attempt, cause);
-      const ending = afterError(cause, clock.now(), attempts, verdict.delayMs);
-      const retry = 'dueAt' in ending && { retryAt: new Date(Math.min(ending.dueAt, LAST_DATE)).toISOString() };
-      attempt.note({
-        type: 'error',
-        error: ending.error ?? '',
-        ...retry,
-        ...(verdict.outageMs !== undefined && { outage: true }),
-      });
-      await accept(attempt, verdict);
-      await warnOwner(attempt, verdict, cause);
-      if (ending.status === 'queued' && !(cause instanceof Interruption)) await keepTurn();
-      return { ending: ending.status === 'failed' ? { ...ending, turn: memory?.turn } : ending, cause };
-    }
+    if (!attempt.halted) failure = await recordFailure(attempt, cause);
   }
-  const now = clock.now();
-  if (attempt.halted === 'cancelled') return { ending: asCancelled({ now, attempts, turn: turnSoFar() }) };
-  if (waitingFor.length === 0) {
-    const skipped = ctx.skipped === undefined ? {} : { skipped: String(ctx.skipped) };
-    return { ending: { status: 'done', now, attempts, turn: memory?.turn, ...skipped } };
-  }
-  await keepTurn();
-  const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
-  return { ending: { status: 'waiting', now, attempts: spent, dueAt, approvalIds: waitingFor.map(({ id }) => id) } };
+  const turn = (failure ? failure.dueAt !== undefined : attempt.halted === 'waiting') && turnSoFar(ctx);
+  if (turn) await attempt.journal.turnSoFar().write(turn);
+  return { ctx, failure };
 }
 
-export function afterError(cause: unknown, now: number, attempts: number, delayMs?: number): Ending {
-  const { name, message } = typeof cause === 'string' ? new Error(cause) : toError(cause);
-  const ended = { now, attempts, error: `${name}: ${message}`.slice(0, ERROR_MAX_CHARS) };
-  return delayMs === undefined ? { ...ended, status: 'failed' } : { ...ended, status: 'queued', dueAt: now + delayMs };
+async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Promise<void> {
+  if (forcedError) throw forcedError;
+  if (call.attempt.journal.damaged) throw new DamagedError('journal');
+  call.attempt.agentEffects.closed.throwIfAborted();
+  await ('run' in agent ? runFunction(agent, call) : runModel(agent, call));
 }
 
-/** A retry is nobody's business, unless it holds up a chat for long. */
-async function warnOwner(attempt: Attempt, { delayMs, askedMs = 0 }: Verdict, cause: unknown): Promise<void> {
-  if (delayMs === undefined) return;
+/** Has the retry policy judge an error, and records its verdict. */
+async function recordFailure(attempt: Attempt, cause: unknown): Promise<Failure> {
+  const { retries, clock } = attempt.runtime;
+  const verdict = retries.judge(attempt, cause);
+  const { delayMs, askedMs = 0, outageMs } = verdict;
+  const dueAt = delayMs === undefined ? undefined : clock.now() + delayMs;
+  attempt.timeline.note({
+    type: 'error',
+    error: describeError(cause),
+    ...(dueAt !== undefined && { retryAt: new Date(Math.min(dueAt, LAST_DATE)).toISOString() }),
+    ...(outageMs !== undefined && { outage: true }),
+  });
+  await retries.record(attempt, verdict);
+  if (dueAt === undefined) return { cause };
+
+  // The owner hears of a retry only if it holds up a chat for long.
   if (askedMs > LONG_WAIT_MS) attempt.report(`was told to wait ${askedMs} ms, and its chat waits with it`, cause);
-  if (cause instanceof RunTimeoutError && !attempt.recall(TIMED_OUT)) {
+  const timeoutReported = attempt.journal.timeoutReported();
+  if (cause instanceof RunTimeoutError && !timeoutReported.read()) {
     attempt.report('took longer than runTimeoutMs, and will be tried again', cause);
-    await attempt.record(TIMED_OUT, true);
+    await timeoutReported.write(true);
   }
+  return { cause, dueAt };
 }
 
-async function runAgent(agent: Agent, call: AgentCall): Promise<void> {
-  call.attempt.agent.over.throwIfAborted();
-  if (!('run' in agent)) return runModel(agent, call);
-  const { ctx } = call;
-  const places = new Map<string, number>();
-  const onSaid = (key: string, content: string) => {
-    const place = places.get(key) ?? ctx.answer.length;
-    places.set(key, place);
-    ctx.answer[place] = { role: 'assistant', content };
-  };
-  await runInScope(call, ctx.runId, (context) => agent.run({ input: context.input, context }), onSaid);
+/** What is remembered of a run that is cancelled: its turn, if the agent had said or done anything. */
+function turnSoFar({ answer, memory }: AttemptContext) {
+  return mend(answer).length > 0 ? memory?.turn : undefined;
+}
+
+function describeError(cause: unknown): string {
+  const { name, message } = typeof cause === 'string' ? new Error(cause) : toError(cause);
+  return `${name}: ${message}`.slice(0, ERROR_MAX_CHARS);
 }

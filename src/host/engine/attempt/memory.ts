@@ -4,7 +4,6 @@ import type { ConversationMemory } from '../../../pipeline/execution-context.js'
 import { senderOf } from '../../stores/erasing.js';
 import type { Person } from '../../stores/store.js';
 import { conversationIdOf } from '../identifiers.js';
-import { persistently } from '../runtime.js';
 import type { Attempt } from './attempt.js';
 
 type StoredTurn = Turn & { run?: string };
@@ -25,7 +24,7 @@ export class StoredMemory implements ConversationMemory {
 
   async load(): Promise<Turn[]> {
     const { runtime, claim } = this.#attempt;
-    const stored = (await persistently(runtime, () => runtime.store.turns(this.#id))) as StoredTurn[];
+    const stored = (await runtime.store.turns(this.#id)) as StoredTurn[];
     // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
     const latest = new Map(stored.map((turn) => [turn.run, turn]));
     return stored.filter((turn) => !turn.run || (turn.run !== claim.id && latest.get(turn.run) === turn));

@@ -5,10 +5,10 @@ import { ValidationError } from '../../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
 import { proseSchema } from '../../../core/outgoing.js';
 import type { RunChannel } from '../../../core/run.js';
-import { ask, askLeave, checkUnchanged } from '../approvals/request.js';
-import { collect, readContent } from '../replies/content.js';
-import { ShownReply } from '../replies/posted-reply.js';
-import { type Destination, describe, sendFirst } from '../replies/reply.js';
+import { ask, checkUnchanged, requestApproval } from '../approvals/request.js';
+import { collect, describe, readContent } from '../replies/content.js';
+import { Reply, replyAt } from '../replies/reply.js';
+import type { Destination } from '../replies/send.js';
 import type { Scope } from './scope.js';
 
 const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
@@ -24,6 +24,7 @@ const approveSchema = z.object({
   to,
 });
 
+/** A channel as a run uses it. What a tainted run writes to another chat needs the owner's approval. */
 export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
   const { attempt } = scope;
   const { request } = attempt.claim;
@@ -40,16 +41,16 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
   }
 
   async function throughGate<Asked extends object>(
-    key: string,
+    position: string,
     content: Asked,
     address: string,
   ): Promise<[Asked, Destination]> {
     if (!isGated(address)) return [content, { channel, address }];
 
     const wanted = { channel: channel.name, to: decodeAddress(address, Infinity), ...content };
-    // A chat that the channel cannot reach is refused before the owner is troubled.
+    // Throws for a chat that the channel cannot reach, before the owner is asked.
     channel.to(wanted.to);
-    const approved = (await askLeave(scope, key, {
+    const approved = (await requestApproval(scope, position, {
       title: 'Approval needed',
       body: `Agent "${request.agent}" wants to write to another chat.`,
       arguments: JSON.parse(JSON.stringify(wanted)),
@@ -61,33 +62,38 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
 
   return {
     emit: (message, options = {}) =>
-      scope.start(async (key) => {
+      scope.send(async (position) => {
         checkOptions('emit', z.object({ to }), { to: options }, ValidationError);
         let content = readContent('emit', message);
         let address = resolve(options.address);
         if (isGated(address)) {
           const whole = await collect(content);
           const described = describe(whole);
-          const [approved, destination] = await throughGate(key, described, address);
+          const [approved, destination] = await throughGate(position, described, address);
           const { title, body, format, buttons, files } = approved;
           checkUnchanged(files, described.files);
           content = { title, body, format, buttons, files: whole.files };
           address = destination.address;
         }
-        const shown = ShownReply.at(attempt, key, { channel: channel.name, address });
-        const sent = await sendFirst(scope, { channel, address, key, shown }, content);
-        if (address === source) scope.said(key, sent);
+        const posted = replyAt(attempt, position, { channel: channel.name, address, ids: [] });
+        const sent = await new Reply(scope, position, posted).showUnlessBegun(content);
+        if (address === source) scope.said(position, sent);
       }),
 
     approve: (question, to = {}) =>
-      scope.start(async (key) => {
+      scope.send(async (position) => {
         checkOptions('approve', approveSchema, { question, to }, ValidationError);
         const [{ title, body, options, expiresInMs }, destination] = await throughGate(
-          key,
+          position,
           question,
           resolve(to.address),
         );
-        const { decision, question: asked } = await ask(scope, key, { title, body, options, expiresInMs }, destination);
+        const { decision, question: asked } = await ask(
+          scope,
+          position,
+          { title, body, options, expiresInMs },
+          destination,
+        );
         if (decision.status !== 'approved') return { approved: false };
         checkUnchanged(asked, { title: question.title, body: question.body, options: question.options });
         return decision.option === undefined ? { approved: true } : { approved: true, option: decision.option };

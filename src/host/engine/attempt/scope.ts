@@ -7,93 +7,92 @@ import { paragraphs } from '../../../core/outgoing.js';
 import type { LooseEnds } from '../../../pipeline/loose-ends.js';
 import type { WholeContent } from '../replies/content.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
-import type { Leash } from './pending-effects.js';
+import { type OnceOutcome, positions } from './journal.js';
+import type { PendingEffects } from './pending-effects.js';
 
-/** A stretch of code whose sends are keyed `<prefix>:1`, `<prefix>:2` and so on. */
-type Frame = { scope: Scope; prefix: string; sends: number; onSaid?: OnSaid };
-type Recorded = { result?: Json; said: [key: string, text: string][] };
+/** Code whose sends are counted together: a scope's own, or the work of one `once` in it. */
+type Frame = { scope: Scope; position: string; sends: number; onSaid?: OnSaid };
 
-/** Hears of a message in the source chat. The same `key` again is an edit of it. */
-export type OnSaid = (key: string, text: string) => void;
+/** Called for each message to the source chat. The same `position` again is an edit. */
+export type OnSaid = (position: string, text: string) => void;
 
-/** A replay skips the work of a `once`, so the sends inside it must not count among those around it. */
+/** A replay skips the work of a `once`, so the sends inside it must not be counted with those around it. */
 const insideOnce = new AsyncLocalStorage<Frame>();
 const onceSchema = z.object({ name: idSchema, work: functionSchema });
 
-/** One caller's part of a run's record: the run function's, a tool call's or a step's. */
+/** Gives a position to each send and `once` of one caller: the agent's function, a tool call or a step. */
 export class Scope {
   readonly attempt: Attempt;
-  readonly leash: Leash;
+  readonly effects: PendingEffects;
   readonly #started: LooseEnds;
   readonly #outer: Frame;
-  #onceKeys: Set<string> | undefined;
+  readonly #usedOnce = new Set<string>();
 
-  constructor(attempt: Attempt, leash: Leash, prefix: string, started: LooseEnds, onSaid?: OnSaid) {
+  constructor(attempt: Attempt, effects: PendingEffects, position: string, started: LooseEnds, onSaid?: OnSaid) {
     this.attempt = attempt;
-    this.leash = leash;
+    this.effects = effects;
     this.#started = started;
-    this.#outer = { scope: this, prefix, sends: 0, onSaid };
+    this.#outer = { scope: this, position, sends: 0, onSaid };
   }
 
   /** Notes that the code has sent this to the source chat. */
-  said(key: string, { title, body, files = [] }: WholeContent): void {
-    this.#frame.onSaid?.(key, paragraphs(title, body, ...files.map(({ name }) => `[File: ${name}]`)));
+  said(position: string, { title, body, files = [] }: WholeContent): void {
+    this.#frame.onSaid?.(position, paragraphs(title, body, ...files.map(({ name }) => `[File: ${name}]`)));
   }
 
-  /** Gives the next send its key, and starts it. */
-  start<T>(work: (key: string) => Promise<T>): Promise<T> {
+  /** Starts a send or a question at the next position. */
+  send<T>(work: (position: string) => Promise<T>): Promise<T> {
     const frame = this.#frame;
-    this.leash.triedToSend = true;
-    if (this.leash.over.reason === ATTEMPT_OVER) {
+    this.effects.triedToSend = true;
+    if (this.effects.closed.reason === ATTEMPT_OVER) {
       this.attempt.report('tried to send after it had ended, so nothing was sent. Send before the agent returns');
     }
-    return this.#started.watch(this.leash.effect(() => work(`${frame.prefix}:${++frame.sends}`)));
+    return this.#started.watch(this.effects.start(() => work(positions.send(frame.position, ++frame.sends))));
   }
 
   once<T>(name: string, work: () => T | Promise<T>): Promise<T> {
-    return this.#started.watch(this.leash.effect(() => this.#once(name, work) as Promise<T>));
+    return this.#started.watch(this.effects.start(() => this.#once(name, work) as Promise<T>));
   }
 
   async #once(name: string, work: () => unknown): Promise<Json | undefined> {
     checkOptions('once', onceSchema, { name, work }, ValidationError);
-    const { attempt } = this;
     const around = this.#frame;
-    const key = `${around.prefix}:once:${JSON.stringify(name)}`;
-    this.#onceKeys ??= new Set();
-    if (this.#onceKeys.has(key)) throw new ValidationError('once: a name was used twice. Give each call its own.');
-    this.#onceKeys.add(key);
+    const position = positions.once(around.position, name);
+    if (this.#usedOnce.has(position)) throw new ValidationError('once: a name was used twice. Give each call its own.');
+    this.#usedOnce.add(position);
 
-    let recorded = attempt.recall(key) as Recorded | undefined;
-    if (!recorded) {
-      const said: Recorded['said'] = [];
-      const frame: Frame = { scope: this, prefix: key, sends: 0, onSaid: (...message) => said.push(message) };
+    const entry = this.attempt.journal.once(position);
+    let outcome = entry.read();
+    if (!outcome) {
+      const said: OnceOutcome['said'] = [];
+      const frame: Frame = { scope: this, position, sends: 0, onSaid: (...message) => said.push(message) };
       let result: unknown;
       try {
         result = await insideOnce.run(frame, work);
       } catch (error) {
-        this.#onceKeys.delete(key);
+        this.#usedOnce.delete(position);
         throw error;
       }
       // The work may have caught the throw that told it to wait.
-      if (attempt.halted) this.leash.over.throwIfAborted();
-      recorded = toRecord({ result, said });
-      await attempt.record(key, recorded);
+      if (this.attempt.halted) this.effects.closed.throwIfAborted();
+      outcome = asJson({ result, said });
+      await entry.write(outcome);
     }
-    for (const message of recorded.said) around.onSaid?.(...message);
-    return structuredClone(recorded.result);
+    for (const message of outcome.said) around.onSaid?.(...message);
+    return structuredClone(outcome.result);
   }
 
   get #frame(): Frame {
-    const frame = this.#onceKeys && insideOnce.getStore();
+    const frame = insideOnce.getStore();
     return frame?.scope === this ? frame : this.#outer;
   }
 }
 
-function toRecord(outcome: object): Recorded {
+function asJson(outcome: object): OnceOutcome {
   try {
-    return JSON.parse(JSON.stringify(outcome)) as Recorded;
+    return JSON.parse(JSON.stringify(outcome)) as OnceOutcome;
   } catch (cause) {
-    // Final, since a retry would do the work again.
+    // A ValidationError fails the run for good. A retry would do the work again.
     throw new ValidationError('once: the work was done, but its result is not JSON.', { cause });
   }
 }

@@ -1,3 +1,4 @@
+import type { Clock } from '../../../core/clock.js';
 import type { Json } from '../../../core/messages.js';
 import type { Usage } from '../../../pipeline/execution-context.js';
 import type { Decision } from '../../stores/store.js';
@@ -20,23 +21,28 @@ export type TimelineEvent = Happening & { at: Date };
 type Stored = Happening & { at: number; key?: string };
 
 const TEXT_MAX_CHARS = 2000;
-/** An outage of an hour comes to about this many attempts and errors. */
+/** How many attempts and errors are kept. An outage of an hour makes about this many. */
 const KEPT_TRIES = 200;
 
-/** A run's story so far. It is stored with each attempt's ending, so it costs no write of its own. */
+/** What a run has done so far, for people to read. It is stored with each attempt's ending, so it costs no write. */
 export class Timeline {
   readonly #events: Stored[];
+  readonly #clock: Clock;
 
-  constructor(stored: Json | undefined) {
+  constructor(stored: Json | undefined, clock: Clock) {
     this.#events = readStored(stored);
+    this.#clock = clock;
   }
 
-  /** With a `key`, what a replay comes to again is noted only if the attempt that did it has died unrecorded. */
-  note(happening: Happening, at: number, key?: string, replayed = true): void {
-    if (key && replayed && this.#events.some((event) => event.key === key)) return;
-    // A decision is heard of only in the attempt that it leads to.
-    const place = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
-    this.#events.splice(place === -1 ? this.#events.length : place, 0, { at, key, ...happening });
+  note(happening: Happening, key?: string, at = this.#clock.now()): void {
+    // A decision is read during the attempt that it led to, but was made before that began.
+    const index = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
+    this.#events.splice(index === -1 ? this.#events.length : index, 0, { at, key, ...happening });
+  }
+
+  /** For what each replay passes again. It is missing only if the attempt that did it died before its ending. */
+  noteOnce(happening: Happening, key: string, at?: number): void {
+    if (!this.#events.some((event) => event.key === key)) this.note(happening, key, at);
   }
 
   toJson(): Json {
@@ -63,7 +69,7 @@ export function readTimeline(stored: Json | undefined): { timeline: TimelineEven
   };
 }
 
-/** It is only a story, so a damaged part is left out and fails nothing. */
+/** No replay depends on the timeline, so a damaged event is left out and fails nothing. */
 function readStored(stored: Json | undefined): Stored[] {
   return Array.isArray(stored) ? (stored.filter((event) => typeof Object(event).at === 'number') as Stored[]) : [];
 }

@@ -1,53 +1,57 @@
 import { Interruption } from '../../../core/failure.js';
-import type { Agent } from '../agent.js';
 import type { Attempt } from '../attempt/attempt.js';
-import { afterError, execute, type Result } from '../attempt/execute.js';
-import { DamagedError, dropDamagedEntries } from '../damage.js';
-import { triesOf } from './retry-policy.js';
 
-/** After this many deaths in a row a run is a suspect. One is an ordinary restart. */
+/** After this many deaths of its process in a row, a run is a suspect. One death is an ordinary restart. */
 const SUSPECT_AFTER = 2;
-const DEATHS_ALONE = 'deaths-alone';
 const GROUPS = 4;
-/** The size of the group that it last died in. */
-const GROUP_SIZE = 'group-size';
-const LAST_PASS = 'last-pass';
 
 interface Suspect {
-  /** Infinity until it has died in a group. */
+  /** The size of the group that it last died in, or Infinity. */
   diedAmong: number;
   takeTurn(groupSize: number): Promise<unknown>;
 }
 
+class ProcessDiedError extends Error {
+  override readonly name = 'ProcessDiedError';
+  readonly retryable = false;
+}
+
 /**
- * Counts a process's death as an attempt, so that a run which kills its process cannot do so for ever.
- * Its bystanders die just as often, so suspects take turns in quarters, and a group that dies is quartered again.
- * From then on only a death alone is counted.
+ * Counts the death of a process as an attempt, so that a run which kills its process cannot do so for ever.
+ * Innocent runs die with it. So suspects run a quarter at a time, a quarter that dies is quartered again,
+ * and only a suspect that dies alone is charged for it.
  */
 export class CrashGuard {
   readonly #waiting: Suspect[] = [];
   #turns: Promise<unknown> = Promise.resolve();
 
-  /** Rejects with an `Interruption` if the run is to be given back. */
-  execute(agent: Agent, attempt: Attempt): Promise<Result> {
-    const damaged = dropDamagedEntries(attempt.claim);
-    const { attempts, interruptions } = attempt.claim;
-    const { maxAttempts } = attempt.runtime;
-    const shared = Math.min(interruptions, SUSPECT_AFTER);
-    const alone = Math.min(Number(attempt.recall(DEATHS_ALONE) ?? 0), interruptions - shared);
-    const spent = attempts + shared + alone;
+  /**
+   * Numbers the attempt and runs its steps, in its turn if it is a suspect.
+   * A run with no attempts left gets a last pass with a `forcedError`, so that its steps can apologize.
+   */
+  async run<T>(attempt: Attempt, steps: (forcedError?: Error) => Promise<T>): Promise<T> {
+    const { journal, claim } = attempt;
+    const deaths = claim.interruptions;
+    if (deaths === 0) return steps();
 
-    if (interruptions > 0 && spent - triesOf(attempt).waived >= maxAttempts) {
-      return lastPass(agent, attempt, spent);
+    const firstDeaths = Math.min(deaths, SUSPECT_AFTER);
+    const deathsAlone = Math.min(journal.deathsAlone().read() ?? 0, deaths - firstDeaths);
+    const spent = claim.attempts + firstDeaths + deathsAlone;
+    if (spent - (journal.tries().read()?.waived ?? 0) >= attempt.runtime.maxAttempts) {
+      attempt.number = spent;
+      const error = new ProcessDiedError('The process died while the run was executing.');
+      // The last pass has killed the process too, so a step is to blame.
+      if ((journal.lastPass().read() ?? Infinity) < deaths) throw error;
+      await journal.lastPass().write(deaths);
+      return steps(error);
     }
-    const doom = damaged ? new DamagedError('journal') : undefined;
-    if (shared < SUSPECT_AFTER) return execute(agent, attempt, spent, doom);
 
+    attempt.number = spent + 1;
+    if (deaths < SUSPECT_AFTER) return steps();
     return new Promise((resolve, reject) => {
       this.#waiting.push({
-        diedAmong: Number(attempt.recall(GROUP_SIZE) ?? 0) || Infinity,
-        takeTurn: (groupSize) =>
-          watched(attempt, groupSize, alone, () => execute(agent, attempt, spent, doom)).then(resolve, reject),
+        diedAmong: journal.crashGroupSize().read() || Infinity,
+        takeTurn: (groupSize) => asSuspect(attempt, groupSize, deathsAlone, steps).then(resolve, reject),
       });
       this.#turns = this.#turns.then(() => this.#giveTurns());
     });
@@ -60,7 +64,7 @@ export class CrashGuard {
   }
 }
 
-/** The least suspect go first. */
+/** Those that died in larger groups are less suspect, and go first. */
 function* quarters(suspects: Suspect[]): Generator<Suspect[]> {
   for (const among of new Set(suspects.map(({ diedAmong }) => diedAmong).sort((a, b) => b - a))) {
     const peers = suspects.filter(({ diedAmong }) => diedAmong === among);
@@ -69,38 +73,22 @@ function* quarters(suspects: Suspect[]): Generator<Suspect[]> {
   }
 }
 
-/** Puts on record beforehand what a death would mean, and takes that back if there was none. */
-async function watched(attempt: Attempt, groupSize: number, alone: number, work: () => Promise<Result>) {
-  const note = (size: number, deaths: number) =>
-    Promise.all([attempt.record(GROUP_SIZE, size), attempt.record(DEATHS_ALONE, deaths)]);
-  const unlessStopping = () => {
-    if (attempt.runtime.stopping.aborted) throw new Interruption("The engine stopped before the run's turn.");
+/** A dead process writes nothing. So this records a death before the work, and takes it back afterwards. */
+async function asSuspect<T>({ journal, runtime }: Attempt, groupSize: number, alone: number, work: () => Promise<T>) {
+  const record = (size: number, deaths: number) =>
+    Promise.all([journal.crashGroupSize().write(size), journal.deathsAlone().write(deaths)]);
+  const throwIfStopping = () => {
+    if (runtime.stopping.aborted) throw new Interruption("The engine stopped before the run's turn.");
   };
-  let after: [number, number] = [Number(attempt.recall(GROUP_SIZE) ?? 0), alone];
-  unlessStopping();
-  await note(groupSize, groupSize === 1 ? alone + 1 : alone);
+  let afterwards: [number, number] = [journal.crashGroupSize().read() ?? 0, alone];
+  throwIfStopping();
+  await record(groupSize, groupSize === 1 ? alone + 1 : alone);
   try {
-    unlessStopping();
+    throwIfStopping();
     const result = await work();
-    after = [0, 0];
+    afterwards = [0, 0];
     return result;
   } finally {
-    await note(...after);
+    await record(...afterwards);
   }
-}
-
-/** Lets the steps hear of the failure, unless it was one of them that killed the process in such a pass. */
-async function lastPass(agent: Agent, attempt: Attempt, spent: number): Promise<Result> {
-  const { interruptions } = attempt.claim;
-  const cause = new ProcessDiedError('The process died while the run was executing.');
-  if (Number(attempt.recall(LAST_PASS) ?? Infinity) < interruptions) {
-    return { ending: afterError(cause, attempt.runtime.clock.now(), spent), cause };
-  }
-  await attempt.record(LAST_PASS, interruptions);
-  return execute(agent, attempt, spent - 1, cause);
-}
-
-class ProcessDiedError extends Error {
-  override readonly name = 'ProcessDiedError';
-  readonly retryable = false;
 }

@@ -1,11 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Interruption } from '../../../core/failure.js';
 import type { Agent } from '../agent.js';
-import { persistently, type Runtime } from '../runtime.js';
+import type { Runtime } from '../runtime.js';
 import { CrashGuard } from './crash-guard.js';
 import { Worker } from './worker.js';
 
-/** The longest time between two sweeps. It also covers the alarms of a process that has died. */
+/** The longest time between two sweeps. So a retry that a dead process had timed is late by no more than this. */
 const SWEEP_MS = 60_000;
 const PRUNE_BATCH = 1000;
 
@@ -13,11 +13,11 @@ const PRUNE_BATCH = 1000;
 export class Scheduler {
   readonly #runtime: Runtime;
   readonly #workers = new Map<string, Worker>();
-  readonly #idlers = new Set<() => void>();
+  readonly #idleWaiters = new Set<() => void>();
   #alarm: { at: number; cancel: () => void } | undefined;
   #sweeping: Promise<void> = Promise.resolve();
   #pruning: Promise<void> | undefined;
-  readonly #ring = AsyncResource.bind(() => {
+  readonly #startSweep = AsyncResource.bind(() => {
     this.#alarm = undefined;
     this.#sweeping = this.#sweeping.then(() => this.#sweep()).catch(() => {});
   });
@@ -28,32 +28,32 @@ export class Scheduler {
     for (const agent of agents) {
       const worker = new Worker(agent, runtime, guard, (ending) => {
         if ('dueAt' in ending) this.#setAlarm(ending.dueAt);
-        this.#notifyIdlers();
+        this.#recheckIdle();
       });
       this.#workers.set(agent.name, worker);
     }
-    this.#ring();
+    this.#startSweep();
   }
 
   /** Has one agent's worker, or all of them, look for runs. */
   wake(agent?: string): void {
     if (agent) return this.#workers.get(agent)?.wake();
     for (const worker of this.#workers.values()) worker.wake();
-    this.#notifyIdlers();
+    this.#recheckIdle();
   }
 
-  /** Ends the attempts at runs that the store has as cancelled, and lets their chats go on. */
+  /** Ends the attempts at runs that have been cancelled in the store, and lets their chats go on. */
   cancel(ids: string[]): void {
     for (const worker of this.#workers.values()) worker.cancel(ids);
     this.wake();
   }
 
   async idle(): Promise<void> {
-    const { store, stopping } = this.#runtime;
+    const { directStore, stopping } = this.#runtime;
     await this.#sweeping;
     while (!stopping.aborted) {
-      const changed = new Promise<void>((resolve) => this.#idlers.add(resolve));
-      if (!(await store.busy([...this.#workers.keys()]))) return;
+      const changed = new Promise<void>((resolve) => this.#idleWaiters.add(resolve));
+      if (!(await directStore.busy([...this.#workers.keys()]))) return;
       await changed;
     }
   }
@@ -62,18 +62,18 @@ export class Scheduler {
   async drain(): Promise<void> {
     this.#alarm?.cancel();
     await Promise.all([this.#sweeping, this.#pruning, ...[...this.#workers.values()].map((worker) => worker.drain())]);
-    this.#notifyIdlers();
+    this.#recheckIdle();
   }
 
   /** Ends the attempts that are under way, and returns their runs' ids. */
   cutOff(reason: Interruption): string[] {
-    this.#notifyIdlers();
+    this.#recheckIdle();
     return [...this.#workers.values()].flatMap((worker) => worker.cutOff(reason));
   }
 
-  #notifyIdlers(): void {
-    for (const resolve of this.#idlers) resolve();
-    this.#idlers.clear();
+  #recheckIdle(): void {
+    for (const resolve of this.#idleWaiters) resolve();
+    this.#idleWaiters.clear();
   }
 
   #setAlarm(at: number): void {
@@ -82,25 +82,25 @@ export class Scheduler {
     if (stopping.aborted || (this.#alarm && this.#alarm.at <= soonest)) return;
     this.#alarm?.cancel();
     const delayMs = soonest - clock.now();
-    if (delayMs > 0) this.#alarm = { at: soonest, cancel: clock.setTimeout(this.#ring, delayMs) };
-    else this.#ring();
+    if (delayMs > 0) this.#alarm = { at: soonest, cancel: clock.setTimeout(this.#startSweep, delayMs) };
+    else this.#startSweep();
   }
 
   async #sweep(): Promise<void> {
     const { store, clock, stopping } = this.#runtime;
-    const next = await persistently(this.#runtime, () => store.release(clock.now()));
+    const next = await store.release(clock.now());
     this.#setAlarm(next ?? Infinity);
     this.wake();
     if (!stopping.aborted) this.#pruning ??= this.#prune().finally(() => (this.#pruning = undefined));
   }
 
   async #prune(): Promise<void> {
-    const { store, clock, retentionMs, stopping, report } = this.#runtime;
+    const { directStore, clock, retentionMs, stopping, report } = this.#runtime;
     try {
       // In batches, so that messages are stored in between.
       while (
         !stopping.aborted &&
-        (await store.prune(clock.now() - retentionMs, PRUNE_BATCH, clock.now())) === PRUNE_BATCH
+        (await directStore.prune(clock.now() - retentionMs, PRUNE_BATCH, clock.now())) === PRUNE_BATCH
       );
     } catch (cause) {
       report(new Error('Old runs could not be pruned. The next sweep tries again.', { cause }));

@@ -1,15 +1,13 @@
 import { AsyncResource } from 'node:async_hooks';
-import { Interruption } from '../../../core/failure.js';
-import { asCancelled } from '../../stores/cancelling.js';
+import type { Interruption } from '../../../core/failure.js';
 import type { Claim, Ending } from '../../stores/store.js';
 import type { Agent } from '../agent.js';
 import { Attempt } from '../attempt/attempt.js';
-import { afterError, type Result } from '../attempt/execute.js';
-import { DamagedError, isSoundRequest } from '../damage.js';
-import { persistently, type Runtime } from '../runtime.js';
+import { execute } from '../attempt/execute.js';
+import { type Runtime, retryStore } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
 
-/** Executes one agent's runs, `concurrency` at a time. It holds no run that it is not executing. */
+/** Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it. */
 export class Worker {
   readonly #agent: Agent;
   readonly #runtime: Runtime;
@@ -17,7 +15,7 @@ export class Worker {
   readonly #onSettled: (ending: Ending) => void;
   readonly #running = new Set<Promise<void>>();
   readonly #attempts = new Set<Attempt>();
-  /** Runs that were cancelled during the claim that is under way, and that it may bring. */
+  /** The runs that were cancelled while a claim was under way. That claim may still return them. */
   readonly #cancelled = new Set<string>();
   #cutOff: Interruption | undefined;
   #claiming: Promise<void> | undefined;
@@ -67,8 +65,8 @@ export class Worker {
       await new Promise((resolve) => process.nextTick(resolve));
       if (!this.#shouldClaim()) break;
       this.#stale = false;
-      const claim = () => store.claim(this.#agent.name, concurrency - this.#running.size);
-      for (const claimed of await persistently(this.#runtime, claim).catch(() => [])) this.#start(claimed);
+      const claims = await store.claim(this.#agent.name, concurrency - this.#running.size).catch(() => []);
+      for (const claim of claims) this.#start(claim);
       this.#cancelled.clear();
     } while (this.#shouldClaim());
     this.#claiming = undefined;
@@ -86,45 +84,18 @@ export class Worker {
   }
 
   async #execute(claim: Claim): Promise<void> {
-    const { ending, cause } = await this.#attempt(claim);
-    const settled = await persistently(this.#runtime, () => claim.settle(ending));
-    if (settled && ending.status === 'failed') {
-      const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
-      this.#runtime.report(Object.assign(new Error(message, { cause }), { runId: claim.id }));
-    }
-    this.#onSettled(ending);
-  }
-
-  async #attempt(claim: Claim): Promise<Result> {
-    const { attempts } = claim;
-    const { clock } = this.#runtime;
-    if (claim.cancelled || this.#cancelled.has(claim.id))
-      return { ending: asCancelled({ now: clock.now(), attempts }) };
-    if (!isSoundRequest(claim.request)) {
-      const cause = new DamagedError('request');
-      return { ending: afterError(cause, clock.now(), attempts + 1), cause };
-    }
     const attempt = new Attempt(claim, this.#runtime);
+    if (claim.cancelled || this.#cancelled.has(claim.id)) attempt.cancel();
     if (this.#cutOff) attempt.interrupt(this.#cutOff);
     this.#attempts.add(attempt);
-    const result = await this.#make(attempt).finally(() => this.#attempts.delete(attempt));
-    result.ending.timeline = attempt.timeline.toJson();
-    return result;
-  }
+    const ending = await execute(this.#agent, attempt, this.#guard);
+    this.#attempts.delete(attempt);
 
-  async #make(attempt: Attempt): Promise<Result> {
-    const { attempts, interruptions } = attempt.claim;
-    const { clock } = this.#runtime;
-    try {
-      const result = await this.#guard.execute(this.#agent, attempt);
-      return attempt.halted === 'cancelled' ? { ending: asCancelled(result.ending) } : result;
-    } catch (cause) {
-      const now = clock.now();
-      if (attempt.halted === 'cancelled') return { ending: asCancelled({ now, attempts }) };
-      if (!(cause instanceof Interruption)) return { ending: afterError(cause, now, attempts + 1), cause };
-      // The next attempt may begin at once, and must know what this one has sent.
-      await attempt.recorded();
-      return { ending: { status: 'queued', now, dueAt: now, attempts, interruptions } };
+    const settled = await retryStore(this.#runtime, () => claim.settle(ending));
+    if (settled && ending.status === 'failed') {
+      const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
+      this.#runtime.report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
     }
+    this.#onSettled(ending);
   }
 }

@@ -1,11 +1,13 @@
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions } from '../../../core/options.js';
-import { type Content, type Extras, type Prose, richSchema } from '../../../core/outgoing.js';
+import { type Content, type Extras, type OutgoingFile, type Prose, richSchema } from '../../../core/outgoing.js';
+import type { Described } from '../attempt/journal.js';
 
-/** `Content` in its one long form. */
+/** `Content` as an object. */
 export type FullContent = Exclude<Content, string | AsyncIterable<string>>;
-/** The same, once all of its text is there. */
+/** Content whose body has been read to its end. */
 export type WholeContent = Prose & Extras;
 
 const isStream = (value: unknown): value is AsyncIterable<string> => Symbol.asyncIterator in Object(value);
@@ -33,4 +35,17 @@ export async function collect(content: FullContent, onText?: (text: string) => v
     onText?.(body);
   }
   return { ...content, body };
+}
+
+export function describe({ title, body, format, buttons, files }: WholeContent): Described {
+  const described = files?.map((file) => ({ name: file.name, size: file.data.length, sha256: digestOf(file) }));
+  return JSON.parse(JSON.stringify({ title, body, format, buttons, files: described })) as Described;
+}
+
+export function digestOf({ data }: OutgoingFile): string {
+  return hash('sha256', data);
+}
+
+export function isSame(earlier: Described, content: WholeContent): boolean {
+  return JSON.stringify(earlier) === JSON.stringify(describe(content));
 }

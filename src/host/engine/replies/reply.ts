@@ -1,180 +1,128 @@
-import { hash } from 'node:crypto';
-import type { ChatChannel } from '../../../channel/chat-channel.js';
-import type { SendOptions } from '../../../core/channel.js';
 import { ValidationError } from '../../../core/errors.js';
-import type { Json } from '../../../core/messages.js';
-import { type ChannelMessage, type OutgoingFile, paragraphs, type Shown } from '../../../core/outgoing.js';
+import { type ChannelMessage, paragraphs, type Receipt } from '../../../core/outgoing.js';
 import { closeMarkup } from '../../../text/markdown/partial.js';
 import type { Attempt } from '../attempt/attempt.js';
-import type { Scope } from '../attempt/scope.js';
+import { type Entry, positions, type RecordedContent } from '../attempt/journal.js';
 import { clip } from '../attempt/timeline.js';
-import { collect, type FullContent, type WholeContent } from './content.js';
-import type { ShownReply } from './posted-reply.js';
-import { Updates } from './stream-updates.js';
+import { findChannel } from '../runtime.js';
+import { collect, describe, digestOf, type FullContent, isSame, type WholeContent } from './content.js';
+import { PostedReply } from './posted-reply.js';
+import { type Destination, type Sender, send, sendOnce } from './send.js';
+import { StreamUpdates } from './stream-updates.js';
 
-export interface Destination {
-  channel: ChatChannel;
-  address: string;
+/** The reply that begins at a position. */
+export function replyAt({ replies, journal }: Attempt, position: string, receipt: Receipt): PostedReply {
+  const posted = replies.get(position) ?? new PostedReply(journal, position, receipt);
+  replies.set(position, posted);
+  return posted;
 }
 
-export type Sender = Pick<Scope, 'attempt' | 'leash'>;
-
-/** One send of a run, by its position. */
-export interface Position extends Destination {
-  key: string;
-  shown: ShownReply;
+/** The reply that an edit is for. Anyone can make up a receipt, so a tainted run needs to have sent the reply. */
+export function replyFor(attempt: Attempt, position: string, receipt: Receipt): PostedReply {
+  const own = attempt.journal.positionOf(receipt);
+  const { channel, address } = attempt.claim.request;
+  const postsToSource = receipt.ids.length === 0 && receipt.channel === channel && receipt.address === address;
+  if (own || postsToSource || attempt.taint.length === 0) return replyAt(attempt, own ?? position, receipt);
+  throw new ValidationError('edit: a tainted run can edit only what it has sent itself.');
 }
 
-/** Content as JSON, with each file by its digest. */
-export type Described = Omit<WholeContent, 'files'> & { files?: { name: string; size: number; sha256: string }[] };
-type Said = { content: Described; revision: number };
+/** Brings one message in a chat up to date, for the `reply`, `edit` or `emit` at one position. */
+export class Reply {
+  readonly #sender: Sender;
+  readonly #position: string;
+  readonly #posted: PostedReply;
+  readonly #to: Destination;
+  readonly #recorded: Entry<RecordedContent>;
 
-/** Sends a message, but for the posts of it that an earlier attempt has made. `onSent` is recorded along with each, and `before` ahead of it. */
-export async function sendOnce(
-  sender: Sender,
-  message: ChannelMessage,
-  { channel, address }: Destination,
-  { shown, onSent, before }: { shown?: Shown; onSent?: () => unknown; before?: () => Promise<void> } = {},
-): Promise<void> {
-  const { attempt } = sender;
-  const sent = {
-    has(key: string) {
-      // Each post asks first, so a message of several parts ends here.
-      attempt.throwIfCancelled();
-      return attempt.recall(`sent:${key}`) !== undefined;
-    },
-    async add(key: string) {
-      if (before) await before();
-      await Promise.all([onSent?.(), attempt.record(`sent:${key}`, true)]);
-    },
-  };
-  if (!sent.has(message.key) || shown?.parts.some(({ send }) => send !== message.key)) {
-    await attempt.send(() => channel.out(message, address, { sent, shown, ...optionsOf(sender) }));
+  constructor(sender: Sender, position: string, posted: PostedReply) {
+    const { channel, address } = posted.receipt;
+    this.#sender = sender;
+    this.#position = position;
+    this.#posted = posted;
+    this.#to = { channel: findChannel(sender.attempt.runtime, channel), address };
+    this.#recorded = sender.attempt.journal.content(position);
   }
-}
 
-/** Makes the chat show this content, whatever an earlier attempt had it show. Returns it whole. */
-export async function sendLatest(sender: Sender, at: Position, given: FullContent): Promise<WholeContent> {
-  const { attempt } = sender;
-  // A replay must not finish off a version that this edit has replaced.
-  const replaced = at.shown.latest && `edited:${at.shown.latest}`;
-  if (replaced && !attempt.recall(replaced)) await attempt.record(replaced, true);
-  const content = await stream(sender, at, given);
-  const earlier = saidAt(attempt, at.key);
-  let said: Said = earlier ?? { content: describe(content), revision: 0 };
-  if (earlier && (at.shown.changed || !isSame(earlier.content, content))) {
-    // First, since an edit that fails may have been made.
-    said = { content: describe(content), revision: earlier.revision + 1 };
-    await attempt.record(`said:${at.key}`, said as Json);
-    at.shown.changed = true;
+  /** Makes the chat show this content, in place of whatever an earlier attempt sent. Returns it whole. */
+  async show(given: FullContent): Promise<WholeContent> {
+    const posted = this.#posted;
+    // Keeps a replay from finishing a half-sent revision that this edit replaces.
+    const replaced = posted.latest && this.#sender.attempt.journal.superseded(posted.latest);
+    if (replaced && !replaced.read()) await replaced.write(true);
+
+    const content = await this.#stream(given);
+    const earlier = this.#recorded.read();
+    if (earlier && (posted.changed || !isSame(earlier.content, content))) {
+      // Recorded before the edit, since an edit that fails may still have been made.
+      await this.#recorded.write({ content: describe(content), revision: earlier.revision + 1 });
+      posted.changed = true;
+    }
+    return this.#send(content);
   }
-  await sendSaid(sender, at, content, said);
-  return content;
-}
 
-/** Sends content unless an earlier attempt has begun to, in which case its words stand. Returns what the chat has. */
-export async function sendFirst(sender: Sender, at: Position, given: FullContent): Promise<WholeContent> {
-  const { attempt } = sender;
-  let content = await stream(sender, at, given);
-  const earlier = saidAt(attempt, at.key);
-  if (earlier && !isSame(earlier.content, content)) {
-    attempt.report(
+  /** Like `show`, but what an earlier attempt has begun to send stands. Returns what the chat has. */
+  async showUnlessBegun(given: FullContent): Promise<WholeContent> {
+    const content = await this.#stream(given);
+    const earlier = this.#recorded.read()?.content;
+    if (!earlier || isSame(earlier, content)) return this.#send(content);
+
+    this.#sender.attempt.report(
       'emitted other content than an earlier attempt had in that place. It was not sent; reply() would have',
     );
-    const files = content.files?.filter((file) =>
-      earlier.content.files?.some(({ sha256 }) => sha256 === digestOf(file)),
-    );
-    content = { ...earlier.content, files };
+    const files = content.files?.filter((file) => earlier.files?.some(({ sha256 }) => sha256 === digestOf(file)));
+    return this.#send({ ...earlier, files });
   }
-  await sendSaid(sender, at, content, earlier ?? { content: describe(content), revision: 0 });
-  return content;
-}
 
-async function sendSaid(sender: Sender, at: Position, content: WholeContent, said: Said): Promise<void> {
-  const { attempt } = sender;
-  const key = said.revision > 0 ? `${at.key}~${said.revision}` : at.key;
-  const onSent = () => saidAt(attempt, at.key) ?? attempt.record(`said:${at.key}`, said as Json);
-  if (!attempt.recall(`edited:${key}`))
-    await sendOnce(sender, toMessage(at, key, content), at, { shown: at.shown, onSent });
-  at.shown.latest = key;
-  const files = content.files?.map(({ name }) => name);
-  const address = at.address === attempt.claim.request.address ? undefined : at.address;
-  attempt.note({ type: 'send', text: clip(paragraphs(content.title, content.body)), files, address }, key);
-}
+  async #send(content: WholeContent): Promise<WholeContent> {
+    const { journal, timeline, claim } = this.#sender.attempt;
+    const key = positions.revision(this.#position, this.#recorded.read()?.revision ?? 0);
+    if (!journal.superseded(key).read()) {
+      const recordContent = () =>
+        this.#recorded.read() ?? this.#recorded.write({ content: describe(content), revision: 0 });
+      await sendOnce(this.#sender, this.#toMessage(key, content), this.#to, this.#posted, (markSent) =>
+        Promise.all([recordContent(), markSent()]),
+      );
+    }
+    this.#posted.latest = key;
+    const files = content.files?.map(({ name }) => name);
+    const address = this.#to.address === claim.request.address ? undefined : this.#to.address;
+    timeline.noteOnce({ type: 'send', text: clip(paragraphs(content.title, content.body)), files, address }, key);
+    return content;
+  }
 
-/** Reads a body to its end, and shows it as it grows, unless an earlier attempt's is there whole. */
-async function stream(sender: Sender, at: Position, content: FullContent): Promise<WholeContent> {
-  if (typeof content.body === 'string') return content as WholeContent;
-  const { attempt, leash } = sender;
-  const { channel, address, key, shown } = at;
-  const everyMs = saidAt(attempt, key) ? undefined : channel.gesturesAt(address)?.editEveryMs;
-  let count = 0;
-  const update = async (text: string) => {
-    // Half of a character may be all that has come of it.
-    const whole = text.replace(/[\uD800-\uDBFF]$/, '');
-    const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
-    if (!body.trim() || leash.failed.aborted) return;
-    const message = toMessage(at, `${key}~${attempt.number}.${++count}`, { ...content, body });
-    const keys = new Set<string>();
-    const sent = {
-      has(key: string) {
-        attempt.throwIfCancelled();
-        return keys.has(key);
-      },
-      add: (key: string) => void keys.add(key),
+  /** Reads a body to its end. It is shown as it grows, unless an earlier attempt has sent a whole one. */
+  async #stream(content: FullContent): Promise<WholeContent> {
+    if (typeof content.body === 'string') return content as WholeContent;
+    const { attempt, effects } = this.#sender;
+    const { channel, address } = this.#to;
+    const everyMs = this.#recorded.read() ? undefined : channel.gesturesAt(address)?.editEveryMs;
+    let count = 0;
+    const update = async (text: string) => {
+      // A chunk may end in the first half of a surrogate pair.
+      const whole = text.replace(/[\uD800-\uDBFF]$/, '');
+      const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
+      if (!body.trim() || effects.abandoned.aborted) return;
+      const key = positions.streamUpdate(this.#position, attempt.number, ++count);
+      const options = { sent: new Set<string>(), shown: this.#posted, partial: true };
+      await send(this.#sender, this.#toMessage(key, { ...content, body }), this.#to, options);
     };
-    await attempt.send(() => channel.out(message, address, { sent, shown, partial: true, ...optionsOf(sender) }));
-  };
-  const updates = everyMs === undefined ? undefined : new Updates(update, attempt.runtime.clock, everyMs);
+    const updates = everyMs === undefined ? undefined : new StreamUpdates(update, attempt.runtime.clock, everyMs);
 
-  shown.streaming = true;
-  try {
-    return await collect(content, (text) => {
-      leash.failed.throwIfAborted();
-      attempt.throwIfCancelled();
-      if (/\S/.test(text)) updates?.offer(text);
-    });
-  } finally {
-    await updates?.end();
-    shown.streaming = false;
+    this.#posted.streaming = true;
+    try {
+      return await collect(content, (text) => {
+        effects.abandoned.throwIfAborted();
+        attempt.throwIfCancelled();
+        if (/\S/.test(text)) updates?.offer(text);
+      });
+    } finally {
+      await updates?.end();
+      this.#posted.streaming = false;
+    }
   }
-}
 
-function toMessage({ shown }: Position, key: string, content: WholeContent): ChannelMessage {
-  const replaces = shown.parts.some(({ send }) => send !== key) ? { replaces: shown.receipt } : undefined;
-  return { kind: 'message', key, ...content, ...replaces };
-}
-
-function optionsOf({ attempt, leash }: Sender): SendOptions {
-  return { signal: leash.failed.signal, runId: attempt.claim.id, meta: attempt.claim.request.meta };
-}
-
-/** Whether a message of the agent's has arrived anywhere. With `orAsked`, the notice of an approval counts too. */
-export function hasSent({ claim }: Attempt, orAsked = false): boolean {
-  const counts = (key: string) =>
-    key.startsWith('sent:') && !key.includes(':step:') && (orAsked || !key.includes(':leave'));
-  return [...claim.journal.keys()].some(counts);
-}
-
-export function describe({ title, body, format, buttons, files }: WholeContent): Described {
-  const described = files?.map((file) => ({ name: file.name, size: file.data.length, sha256: digestOf(file) }));
-  return JSON.parse(JSON.stringify({ title, body, format, buttons, files: described })) as Described;
-}
-
-function digestOf({ data }: OutgoingFile): string {
-  return hash('sha256', data);
-}
-
-function isSame(earlier: Described, content: WholeContent): boolean {
-  return JSON.stringify(earlier) === JSON.stringify(describe(content));
-}
-
-function saidAt(attempt: Attempt, key: string): Said | undefined {
-  return attempt.recall(`said:${key}`) as Said | undefined;
-}
-
-export function findChannel({ runtime: { channels } }: Attempt, name: string): ChatChannel {
-  const channel = channels.get(name);
-  if (channel) return channel;
-  throw new ValidationError(`The engine has no such channel. It has: ${[...channels.keys()].join(', ')}.`);
+  #toMessage(key: string, content: WholeContent): ChannelMessage {
+    const isEdit = this.#posted.parts.some(({ send }) => send !== key);
+    return { kind: 'message', key, ...content, ...(isEdit && { replaces: this.#posted.receipt }) };
+  }
 }

@@ -2,7 +2,7 @@ import type { Clock } from '../../../core/clock.js';
 import { readFailure } from '../../../core/failure.js';
 
 /** Shows a growing text: at once, then at a steady pace. Only the latest text is shown, and one that fails is skipped. */
-export class Updates {
+export class StreamUpdates {
   readonly #show: (text: string) => Promise<unknown>;
   readonly #clock: Clock;
   readonly #everyMs: number;
@@ -22,7 +22,7 @@ export class Updates {
     if (!this.#cancelPause && !this.#ended) this.#showing ??= this.#update();
   }
 
-  /** Shows no more. Resolves once the update under way, which must not overtake the final text, has ended. */
+  /** Stops updating. It waits for the update under way, which must not arrive after the final text. */
   async end(): Promise<void> {
     this.#ended = true;
     this.#cancelPause?.();
@@ -30,7 +30,7 @@ export class Updates {
   }
 
   async #update(): Promise<void> {
-    // The chunks that are already here come first, so a text that is whole by then is posted once.
+    // Let the chunks that are ready be read first. A stream that ends by then is posted only once.
     await new Promise((resolve) => setImmediate(resolve));
     const text = this.#unshown;
     this.#unshown = undefined;
@@ -40,7 +40,7 @@ export class Updates {
     } catch (error) {
       const { kind, retryAfterMs = 0 } = readFailure(error, this.#clock.now());
       pauseMs = Math.max(pauseMs, retryAfterMs);
-      // Another try would fail too, or could leave a second half answer beside one that we know nothing of.
+      // Give up on updates: the next would fail too, or post a second copy of a message whose id we never got.
       if (kind === 'final' || Object(error).mayBeDelivered) this.#ended = true;
     }
     this.#showing = undefined;

@@ -1,0 +1,216 @@
+import { z } from 'zod';
+import type { Json } from '../../../core/messages.js';
+import type { Extras, Prose, Receipt, ShownPart } from '../../../core/outgoing.js';
+import { TURN_SO_FAR } from '../../stores/cancelling.js';
+import type { Claim, NewTurn, Store } from '../../stores/store.js';
+
+// Every key in this file is stored, so no recipe may change.
+
+/**
+ * Where in a run's code something happens. A position is the same on every replay, so it serves as the key of a
+ * message, and of the journal's entries about it. A scope is the position of some code, whose sends are counted.
+ */
+export const positions = {
+  agent: (runId: string) => runId,
+  step: (runId: string, name: string) => `${runId}:step:${JSON.stringify(name)}`,
+  instructions: (runId: string) => `${runId}:instructions`,
+  modelText: (runId: string, number: number) => `${runId}:text-${number}`,
+  tool: (runId: string, number: number, name: string) => `${runId}:tool-${number}-${name}`,
+  once: (scope: string, name: string) => `${scope}:once:${JSON.stringify(name)}`,
+  send: (scope: string, number: number) => `${scope}:${number}`,
+  revision: (send: string, revision: number) => (revision > 0 ? `${send}~${revision}` : send),
+  streamUpdate: (send: string, attempt: number, number: number) => `${send}~${attempt}.${number}`,
+  /** The approval that a guarded action needs. */
+  guard: (action: string) => `${action}:leave`,
+  askedAgain: (question: string) => `${question}:again`,
+  verdict: (question: string) => `${question}:verdict`,
+};
+
+/** A run's failures so far. */
+export type Tries = {
+  /** How often it has failed for good. `runs.retry` starts the next round. */
+  round: number;
+  /** How many of its attempts do not count toward `maxAttempts`. */
+  waived: number;
+  outage?: { since: number; tries: number; progress: number };
+};
+/** A message's content as JSON, with each file by its digest. */
+export type Described = Prose & Omit<Extras, 'files'> & { files?: { name: string; size: number; sha256: string }[] };
+export type RecordedContent = { content: Described; revision: number };
+/** `ids` holds every id that the reply has had, since a replay may have the receipt of an earlier version. */
+type RecordedPosts = Receipt & { parts: ShownPart[] };
+/** `said` is what the work sent to the source chat. */
+export type OnceOutcome = { result?: Json; said: [position: string, text: string][] };
+/** `forModel` is what a tool's `toModelOutput` made of its result. */
+export type ToolOutcome = { output: Json } | { forModel: Json } | { error: string };
+
+/** One place in a journal. */
+export interface Entry<T> {
+  readonly key: string;
+  read(): T | undefined;
+  /** `read` has the value at once. Resolves when the store has it too. */
+  write(value: T): Promise<void>;
+}
+
+const text = z.string();
+const texts = z.array(text);
+const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
+const modelAnswer = z.object({
+  content: z.array(z.object({ type: text })),
+  finishReason: z.json(),
+  usage: z.object({}),
+});
+/** What an entry must hold to be of use. The first pattern that matches its key counts. */
+const SCHEMAS: [RegExp, z.ZodType][] = [
+  [/^tries$/, z.object({ round: z.int(), waived: z.int(), outage })],
+  [/^(deaths-alone|group-size|last-pass)$|^expired:/, z.int()],
+  [/^model-\d+$/, modelAnswer.nullable()],
+  [/^tool-\d+-[^:]*$/, z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())],
+  [/^(sent|edited|reacted):/, z.unknown()],
+  [/^notice:/, texts],
+  [/^said:/, z.object({ content: z.object({ body: text }), revision: z.int() })],
+  [/^shown:/, z.object({ channel: text, address: text, ids: texts, parts: z.array(z.object({ id: text })) })],
+  [/:once:.*"$/, z.object({ said: z.array(texts) })],
+];
+
+/** What a run must not do again when it is replayed. It has a method for each kind of entry. */
+export class Journal {
+  /** Whether a stored entry could not be read, and was left out. */
+  readonly damaged: boolean;
+  readonly #runId: string;
+  readonly #store: Pick<Store, 'record'>;
+  readonly #values = new Map<string, unknown>();
+  readonly #writes: Promise<void>[] = [];
+
+  constructor({ id, journal, damaged = false }: Claim, store: Pick<Store, 'record'>) {
+    this.#runId = id;
+    this.#store = store;
+    for (const [key, value] of journal) {
+      const schema = SCHEMAS.find(([pattern]) => pattern.test(key))?.[1];
+      if (!schema || schema.safeParse(value).success) this.#values.set(key, value);
+    }
+    this.damaged = damaged || this.#values.size < journal.size;
+  }
+
+  /** The post with this key has arrived. */
+  sent(key: string): Entry<true> {
+    return this.#entry(`sent:${key}`);
+  }
+
+  /** What was sent at a position. */
+  content(position: string): Entry<RecordedContent> {
+    return this.#entry(`said:${position}`);
+  }
+
+  /** The platform's messages that show the reply which began at a position. */
+  posts(position: string): Entry<RecordedPosts> {
+    return this.#entry(`shown:${position}`);
+  }
+
+  /** An edit has replaced this revision of a reply. */
+  superseded(revision: string): Entry<true> {
+    return this.#entry(`edited:${revision}`);
+  }
+
+  reaction(emoji: string): Entry<true> {
+    return this.#entry(`reacted:${emoji}`);
+  }
+
+  once(position: string): Entry<OnceOutcome> {
+    return this.#entry(position);
+  }
+
+  /** The provider's answer to one call of the model. `null` has the next attempt ask again. */
+  modelAnswer(number: number): Entry<object | null> {
+    return this.#entry(`model-${number}`);
+  }
+
+  toolOutcome(number: number, name: string): Entry<ToolOutcome> {
+    return this.#entry(`tool-${number}-${name}`);
+  }
+
+  toolNeedsApproval(number: number, name: string): Entry<true> {
+    return this.#entry(`tool-${number}-${name}:asked`);
+  }
+
+  /** The message ids of a question's notice, where that can be decided in the chat. */
+  notice(question: string): Entry<string[]> {
+    return this.#entry(`notice:${question}`);
+  }
+
+  /** The round in which the run first found a question expired. */
+  expiredInRound(question: string): Entry<number> {
+    return this.#entry(`expired:${question}`);
+  }
+
+  tries(): Entry<Tries> {
+    return this.#entry('tries');
+  }
+
+  turnSoFar(): Entry<NewTurn> {
+    return this.#entry(TURN_SO_FAR);
+  }
+
+  timeoutReported(): Entry<true> {
+    return this.#entry('timed-out');
+  }
+
+  /** How often the process died with this run as its only suspect. */
+  deathsAlone(): Entry<number> {
+    return this.#entry('deaths-alone');
+  }
+
+  /** The size of the group of suspects that the run last died in. */
+  crashGroupSize(): Entry<number> {
+    return this.#entry('group-size');
+  }
+
+  /** How many deaths the run had when its last pass began. */
+  lastPass(): Entry<number> {
+    return this.#entry('last-pass');
+  }
+
+  /** The position of the reply that a receipt stands for, if this run sent it. */
+  positionOf(receipt: Receipt): string | undefined {
+    for (const [key, value] of this.#values) {
+      if (!key.startsWith('shown:')) continue;
+      const { channel, address, ids } = value as RecordedPosts;
+      const sameChat = channel === receipt.channel && address === receipt.address;
+      if (sameChat && receipt.ids.some((id) => ids.includes(id))) return key.slice('shown:'.length);
+    }
+    return undefined;
+  }
+
+  /** Whether a message of the agent's has arrived anywhere. A guarded action's notice counts only with `orNotice`. */
+  agentHasSent({ orNotice = false } = {}): boolean {
+    return this.#agentKeys().some((key) => key.startsWith('sent:') && (orNotice || !key.includes(':leave')));
+  }
+
+  /** How much of the agent's work is recorded. Rewording a reply is not progress. */
+  get progress(): number {
+    return this.#agentKeys().filter((key) => /^(sent:|model-|tool-)|:once:/.test(key) && !key.includes('~')).length;
+  }
+
+  /** Resolves once no write is on its way to the store. */
+  async flushed(): Promise<void> {
+    await Promise.allSettled(this.#writes);
+  }
+
+  /** The keys of what the agent did, as opposed to the steps. */
+  #agentKeys(): string[] {
+    return [...this.#values].flatMap(([key, value]) => (value ? key : [])).filter((key) => !key.includes(':step:'));
+  }
+
+  #entry<T>(key: string): Entry<T> {
+    return {
+      key,
+      read: () => this.#values.get(key) as T | undefined,
+      write: (value) => {
+        this.#values.set(key, value);
+        const write = this.#store.record(this.#runId, key, value as Json);
+        this.#writes.push(write);
+        return write;
+      },
+    };
+  }
+}

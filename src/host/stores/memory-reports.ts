@@ -1,6 +1,5 @@
 import type { Json } from '../../core/messages.js';
-import { matches } from './sql-reports.js';
-import { type ApprovalRecord, type HourTally, type Reports, type RunRecord, unknownAfter } from './store.js';
+import { type ApprovalRecord, type HourTally, matches, type Reports, type RunRecord, unknownAfter } from './store.js';
 
 type Run = RunRecord & { timeline?: Json; journal: Map<string, Json> };
 

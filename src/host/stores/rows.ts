@@ -1,6 +1,6 @@
 import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
-import type { ApprovalRecord, Claim, Ending, RunRecord, RunStatus, StoredValue } from './store.js';
+import type { ApprovalRecord, Claim, Ending, RunRecord, RunStatus } from './store.js';
 
 // Both SQL stores keep all free text as JSON text, whose escapes carry NUL and lone surrogates unharmed.
 
@@ -80,10 +80,6 @@ export function toClaim(row: ClaimRow, rows: JournalRow[]): Omit<Claim, 'settle'
 /** What the `claims` column is after an ending. */
 export function claimsAfter(ending: Ending): number {
   return ending.status === 'queued' ? (ending.interruptions ?? 0) : 0;
-}
-
-export function toStoredValue({ json, expires_at }: ValueRow): StoredValue {
-  return { json, expiresAt: expires_at ?? undefined };
 }
 
 export function toApprovalRecord({ id, run_id, expires_at, data, decision }: ApprovalRow): ApprovalRecord {

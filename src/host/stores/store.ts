@@ -43,6 +43,16 @@ export interface RunQuery {
   after?: string;
 }
 
+export function matches({ agent, status, address, authorId }: RunQuery, { request, ...run }: RunRecord): boolean {
+  const wanted = (filter: unknown, value: unknown) => filter === undefined || filter === value;
+  return (
+    wanted(agent, request.agent) &&
+    wanted(status, run.status) &&
+    wanted(address, request.address) &&
+    wanted(authorId, request.input?.message?.author?.id)
+  );
+}
+
 export function unknownAfter(): never {
   throw new ValidationError('runs.list: no run has the id in "after". If it was pruned, begin again without it.');
 }

@@ -3,11 +3,12 @@ import type { Job, PgBoss } from 'pg-boss';
 import { systemClock, within } from '../../../core/clock.js';
 import { batched } from '../batch.js';
 import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
-import { turnKeys } from '../erasing.js';
 import { lookupKeys } from '../lookup.js';
 import { claimsAfter, fromJsonText, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
-import { type Dialect, erasePerson } from '../sql-erasing.js';
-import type { Claim, Ending, Erased, Erasure, NewRun, NewTurn, StoreHooks } from '../store.js';
+import type { QueueTransaction } from '../sql/database.js';
+import { runAsync } from '../sql/statements.js';
+import { addTurn } from '../sql/turns.js';
+import type { Claim, Ending, NewRun, StoreHooks } from '../store.js';
 import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
 import { Fetcher } from './fetcher.js';
@@ -29,11 +30,8 @@ const QUEUE_OPTIONS = {
   expireInSeconds: 24 * 60 * 60,
   retentionSeconds: FOREVER,
 };
-const DIALECT: Dialect = {
-  lock: 'FOR UPDATE',
-  tombstone: `INSERT INTO $schema.runs (seq, id, finished_at, created_at, status, cancelled, agent, lane, max_runs, request)
-    OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $3, 'erased', true, '', '', 0, '{}')`,
-};
+const TOMBSTONE = `INSERT INTO $schema.runs (seq, id, finished_at, created_at, status, cancelled, agent, lane, max_runs, request)
+  OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $3, 'erased', true, '', '', 0, '{}')`;
 
 /**
  * Moves runs through pg-boss: one queue per agent, and one job per queued or running run, keyed by its lane.
@@ -95,8 +93,19 @@ export class Queue {
     });
   }
 
-  /** Puts a run that had left its lane back in, if it has this status. A failed one gets fresh attempts. */
-  async requeue(tx: Executor, id: string, from: 'waiting' | 'failed'): Promise<boolean> {
+  within(tx: Executor): QueueTransaction {
+    return {
+      ...tx,
+      requeue: (id, from) => this.#requeue(tx, id, from),
+      cancel: (ids, now) => this.#cancel(tx, ids, now),
+      leaveTombstone: async ({ seq, id, agent, job_id }, finishedAt) => {
+        await tx.query(TOMBSTONE, [seq, id, finishedAt]);
+        if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
+      },
+    };
+  }
+
+  async #requeue(tx: Executor, id: string, from: 'waiting' | 'failed'): Promise<boolean> {
     const [run] = await tx.query<LaneRow>('SELECT * FROM $schema.runs WHERE id = $1 AND status = $2 FOR UPDATE', [
       id,
       from,
@@ -164,8 +173,7 @@ export class Queue {
     void Promise.all(asked).finally(() => (this.#polling = false));
   }
 
-  /** Returns the ids of those that were unfinished. */
-  async cancel(tx: Executor, ids: string[], now: number): Promise<string[]> {
+  async #cancel(tx: Executor, ids: string[], now: number): Promise<string[]> {
     const rows = await tx.query<RunRow & { job_id: string | null }>(
       `UPDATE $schema.runs SET cancelled = true WHERE id IN (
          SELECT id FROM $schema.runs WHERE id = ANY($1) AND finished_at IS NULL ORDER BY id FOR UPDATE
@@ -181,18 +189,9 @@ export class Queue {
         [id, toJsonText('cancelled'), now],
       );
       if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
-      if (turn) await addTurn(tx, turn);
+      if (turn) await runAsync(tx, addTurn(turn));
     }
     return rows.map(({ id }) => id);
-  }
-
-  async erase(tx: Executor, erasure: Erasure): Promise<Erased> {
-    const statements = erasePerson(erasure, DIALECT);
-    let step = statements.next();
-    while (!step.done) step = statements.next(await tx.query(...step.value));
-    const { rows, ...erased } = step.value;
-    for (const { agent, job_id } of rows) if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
-    return erased;
   }
 
   release(now: number): Promise<number | undefined> {
@@ -205,7 +204,7 @@ export class Queue {
       );
       for (const { id, agent, job_id } of due) {
         if (job_id) await this.#boss.update(agent, undefined, { id: job_id, startAfter: 0, db: tx.db });
-        else await this.requeue(tx, id, 'waiting');
+        else await this.#requeue(tx, id, 'waiting');
       }
       const [next] = await tx.query<{ at: number | null }>('SELECT min(due_at) AS at FROM $schema.runs');
       return next?.at ?? undefined;
@@ -246,21 +245,11 @@ export class Queue {
       await this.#boss.update(job.name, undefined, { id: job.id, startAfter: (ending.dueAt - ending.now) / 1000, db });
     } else if (ending.status === 'waiting') {
       const sql = 'SELECT 1 FROM $schema.approvals WHERE id = ANY($1) AND decision IS NOT NULL';
-      if ((await query(sql, [ending.approvalIds])).length > 0) await this.requeue(tx, job.data.runId, 'waiting');
+      if ((await query(sql, [ending.approvalIds])).length > 0) await this.#requeue(tx, job.data.runId, 'waiting');
     } else if ('turn' in ending && ending.turn) {
-      await addTurn(tx, ending.turn);
+      await runAsync(tx, addTurn(ending.turn));
     }
   }
-}
-
-async function addTurn({ query }: Executor, turn: NewTurn): Promise<void> {
-  const { conversation, data, keep } = turn;
-  await query(
-    `WITH added AS (INSERT INTO $schema.turns (conversation, data, adapter, author_key) VALUES ($1, $2, $4, $5))
-     DELETE FROM $schema.turns WHERE conversation = $1
-       AND seq <= (SELECT seq FROM $schema.turns WHERE conversation = $1 ORDER BY seq DESC OFFSET $3 LIMIT 1)`,
-    [conversation, toJsonText(data), keep - 1, ...turnKeys(turn)],
-  );
 }
 
 async function turnSoFar({ query }: Executor, id: string): Promise<unknown> {

@@ -1,10 +1,14 @@
-import type { Statement } from 'better-sqlite3';
+import type { Database, Statement } from 'better-sqlite3';
 import { batched } from '../batch.js';
-import type { DatabaseFile } from './file.js';
+import type { Transaction } from '../sql/statements.js';
 import { patiently } from './patience.js';
 
+export type DatabaseFile = { db: Database; close(): void };
+
+const POSTGRES_ONLY = /\$schema\.|FOR UPDATE( SKIP LOCKED)?|FOR KEY SHARE/g;
+
 /** Prepared statements and group commit on one open file. */
-export class Connection {
+export class Connection implements Transaction {
   readonly #file: DatabaseFile;
   readonly #statements = new Map<string, Statement>();
   readonly #commit: (change: () => unknown) => Promise<unknown>;
@@ -34,14 +38,17 @@ export class Connection {
     return this.#prepare(sql).all(...values) as Row[];
   }
 
-  /** Runs SQL as both stores share it: with `$1` for a value, and `$schema.` before a table. */
-  shared<Row>(sql: string, values: unknown[] = []): Row[] {
-    const statement = this.#prepare(sql.replaceAll('$schema.', ''));
+  /** Runs the SQL that both stores share. */
+  query<Row>(sql: string, values: unknown[] = []): Row[] {
+    const statement = this.#prepare(sql);
     const named = Object.fromEntries(values.map((value, index) => [index + 1, value]));
     if (statement.reader) return statement.all(named) as Row[];
     statement.run(named);
     return [];
   }
+
+  /** SQLite has one writer at a time. */
+  lock(): void {}
 
   async close(): Promise<void> {
     // Behind the writes that are still queued.
@@ -50,7 +57,7 @@ export class Connection {
   }
 
   #prepare(sql: string): Statement {
-    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#file.db.prepare(sql));
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#file.db.prepare(sql.replace(POSTGRES_ONLY, '')));
     return this.#statements.get(sql) as Statement;
   }
 }

@@ -5,15 +5,11 @@ import { toError } from '../../../core/errors.js';
 import { lookupKeys } from '../lookup.js';
 import { fromJsonText } from '../rows.js';
 import { OLDER_RELEASE } from '../store.js';
+import type { DatabaseFile } from './connection.js';
 import { keepEnginesOut, takeLock } from './lock.js';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.js';
 import { patiently } from './patience.js';
 import { RUNNING } from './queue.js';
-
-export interface DatabaseFile {
-  db: Driver.Database;
-  close(): void;
-}
 
 /** Waiting for a lock blocks the whole process, so the wait is short and the caller retries. */
 const BUSY_TIMEOUT_MS = 50;

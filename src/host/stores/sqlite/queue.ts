@@ -1,10 +1,11 @@
-import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from '../cancelling.js';
-import { turnKeys } from '../erasing.js';
-import { lookupKey, lookupKeys } from '../lookup.js';
-import { type ClaimRow, claimsAfter, fromJsonText, type JournalRow, requestOf, toClaim, toJsonText } from '../rows.js';
-import type { Cancelled, Claim, Ending, NewRun, SenderCancellation } from '../store.js';
+import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
+import { lookupKeys } from '../lookup.js';
+import { type ClaimRow, claimsAfter, fromJsonText, type JournalRow, toClaim, toJsonText } from '../rows.js';
+import type { QueueTransaction } from '../sql/database.js';
+import { runSync } from '../sql/statements.js';
+import { addTurn } from '../sql/turns.js';
+import type { Claim, Ending, NewRun } from '../store.js';
 import type { Connection } from './connection.js';
-import * as values from './values.js';
 
 // How runs move through their lanes. Call these inside a write.
 
@@ -28,6 +29,23 @@ const ADMIT_NEXT = `
 const OVERTAKE = `
   UPDATE runs SET admitted = 0
   WHERE lane = @lane AND admitted = 1 AND ${IN_LANE} AND seq > @seq AND begun = 0`;
+
+const TOMBSTONE = `
+  INSERT INTO runs (seq, id, finished_at, created_at, status, cancelled, agent, lane, max_runs, admitted, request)
+  VALUES ($1, $2, $3, $3, 'erased', 1, '', '', 0, 0, '{}')`;
+
+export function within(db: Connection): QueueTransaction {
+  return {
+    query: (sql, values) => db.query(sql, values),
+    lock: () => db.lock(),
+    requeue: (id, from) => requeue(db, id, from),
+    cancel: (ids, now) => ids.filter((id) => cancel(db, id, now)),
+    leaveTombstone({ seq, id, lane }, finishedAt) {
+      db.query(TOMBSTONE, [seq, id, finishedAt]);
+      fillLane(db, lane);
+    },
+  };
+}
 
 export function add(
   db: Connection,
@@ -59,21 +77,10 @@ export function claim(db: Connection, agent: string, limit: number): Claim[] {
   });
 }
 
-export function cancel(db: Connection, id: string, now: number): boolean {
+function cancel(db: Connection, id: string, now: number): boolean {
   const row = db.get<QueueRow>('UPDATE runs SET cancelled = 1 WHERE id = ? AND finished_at IS NULL RETURNING *', id);
   if (row && row.status !== 'running') settle(db, row, { status: 'done', now, attempts: row.attempts });
   return row !== undefined;
-}
-
-export function cancelFrom(db: Connection, sender: SenderCancellation, now: number): Cancelled {
-  const mark = values.get(db, markId(sender));
-  if (mark) return fromMark(mark);
-  const sql = 'SELECT * FROM runs INDEXED BY runs_unfinished WHERE author_key = ? AND finished_at IS NULL';
-  const rows = db.all<ClaimRow>(sql, lookupKey(sender.authorId));
-  const ids = rows.filter((row) => isFrom(sender, requestOf(row))).map(({ id }) => id);
-  for (const id of ids) cancel(db, id, now);
-  values.set(db, markId(sender), toMark(sender, ids));
-  return { ids, deduplicated: false };
 }
 
 /** Ends a run that still has the status of `row`. */
@@ -107,21 +114,11 @@ function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given
   const isDecided = (id: string) => db.get('SELECT 1 FROM approvals WHERE id = ? AND decision IS NOT NULL', id);
   if (status === 'waiting' && ending.approvalIds.some(isDecided)) requeue(db, id, 'waiting');
   if (status === 'done') db.run('DELETE FROM journal WHERE run_id = ?', id);
-  if ('turn' in ending && ending.turn) {
-    const { conversation, data, keep } = ending.turn;
-    const row = [conversation, toJsonText(data), ...turnKeys(ending.turn)];
-    db.run('INSERT INTO turns (conversation, data, adapter, author_key) VALUES (?, ?, ?, ?)', ...row);
-    db.run(
-      'DELETE FROM turns WHERE seq IN (SELECT seq FROM turns WHERE conversation = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)',
-      conversation,
-      keep,
-    );
-  }
+  if ('turn' in ending && ending.turn) runSync(db, addTurn(ending.turn));
   return true;
 }
 
-/** Puts a run that had left its lane back in, if it has this status. A failed one gets fresh attempts. */
-export function requeue(db: Connection, id: string, from: 'waiting' | 'failed'): boolean {
+function requeue(db: Connection, id: string, from: 'waiting' | 'failed'): boolean {
   const row = db.get<{ lane: string; seq: number }>(
     `UPDATE runs SET status = 'queued', admitted = 0, begun = 0, due_at = NULL, finished_at = NULL,
        attempts = iif(status = 'failed', 0, attempts)
@@ -135,7 +132,7 @@ export function requeue(db: Connection, id: string, from: 'waiting' | 'failed'):
   return true;
 }
 
-export function fillLane(db: Connection, lane: string): void {
+function fillLane(db: Connection, lane: string): void {
   while (db.run(ADMIT_NEXT, { lane }) > 0);
 }
 

@@ -1,50 +1,34 @@
-import { isOwnRun, isOwnValue, speakerOf, subjectOf, without } from './erasing.js';
-import { lookupKey } from './lookup.js';
-import { type RunRow, requestOf, type ValueRow } from './rows.js';
-import type { Erased, Erasure } from './store.js';
-
-/** Yields SQL as `Select` takes it, and is given the rows. So SQLite can run it in one synchronous transaction. */
-export type Statements<Result> = Generator<[sql: string, values: unknown[]], Result, object[]>;
+import { isOwnRun, isOwnValue, speakerOf, subjectOf, without } from '../erasing.js';
+import { lookupKey } from '../lookup.js';
+import { type RunRow, requestOf, type ValueRow } from '../rows.js';
+import type { Erased, Erasure } from '../store.js';
+import type { ErasedRow, QueueTransaction } from './database.js';
+import { query, type Statements } from './statements.js';
 
 type Key = number | string | null;
-export type ErasedRow = RunRow & { seq: Key; lane: string; author_key: Key; job_id?: string | null };
 type TurnRow = { seq: Key; conversation: string; data: string; adapter: string | null; author_key: Key };
 
-export interface Dialect {
-  /** Ends a SELECT whose rows nobody else may change. */
-  lock: string;
-  /** Inserts what is left of a run, from its `seq`, `id` and `finished_at`. */
-  tombstone: string;
-}
-
 const HAS = "LIKE $2 ESCAPE '!'";
-
-function* select<Row>(sql: string, ...values: unknown[]): Statements<Row[]> {
-  return (yield [sql, values]) as Row[];
-}
 
 const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
 const containing = (text: string) => `%${text.replace(/[!%_]/g, '!$&')}%`;
 
-/**
- * Erases a person in the caller's transaction, and returns their runs, whose lanes the caller is to move on.
- * It scans the tables, so that storing a message has no more indexes to keep.
- */
-export function* erasePerson(erasure: Erasure, dialect: Dialect): Statements<Erased & { rows: ErasedRow[] }> {
+/** Erases a person. It scans the tables, so that storing a message has no more indexes to keep up. */
+export function* erasePerson(erasure: Erasure): Statements<Erased, QueueTransaction> {
   // First, since an ending that is being written may add a turn.
-  const { rows, files } = yield* eraseRuns(erasure, dialect);
+  const { rows, files } = yield* eraseRuns(erasure);
   const direct = rows.filter((row) => requestOf(row).input?.event === 'direct').map(({ lane }) => lane);
   const turns = yield* eraseTurns(erasure, [...erasure.conversations, ...direct]);
   yield* eraseMentions(erasure);
   yield* eraseValues(erasure);
-  return { rows, runIds: rows.map(({ id }) => id), turns, files };
+  return { runIds: rows.map(({ id }) => id), turns, files };
 }
 
-function* eraseRuns(erasure: Erasure, { lock, tombstone }: Dialect): Statements<{ rows: ErasedRow[]; files: number }> {
+function* eraseRuns(erasure: Erasure): Statements<{ rows: ErasedRow[]; files: number }, QueueTransaction> {
   const id = inJson(erasure.authorId);
-  const found = yield* select<ErasedRow>(
+  const found = yield* query<ErasedRow>(
     `SELECT * FROM $schema.runs WHERE author_key = $1 OR request ${HAS} OR timeline ${HAS} OR request LIKE $3 ESCAPE '!'
-     ORDER BY id ${lock}`,
+     ORDER BY id FOR UPDATE`,
     lookupKey(erasure.authorId),
     containing(`"id":"${id}"`),
     containing(`"audience":"direct:${id}"`),
@@ -54,14 +38,14 @@ function* eraseRuns(erasure: Erasure, { lock, tombstone }: Dialect): Statements<
   for (const row of found) {
     if (isOwnRun(erasure, requestOf(row), Number(row.author_key))) {
       rows.push(row);
-      const files = yield* select<{ ref: string }>('SELECT ref FROM $schema.files WHERE run_id = $1', row.id);
+      const files = yield* query<{ ref: string }>('SELECT ref FROM $schema.files WHERE run_id = $1', row.id);
       for (const { ref } of files) refs.add(ref);
-      // Its journal, approvals and files go with it. The id, a digest, stays to turn a redelivery away.
-      yield ['DELETE FROM $schema.runs WHERE id = $1', [row.id]];
-      yield [tombstone, [row.seq, row.id, row.finished_at ?? erasure.now]];
+      // Its journal, approvals and files go with it.
+      yield* query('DELETE FROM $schema.runs WHERE id = $1', row.id);
+      yield (tx) => tx.leaveTombstone(row, row.finished_at ?? erasure.now);
     } else if (row.timeline) {
       const rest = without(erasure, row.timeline, requestOf(row).input?.adapter);
-      if (rest !== row.timeline) yield ['UPDATE $schema.runs SET timeline = $2 WHERE id = $1', [row.id, rest]];
+      if (rest !== row.timeline) yield* query('UPDATE $schema.runs SET timeline = $2 WHERE id = $1', row.id, rest);
     }
   }
   return { rows, files: refs.size };
@@ -71,8 +55,8 @@ function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
   const { adapter, authorId } = erasure;
   const key = lookupKey(authorId);
   const remove = ({ conversation, seq }: TurnRow) =>
-    select('DELETE FROM $schema.turns WHERE conversation = $1 AND seq = $2', conversation, seq);
-  const found = yield* select<TurnRow>(
+    query('DELETE FROM $schema.turns WHERE conversation = $1 AND seq = $2', conversation, seq);
+  const found = yield* query<TurnRow>(
     `SELECT * FROM $schema.turns WHERE (author_key = $1 OR data ${HAS}) AND coalesce(adapter, $3) = $3`,
     key,
     containing(inJson(`"id":"${inJson(authorId)}"`)),
@@ -88,13 +72,13 @@ function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
       erased++;
     } else {
       const sql = 'UPDATE $schema.turns SET data = $3 WHERE conversation = $1 AND seq = $2';
-      yield [sql, [conversation, seq, without(erasure, data, adapter)]];
+      yield* query(sql, conversation, seq, without(erasure, data, adapter));
     }
   }
   // A turn of format 1 that names no speaker is from a direct chat, so it is of whoever that conversation is with.
   for (const conversation of theirs) {
     const sql = 'SELECT * FROM $schema.turns WHERE conversation = $1 AND author_key IS NULL';
-    for (const turn of yield* select<TurnRow>(sql, conversation)) {
+    for (const turn of yield* query<TurnRow>(sql, conversation)) {
       if (speakerOf(turn.data) !== undefined) continue;
       yield* remove(turn);
       erased++;
@@ -106,7 +90,7 @@ function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
 /** In other people's journals and approvals. */
 function* eraseMentions(erasure: Erasure): Statements<void> {
   const mention = `"id":"${inJson(erasure.authorId)}"`;
-  const entries = yield* select<RunRow & { key: string; value: string }>(
+  const entries = yield* query<RunRow & { key: string; value: string }>(
     `SELECT id, agent, request, key, value FROM $schema.journal JOIN $schema.runs ON id = run_id
      WHERE value LIKE $1 ESCAPE '!' OR value ${HAS}`,
     containing(mention),
@@ -115,23 +99,23 @@ function* eraseMentions(erasure: Erasure): Statements<void> {
   for (const entry of entries) {
     const { id, key, value } = entry;
     const sql = 'UPDATE $schema.journal SET value = $4 WHERE run_id = $1 AND key = $2 AND value = $3';
-    yield [sql, [id, key, value, without(erasure, value, requestOf(entry).input?.adapter)]];
+    yield* query(sql, id, key, value, without(erasure, value, requestOf(entry).input?.adapter));
   }
 
   const sql = "SELECT id, decision FROM $schema.approvals WHERE decision LIKE $1 ESCAPE '!'";
-  for (const { id, decision } of yield* select<{ id: string; decision: string }>(sql, containing(mention))) {
-    yield ['UPDATE $schema.approvals SET decision = $2 WHERE id = $1', [id, without(erasure, decision, undefined)]];
+  for (const { id, decision } of yield* query<{ id: string; decision: string }>(sql, containing(mention))) {
+    yield* query('UPDATE $schema.approvals SET decision = $2 WHERE id = $1', id, without(erasure, decision, undefined));
   }
 }
 
 function* eraseValues(erasure: Erasure): Statements<void> {
-  const found = yield* select<ValueRow & { id: string; subject: Key }>(
+  const found = yield* query<ValueRow & { id: string; subject: Key }>(
     `SELECT * FROM $schema.keyed_values WHERE subject = $1 OR (subject IS NOT NULL AND json ${HAS})`,
     subjectOf(erasure.authorId),
     containing(inJson(erasure.authorId)),
   );
   for (const { id, json, subject, expires_at } of found) {
     if (!isOwnValue(erasure, json, Number(subject), expires_at !== null)) continue;
-    yield ['DELETE FROM $schema.keyed_values WHERE id = $1', [id]];
+    yield* query('DELETE FROM $schema.keyed_values WHERE id = $1', id);
   }
 }

@@ -1,26 +1,21 @@
-import type { Json } from '../../core/messages.js';
-import { lookupKey } from './lookup.js';
-import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toRunRecord } from './rows.js';
-import { type Counts, type HourTally, type Reports, type RunQuery, type RunRecord, unknownAfter } from './store.js';
-
-/** Runs SQL that both databases take. Its values are `$1`, `$2` and so on, and `$schema.` stands before each table. */
-export type Select = <Row extends object>(sql: string, values?: unknown[]) => Promise<Row[]>;
+import type { Json } from '../../../core/messages.js';
+import { lookupKey } from '../lookup.js';
+import { type ApprovalRow, fromJsonText, type RunRow, toApprovalRecord, toRunRecord } from '../rows.js';
+import {
+  type Counts,
+  type HourTally,
+  matches,
+  type Reports,
+  type RunQuery,
+  type RunRecord,
+  unknownAfter,
+} from '../store.js';
+import type { Read } from './database.js';
 
 /** The `hour` of the tally that holds how many runs are failed now. */
-export const FAILED_NOW = -1;
+const FAILED_NOW = -1;
 
-export function matches({ agent, status, address, authorId }: RunQuery, { request, ...run }: RunRecord): boolean {
-  const wanted = (filter: unknown, value: unknown) => filter === undefined || filter === value;
-  return (
-    wanted(agent, request.agent) &&
-    wanted(status, run.status) &&
-    wanted(address, request.address) &&
-    wanted(authorId, request.input?.message?.author?.id)
-  );
-}
-
-/** `runsBy` is the runs' table, read through one of its indexes where the database has to be told. */
-export function createSqlReports(select: Select, runsBy: (index: string) => string): Reports {
+export function createSqlReports(read: Read): Reports {
   async function findRuns(query: RunQuery, from: number | undefined, limit: number) {
     const { agent, status, address, authorId, order } = query;
     const values: unknown[] = [];
@@ -41,9 +36,9 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
       : status === 'failed'
         ? `runs_failed_by_${by ?? 'seq'}`
         : by && `runs_by_${by}`;
-    const sql = `SELECT * FROM ${index ? runsBy(index) : '$schema.runs'} WHERE ${conditions.join(' AND ')}
+    const sql = `SELECT * FROM $schema.runs ${index ? `INDEXED BY ${index}` : ''} WHERE ${conditions.join(' AND ')}
       ORDER BY seq ${order === 'newest' ? 'DESC' : 'ASC'} LIMIT $${values.push(limit)}`;
-    return select<RunRow & { seq: number }>(sql, values);
+    return read<RunRow & { seq: number }>(sql, values);
   }
 
   return {
@@ -51,9 +46,8 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
       const { after, limit } = query;
       let from: number | undefined;
       if (after !== undefined) {
-        from = (
-          (await select<{ seq: number }>('SELECT seq FROM $schema.runs WHERE id = $1', [after]))[0] ?? unknownAfter()
-        ).seq;
+        const [last] = await read<{ seq: number }>('SELECT seq FROM $schema.runs WHERE id = $1', [after]);
+        from = (last ?? unknownAfter()).seq;
       }
       const found: RunRecord[] = [];
       // Again only where two ids share a key.
@@ -66,24 +60,24 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
       return found;
     },
     async getRun(id) {
-      const [row] = await select<RunRow>("SELECT * FROM $schema.runs WHERE id = $1 AND status <> 'erased'", [id]);
+      const [row] = await read<RunRow>("SELECT * FROM $schema.runs WHERE id = $1 AND status <> 'erased'", [id]);
       return row && { ...toRunRecord(row), timeline: fromJsonText<Json>(row.timeline) };
     },
     async counts() {
       const inOutage = `due_at IS NOT NULL AND EXISTS (
         SELECT 1 FROM $schema.journal WHERE run_id = runs.id AND key = '"tries"' AND value LIKE '%"outage"%')`;
       const count = (where: string) => `CAST(count(*) FILTER (WHERE ${where}) AS integer)`;
-      const [row] = await select<Counts & { oldestQueuedAt: number | null }>(
+      const [row] = await read<Counts & { oldestQueuedAt: number | null }>(
         `SELECT ${count("status = 'queued'")} AS queued, ${count("status = 'running'")} AS running,
            ${count("status = 'waiting'")} AS waiting, ${count(`status = 'queued' AND ${inOutage}`)} AS "heldUp",
            min(created_at) FILTER (WHERE status = 'queued') AS "oldestQueuedAt",
            (SELECT CAST(coalesce(sum(failed), 0) AS integer) FROM $schema.tallies WHERE hour = ${FAILED_NOW}) AS failed
-         FROM ${runsBy('runs_unfinished')} WHERE finished_at IS NULL`,
+         FROM $schema.runs INDEXED BY runs_unfinished WHERE finished_at IS NULL`,
       );
       return { ...(row as Counts), oldestQueuedAt: row?.oldestQueuedAt ?? undefined };
     },
     tallies: (fromHour) =>
-      select<HourTally>(
+      read<HourTally>(
         `SELECT hour, CAST(sum(answered) AS integer) AS answered, CAST(sum(skipped) AS integer) AS skipped,
            CAST(sum(failed) AS integer) AS failed, sum(total_ms) AS "totalMs"
          FROM $schema.tallies WHERE hour >= $1 GROUP BY hour`,
@@ -95,7 +89,7 @@ export function createSqlReports(select: Select, runsBy: (index: string) => stri
           ? ''
           : 'AND (decided_at, id) < (SELECT decided_at, id FROM $schema.approvals WHERE id = $2)';
       const sql = `SELECT * FROM $schema.approvals WHERE decided_at IS NOT NULL ${older} ORDER BY decided_at DESC, id DESC LIMIT $1`;
-      return (await select<ApprovalRow>(sql, after === undefined ? [limit] : [limit, after])).map(toApprovalRecord);
+      return (await read<ApprovalRow>(sql, after === undefined ? [limit] : [limit, after])).map(toApprovalRecord);
     },
   };
 }

@@ -1,0 +1,137 @@
+import type { Json } from '../../../core/messages.js';
+import { fromMark, isFrom, markId, toMark } from '../cancelling.js';
+import { lookupKey } from '../lookup.js';
+import {
+  type ApprovalRow,
+  fromJsonText,
+  type RunRow,
+  requestOf,
+  toApprovalRecord,
+  toJsonText,
+  type ValueRow,
+} from '../rows.js';
+import type { Cancelled, Decision, SenderCancellation, Store, StoredValue } from '../store.js';
+import type { QueueTransaction, SqlDatabase } from './database.js';
+import { erasePerson } from './erasing.js';
+import { createSqlReports } from './reports.js';
+import { call, query, type Statements } from './statements.js';
+
+type OwnMethods = 'check' | 'open' | 'close' | 'add' | 'claim' | 'release' | 'laterRuns' | 'busy' | 'unfinished';
+
+const GET_VALUE = 'SELECT json, expires_at FROM $schema.keyed_values WHERE id = $1';
+
+/** The methods that are the same for SQLite and Postgres: all but those of the connection and the queue. */
+export function createSqlStore({ read, write, transaction }: SqlDatabase): Omit<Store, OwnMethods> {
+  const inQueue = <T>(work: (tx: QueueTransaction) => T | Promise<T>) => transaction(call(work));
+
+  return {
+    ...createSqlReports(read),
+    retry: (id) => inQueue((tx) => tx.requeue(id, 'failed')),
+    cancel: async (id, now) => (await inQueue((tx) => tx.cancel([id], now))).length > 0,
+    cancelFrom: (sender, now) => transaction(cancelFrom(sender, now)),
+    async latestAt(agent, address) {
+      const sql = `SELECT * FROM $schema.runs INDEXED BY runs_by_address
+        WHERE address_key = $1 AND agent = $2 ORDER BY seq DESC LIMIT 1`;
+      return (await read<RunRow>(sql, [lookupKey(address), agent])).map(requestOf)[0];
+    },
+    getFile: async (ref) =>
+      (await read<{ data: Buffer }>('SELECT data FROM $schema.files WHERE ref = $1 LIMIT 1', [ref]))[0]?.data,
+    async record(runId, key, value) {
+      // The lock makes it wait for an erasure that is under way, and then find no run.
+      await write(
+        `INSERT INTO $schema.journal SELECT id, $2, $3 FROM $schema.runs
+         WHERE id = $1 AND status NOT IN ('done', 'erased') FOR KEY SHARE
+         ON CONFLICT (run_id, key) DO UPDATE SET value = excluded.value`,
+        [runId, toJsonText(key), toJsonText(value)],
+      );
+    },
+    async prune(before, limit, now = before) {
+      const remove = async (table: string, isOld: string, time: number) => {
+        const old = `SELECT id FROM $schema.${table} WHERE ${isOld} LIMIT $2 FOR UPDATE SKIP LOCKED`;
+        return (await write(`DELETE FROM $schema.${table} WHERE id IN (${old}) RETURNING id`, [time, limit])).length;
+      };
+      return Math.max(
+        await remove('runs', 'finished_at < $1', before),
+        await remove('keyed_values', 'expires_at <= $1', now),
+      );
+    },
+
+    async addApproval(approval) {
+      await write(
+        `INSERT INTO $schema.approvals (id, run_id, expires_at, data) SELECT $1, id, $2, $3 FROM $schema.runs
+         WHERE id = $4 AND status <> 'erased' FOR KEY SHARE ON CONFLICT DO NOTHING`,
+        [approval.id, approval.expiresAt, toJsonText(approval), approval.runId],
+      );
+    },
+    async getApproval(id) {
+      return (await read<ApprovalRow>('SELECT * FROM $schema.approvals WHERE id = $1', [id])).map(toApprovalRecord)[0];
+    },
+    async pendingApprovals() {
+      const sql = `SELECT approvals.* FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
+        WHERE decision IS NULL AND finished_at IS NULL AND NOT cancelled ORDER BY expires_at`;
+      return (await read<ApprovalRow>(sql)).map(toApprovalRecord);
+    },
+    decide: (id, decision) => transaction(decide(id, decision)),
+
+    async turns(conversation) {
+      const sql = 'SELECT data FROM $schema.turns WHERE conversation = $1 ORDER BY seq';
+      return (await read<{ data: string }>(sql, [conversation])).map(({ data }) => fromJsonText<Json>(data));
+    },
+    async erase(conversation) {
+      await write('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);
+    },
+    erasePerson: (erasure) => transaction(erasePerson(erasure)),
+
+    getValue: async (id) => toStoredValue(await read<ValueRow>(GET_VALUE, [id])),
+    setValue: (id, value) => transaction(updateValue(id, () => value)),
+    updateValue: (id, change) => transaction(updateValue(id, change)),
+  };
+}
+
+function* cancelFrom(sender: SenderCancellation, now: number): Statements<Cancelled, QueueTransaction> {
+  const mark = yield* lockValue(markId(sender));
+  if (mark) return fromMark(mark);
+  const sql = 'SELECT * FROM $schema.runs INDEXED BY runs_unfinished WHERE author_key = $1 AND finished_at IS NULL';
+  const rows = yield* query<RunRow>(sql, lookupKey(sender.authorId));
+  const own = rows.filter((row) => isFrom(sender, requestOf(row))).map(({ id }) => id);
+  const ids = yield* call((tx: QueueTransaction) => tx.cancel(own, now));
+  yield* writeValue(markId(sender), toMark(sender, ids));
+  return { ids, deduplicated: false };
+}
+
+function* decide(id: string, decision: Decision): Statements<boolean, QueueTransaction> {
+  // Lock the run first. One that is about to wait then either sees the decision, or is seen to be waiting.
+  const [run] = yield* query<{ id: string }>(
+    `SELECT id FROM $schema.runs WHERE id = (SELECT run_id FROM $schema.approvals WHERE id = $1)
+       AND finished_at IS NULL AND NOT cancelled FOR UPDATE`,
+    id,
+  );
+  const sql =
+    'UPDATE $schema.approvals SET decision = $2, decided_at = $3 WHERE id = $1 AND decision IS NULL RETURNING id';
+  if (!run || (yield* query(sql, id, toJsonText(decision), decision.at ?? 0)).length === 0) return false;
+  yield (tx) => tx.requeue(run.id, 'waiting');
+  return true;
+}
+
+function* updateValue(...[id, change]: Parameters<Store['updateValue']>): Statements<void> {
+  const before = yield* lockValue(id);
+  const after = change(before);
+  if (after !== before) yield* writeValue(id, after);
+}
+
+/** Reads a value, and keeps others from writing it. A row lock would not do, since the row may not exist yet. */
+function* lockValue(id: string): Statements<StoredValue | undefined> {
+  yield (tx) => tx.lock(id);
+  return toStoredValue(yield* query<ValueRow>(GET_VALUE, id));
+}
+
+function writeValue(id: string, value: StoredValue | undefined): Statements<unknown> {
+  if (!value) return query('DELETE FROM $schema.keyed_values WHERE id = $1', id);
+  const upsert = `INSERT INTO $schema.keyed_values VALUES ($1, $2, $3, $4)
+    ON CONFLICT (id) DO UPDATE SET json = excluded.json, expires_at = excluded.expires_at, subject = excluded.subject`;
+  return query(upsert, id, value.json, value.expiresAt ?? null, value.subject ?? null);
+}
+
+function toStoredValue([row]: ValueRow[]): StoredValue | undefined {
+  return row && { json: row.json, expiresAt: row.expires_at ?? undefined };
+}

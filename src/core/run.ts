@@ -12,6 +12,12 @@ export type ConversationMessage = {
 /** What one run adds to its conversation. */
 export type Turn = { messages: ConversationMessage[]; taint: string[] };
 
+/** A turn with each piece of quoted material in front, as a message of JSON text. */
+export function withQuoted(turn: Turn, quoted: readonly Json[]): Turn {
+  const quotes = quoted.map((material) => ({ role: 'user' as const, content: JSON.stringify(material) }));
+  return { ...turn, messages: [...quotes, ...turn.messages] };
+}
+
 /** What intake steps attach to a message. It is stored with its runs. */
 export type Meta = Record<string, Json>;
 

@@ -1,5 +1,5 @@
 import type { Clock } from '../core/clock.js';
-import type { ChatPayload, ThreadMessage } from '../core/messages.js';
+import type { ChatPayload, Json, ThreadMessage } from '../core/messages.js';
 import type { ConversationMessage, ExecutionState, RunContext, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import type { Middleware } from './stack.js';
@@ -18,6 +18,16 @@ export interface ConversationMemory {
   load(): Promise<Turn[]>;
   /** Sets the turn that is stored when the run ends, in the same transaction. */
   save(turn: Turn): void;
+  /**
+   * Adds other people's words to this run's turn, whichever step saves it. `load` returns them as a message of JSON text.
+   * Erasing a person takes their `Quote`s out of every list in `material`.
+   */
+  quote(material: Json): void;
+  /**
+   * Sets the turns that come before this run's: `[]` forgets them all. It is stored when the run ends.
+   * A turn that `load` did not return is erased with anyone whose words the conversation held.
+   */
+  replace(turns: readonly Turn[]): void;
 }
 
 export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload };

@@ -1,7 +1,7 @@
 import { ValidationError } from '../core/errors.js';
-import { type ThreadMessage, toPayload } from '../core/messages.js';
+import { type Json, type ThreadMessage, toPayload } from '../core/messages.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
-import type { ExecutionState, Turn } from '../core/run.js';
+import { type ExecutionState, type Turn, withQuoted } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import { collect, readContent } from '../host/engine/replies/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
@@ -54,7 +54,9 @@ interface Recorded {
 
 /** A context for testing one execution step with no engine. Every field has a default. */
 export function executionContext(options: ExecutionOptions = {}): ExecutionContext & Recorded {
-  const { turns, maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
+  let { turns } = options;
+  const quoted: Json[] = [];
+  const { maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
   const { incoming, channel, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
   const input = toPayload(incoming);
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
@@ -78,7 +80,13 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     history: [...(options.history ?? [])],
     prompt: { role: 'user', content: input.message.text },
     answer: [],
-    memory: turns && { maxMessages, load: async () => structuredClone(turns), save: (turn) => void saved.push(turn) },
+    memory: turns && {
+      maxMessages,
+      load: async () => structuredClone(turns ?? []),
+      save: (turn) => void saved.push(withQuoted(turn, quoted)),
+      quote: (material) => void quoted.push(material),
+      replace: (replacement) => void (turns = [...replacement]),
+    },
     get taint() {
       return [...taint];
     },

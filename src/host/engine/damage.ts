@@ -34,6 +34,7 @@ const turnSchema = z.object({
     }),
   ),
   taint: texts,
+  quoted: z.array(z.unknown()).optional(),
 });
 
 export class DamagedError extends Error {

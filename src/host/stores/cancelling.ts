@@ -5,15 +5,12 @@ import type { Cancelled, Ending, NewTurn, SenderCancellation, StoredValue } from
 
 // What all stores share of cancelling.
 
-/** The journal's key for the turn that a run leaves if it is cancelled between two attempts. */
-export const TURN_SO_FAR = 'turn-so-far';
-
-/** What becomes of any ending once the run is cancelled. `soFar` is its `TURN_SO_FAR`, which may be damaged. */
+/** What becomes of any ending once the run is cancelled. `stored` is an earlier `turnSoFar`, which may be damaged. */
 export function asCancelled(
-  ending: { now: number; attempts: number; turn?: NewTurn; timeline?: Json },
-  soFar?: unknown,
+  ending: { now: number; attempts: number; turn?: NewTurn; turnSoFar?: NewTurn; timeline?: Json },
+  stored?: unknown,
 ): Ending & { status: 'done' } {
-  const { now, attempts, timeline, turn = isTurn(soFar) ? soFar : undefined } = ending;
+  const { now, attempts, timeline, turnSoFar = isTurn(stored) ? stored : undefined, turn = turnSoFar } = ending;
   return { status: 'done', skipped: 'cancelled', now, attempts, turn, timeline };
 }
 

@@ -1,7 +1,8 @@
 import type { RunRequest } from '../../core/host.js';
+import type { Quote } from '../../core/messages.js';
 import { lookupKey } from './lookup.js';
 import { fromJsonText } from './rows.js';
-import type { NewTurn, Person } from './store.js';
+import type { Decision, Person } from './store.js';
 
 // What all stores share of erasure: which of the things that they hold are a person's.
 
@@ -23,37 +24,26 @@ export function isOwnRun({ adapter, authorId }: Person, request: RunRequest, aut
   return sender.adapter === adapter && sender.authorId === authorId;
 }
 
-/** The `adapter` and `author_key` of a turn. */
-export function turnKeys({ sender }: NewTurn): [string | null, number | null] {
-  return [typeof sender?.adapter === 'string' ? sender.adapter : null, lookupKey(sender?.authorId)];
+/** The author's id, if a value has the shape of a `Quote`. */
+export function quotedAuthor(value: unknown): unknown {
+  const { text, author } = Object(value) as Partial<Quote>;
+  return typeof text === 'string' ? author?.id : undefined;
 }
 
-/** Who a group's turn says is speaking. Format 1 kept no other word of that. */
-export function speakerOf(data: string): unknown {
-  const content = fromJsonText<{ messages?: { content?: string }[] } | null>(data)?.messages?.[0]?.content;
-  return fromJsonText<{ from?: { id?: unknown } } | null>(content ?? null)?.from?.id;
-}
-
-/** Someone else's JSON text, less the person's messages that `loadThread` copied and their name on a decision. */
+/** Someone else's JSON text, less the person's quotes in any list, and their name on a decision. */
 export function without(person: Person, json: string, adapter: string | null | undefined): string {
-  const isTheirs = (who: unknown) => (Object(who) as { id?: unknown }).id === person.authorId;
   const sameAdapter = (adapter ?? person.adapter) === person.adapter;
   let changed = false;
 
   function strip(_: string, value: unknown): unknown {
-    if (typeof value === 'string' && value.startsWith('{"earlierMessages":')) {
-      const rest = without(person, value, adapter);
-      changed ||= rest !== value;
+    if (sameAdapter && Array.isArray(value)) {
+      const rest = value.filter((item) => quotedAuthor(item) !== person.authorId);
+      changed ||= rest.length < value.length;
       return rest;
     }
-    const { earlierMessages, by, status } = Object(value) as Record<string, unknown>;
-    if (sameAdapter && Array.isArray(earlierMessages)) {
-      const rest = earlierMessages.filter((quote) => !isTheirs(Object(quote).author));
-      changed ||= rest.length < earlierMessages.length;
-      return { ...(value as object), earlierMessages: rest };
-    }
     // An approver may be on another adapter than the run.
-    if (!isTheirs(by) || (status !== 'approved' && status !== 'denied')) return value;
+    const { by, status } = Object(value) as Partial<Decision>;
+    if (by?.id !== person.authorId || (status !== 'approved' && status !== 'denied')) return value;
     changed = true;
     return { ...(value as object), by: NOBODY };
   }

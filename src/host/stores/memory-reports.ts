@@ -1,13 +1,13 @@
 import type { Json } from '../../core/messages.js';
 import { type ApprovalRecord, type HourTally, matches, type Reports, type RunRecord, unknownAfter } from './store.js';
 
-type Run = RunRecord & { timeline?: Json; journal: Map<string, Json> };
+type Run = RunRecord & { timeline?: Json };
 
 /** The memory store's reports. `tally` is to be told of each run as it finishes. */
 export function createMemoryReports(
   runs: ReadonlyMap<string, Run>,
   approvals: ReadonlyMap<string, ApprovalRecord>,
-  isDelayed: (run: Run) => boolean,
+  isHeldUp: (run: Run) => boolean,
 ): Reports & { tally(run: Run): void } {
   const hours = new Map<number, HourTally>();
   const toRecord = ({ id, status, request, attempts, error, skipped, createdAt, finishedAt }: Run) =>
@@ -45,7 +45,7 @@ export function createMemoryReports(
         running: having('running').length,
         waiting: having('waiting').length,
         failed: having('failed').length,
-        heldUp: queued.filter((run) => isDelayed(run) && Object(run.journal.get('tries')).outage).length,
+        heldUp: queued.filter(isHeldUp).length,
         oldestQueuedAt: queued[0]?.createdAt,
       };
     },

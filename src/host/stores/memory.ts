@@ -1,5 +1,5 @@
 import type { Json } from '../../core/messages.js';
-import { asCancelled, fromMark, isFrom, markId, TURN_SO_FAR, toMark } from './cancelling.js';
+import { asCancelled, fromMark, isFrom, markId, toMark } from './cancelling.js';
 import { isOwnRun, isOwnValue, without } from './erasing.js';
 import { createMemoryReports } from './memory-reports.js';
 import {
@@ -8,10 +8,12 @@ import {
   type Ending,
   type NewRun,
   type NewTurn,
+  type Rewrite,
   type RunRecord,
   type Store,
   type StoredValue,
 } from './store.js';
+import { isOwnTurn, rewritten, type TurnRow, toTurnRow } from './turns.js';
 
 interface Run extends NewRun, RunRecord {
   seq: number;
@@ -19,6 +21,8 @@ interface Run extends NewRun, RunRecord {
   /** Whether it was claimed since it entered its lane. */
   begun?: boolean;
   cancelled?: boolean;
+  inOutage?: boolean;
+  turnSoFar?: NewTurn;
   journal: Map<string, Json>;
   approvals: ApprovalRecord[];
 }
@@ -35,13 +39,17 @@ export function createMemoryStore(): Store {
   const readyByAgent = new Map<string, Set<Run>>();
   const dueAt = new Map<Run, number>();
   const approvals = new Map<string, ApprovalRecord>();
-  const turns = new Map<string, NewTurn[]>();
+  const turns = new Map<string, TurnRow[]>();
   /** When each erased run finished. */
   const erased = new Map<string, number>();
   const values = new Map<string, StoredValue>();
   let lastSeq = 0;
 
-  const { tally, ...reports } = createMemoryReports(runs, approvals, (run) => dueAt.has(run as Run));
+  const { tally, ...reports } = createMemoryReports(
+    runs,
+    approvals,
+    (run) => dueAt.has(run as Run) && (run as Run).inOutage === true,
+  );
 
   function ready(agent: string): Set<Run> {
     if (!readyByAgent.has(agent)) readyByAgent.set(agent, new Set());
@@ -95,21 +103,29 @@ export function createMemoryStore(): Store {
   }
 
   function settle(run: Run, given: Ending, places = 1): void {
-    const ending = run.cancelled ? asCancelled(given, run.journal.get(TURN_SO_FAR)) : given;
+    const ending = run.cancelled ? asCancelled(given, run.turnSoFar) : given;
     Object.assign(run, { status: ending.status, attempts: ending.attempts, error: ending.error });
+    run.inOutage = ending.status === 'queued' && ending.inOutage;
+    if ('dueAt' in ending && ending.turnSoFar) run.turnSoFar = copy(ending.turnSoFar);
     if ('dueAt' in ending) dueAt.set(run, ending.dueAt);
     else run.finishedAt = ending.now;
     if (ending.status !== 'queued') admit(run.lane, places);
     if (ending.status === 'waiting' && ending.approvalIds.some((id) => approvals.get(id)?.decision)) enqueue(run);
     if (ending.status === 'done') {
       run.skipped = ending.skipped;
+      run.turnSoFar = undefined;
       run.journal.clear();
     }
     if (given.timeline) run.timeline = copy(given.timeline);
     if (run.finishedAt !== undefined) tally(run);
-    if (!('turn' in ending && ending.turn)) return;
-    const { conversation, keep } = ending.turn;
-    turns.set(conversation, [...(turns.get(conversation) ?? []), copy(ending.turn)].slice(-keep));
+    if (!('dueAt' in ending)) storeTurns(ending);
+  }
+
+  function storeTurns({ turn, rewrite }: { turn?: NewTurn; rewrite?: Rewrite }): void {
+    if (rewrite) turns.set(rewrite.conversation, rewritten(turns.get(rewrite.conversation) ?? [], rewrite));
+    if (!turn) return;
+    const { conversation, data, sender, keep } = turn;
+    turns.set(conversation, [...(turns.get(conversation) ?? []), toTurnRow(JSON.stringify(data), sender)].slice(-keep));
   }
 
   function setValue(id: string, value: StoredValue | undefined): void {
@@ -263,7 +279,7 @@ export function createMemoryStore(): Store {
       return true;
     },
 
-    turns: async (conversation) => copy((turns.get(conversation) ?? []).map(({ data }) => data)),
+    turns: async (conversation) => (turns.get(conversation) ?? []).map(({ data }) => JSON.parse(data) as Json),
     erase: async (conversation) => void turns.delete(conversation),
     async erasePerson(erasure) {
       const own = [...runs.values()].filter(({ request }) => isOwnRun(erasure, request));
@@ -277,19 +293,16 @@ export function createMemoryStore(): Store {
         value && (JSON.parse(without(erasure, JSON.stringify(value), adapter)) as T);
       for (const run of runs.values()) {
         run.timeline = strip(run.timeline);
+        run.turnSoFar = strip(run.turnSoFar, run.request.input.adapter);
         for (const [key, value] of run.journal) run.journal.set(key, strip(value, run.request.input.adapter));
         for (const approval of run.approvals) approval.decision &&= strip(approval.decision);
       }
       let turnCount = 0;
       for (const [conversation, all] of turns) {
-        const rest = all.filter(
-          ({ sender }) => sender?.adapter !== erasure.adapter || sender.authorId !== erasure.authorId,
-        );
+        const rest = all.filter((turn) => !isOwnTurn(erasure, turn));
+        for (const turn of rest) turn.data = without(erasure, turn.data, turn.adapter);
         turnCount += all.length - rest.length;
-        turns.set(
-          conversation,
-          rest.map((turn) => strip(turn, turn.sender?.adapter)),
-        );
+        turns.set(conversation, rest);
       }
       for (const [id, { json, subject, expiresAt }] of values) {
         if (subject !== undefined && isOwnValue(erasure, json, subject, expiresAt !== undefined)) values.delete(id);

@@ -15,12 +15,13 @@ export interface RunRow {
   error: string | null;
   skipped: string | null;
   timeline: string | null;
+  turn_so_far: string | null;
   created_at: number;
   finished_at: number | null;
 }
 
 /** What a claim is made from. */
-export type ClaimRow = Omit<RunRow, 'error' | 'skipped' | 'finished_at'>;
+export type ClaimRow = Omit<RunRow, 'error' | 'skipped' | 'finished_at' | 'turn_so_far'>;
 export type JournalRow = { key: string; value: string };
 export type ApprovalRow = { id: string; run_id: string; expires_at: number; data: string; decision: string | null };
 export type ValueRow = { json: string; expires_at: number | null };
@@ -77,9 +78,21 @@ export function toClaim(row: ClaimRow, rows: JournalRow[]): Omit<Claim, 'settle'
   };
 }
 
-/** What the `claims` column is after an ending. */
-export function claimsAfter(ending: Ending): number {
-  return ending.status === 'queued' ? (ending.interruptions ?? 0) : 0;
+/** The columns that an ending sets. A `timeline` or `turn_so_far` of null leaves the stored one. */
+export function toEndingRow(ending: Ending) {
+  const isQueued = ending.status === 'queued';
+  return {
+    status: ending.status,
+    attempts: ending.attempts,
+    claims: isQueued ? (ending.interruptions ?? 0) : 0,
+    in_outage: Number(isQueued && ending.inOutage === true),
+    error: toJsonText(ending.error),
+    skipped: toJsonText(ending.status === 'done' ? ending.skipped : undefined),
+    timeline: toJsonText(ending.timeline),
+    turn_so_far: toJsonText('dueAt' in ending ? ending.turnSoFar : undefined),
+    due_at: 'dueAt' in ending ? ending.dueAt : null,
+    finished_at: 'dueAt' in ending ? null : ending.now,
+  };
 }
 
 export function toApprovalRecord({ id, run_id, expires_at, data, decision }: ApprovalRow): ApprovalRecord {

@@ -69,7 +69,13 @@ export type Erased = { runIds: string[]; turns: number; files: number };
 /** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
 export type NewTurn = { conversation: string; data: Json; keep: number; sender?: Person };
 
-/** How an attempt ended. A queued run keeps its lane until `dueAt`; a waiting one gives it up. */
+/** A conversation's new turns, as JSON texts. Those that are not among `loaded` were made by a step. */
+export type Rewrite = { conversation: string; loaded: string[]; turns: string[]; sender: Person };
+
+/**
+ * How an attempt ended. A `rewrite` is made before the `turn` is added. A `turnSoFar` is added if the run is cancelled.
+ * A queued run keeps its lane until `dueAt`; a waiting one gives it up.
+ */
 export type Ending = {
   now: number;
   attempts: number;
@@ -78,11 +84,11 @@ export type Ending = {
   cause?: unknown;
   timeline?: Json;
 } & (
-  | { status: 'done'; turn?: NewTurn; skipped?: string }
-  | { status: 'failed'; turn?: NewTurn }
+  | { status: 'done'; turn?: NewTurn; rewrite?: Rewrite; skipped?: string }
+  | { status: 'failed'; turn?: NewTurn; rewrite?: Rewrite }
   // With `interruptions` the run is given back as it was claimed, and keeps that count.
-  | { status: 'queued'; dueAt: number; interruptions?: number }
-  | { status: 'waiting'; dueAt: number; approvalIds: string[] }
+  | { status: 'queued'; dueAt: number; turnSoFar?: NewTurn; inOutage?: boolean; interruptions?: number }
+  | { status: 'waiting'; dueAt: number; turnSoFar?: NewTurn; approvalIds: string[] }
 );
 
 /** A run that this process is to execute. */
@@ -96,7 +102,7 @@ export interface Claim {
   attempts: number;
   /** How many claims in a row were never settled, because their process died. */
   interruptions: number;
-  /** What earlier attempts recorded. */
+  /** What earlier attempts recorded. Only the engine knows what its keys mean. */
   journal: Map<string, Json>;
   /** Set if some of the journal could not be read. */
   damaged?: boolean;

@@ -4,7 +4,6 @@ import { ChatError } from '../../core/errors.js';
 import { readFailure, statusOf } from '../../core/failure.js';
 import type { Quote } from '../../core/messages.js';
 import { checkOptions } from '../../core/options.js';
-import type { ConversationMessage } from '../../core/run.js';
 import type { ExecutionContext, ExecutionMiddleware } from '../../pipeline/execution-context.js';
 import { excerpt } from '../../text/excerpt.js';
 
@@ -65,12 +64,8 @@ function mayPass(error: unknown, now: number): boolean {
 
 function give(ctx: ExecutionContext, { foreign, ...earlier }: Earlier): void {
   // As JSON, so that no text can pose as another speaker.
-  const message: ConversationMessage = { role: 'user', content: JSON.stringify({ ...earlier, note: NOTE }) };
-  ctx.history = [...ctx.history, message];
+  const material = { ...earlier, note: NOTE };
+  ctx.history = [...ctx.history, { role: 'user', content: JSON.stringify(material) }];
+  ctx.memory?.quote(material);
   if (foreign) ctx.addTaint('thread');
-
-  // Whichever step saves the turn, and wherever it stands, the thread goes with it.
-  const { memory } = ctx;
-  const save = memory?.save.bind(memory);
-  if (memory) memory.save = (turn) => save?.({ ...turn, messages: [message, ...turn.messages] });
 }

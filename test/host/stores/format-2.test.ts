@@ -130,14 +130,14 @@ savedFormat(2).describeEachCopy((newCopy) => {
     const rowsWith = async (words: RegExp) => {
       const count = async (table: string) =>
         (await rows(table)).filter((row) => words.test(JSON.stringify(row))).length;
-      return { turns: await count('turns'), journal: await count('journal') };
+      return { turns: await count('turns'), journal: await count('journal'), runs: await count('runs') };
     };
-    // The journal has the thread as it was fetched, and again in the turn so far.
-    const everywhere = { turns: 1, journal: 2 };
+    // The waiting run has the thread in its journal, and again in its turn so far.
+    const everywhere = { turns: 1, journal: 1, runs: 1 };
     expect(await rowsWith(/lamp/)).toEqual(everywhere);
 
     await engine.erase({ adapter: 'test', authorId: 'id-Bo' });
-    expect(await rowsWith(/lamp|id-Bo/)).toEqual({ turns: 0, journal: 0 });
+    expect(await rowsWith(/lamp|id-Bo/)).toEqual({ turns: 0, journal: 0, runs: 0 });
     expect(await rowsWith(/Mine works/)).toEqual(everywhere);
     await say('shop:1', 'find 3');
     expect(heard()).toMatchObject([{ earlierMessages: [CY] }, fromAda('find 1'), fromAda('find 3')]);

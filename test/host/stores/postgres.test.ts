@@ -66,7 +66,7 @@ describePostgres('Postgres', (newSchema) => {
   });
 
   it.each([
-    ['a newer version', 'version 99 is newer than 2', 'chatlane_version AS SELECT 99 AS version'],
+    ['a newer version', 'version 99 is newer than 3', 'chatlane_version AS SELECT 99 AS version'],
     ["another program's", "another program's tables", 'orders (id int)'],
   ])('refuses a schema that is %s by name, and leaves it alone', async (_, reason, table) => {
     const options = newSchema();

@@ -52,7 +52,7 @@ it.each<[string, string, (path: string) => unknown]>([
   ["another program's", "another program's database", (path) => new Database(path).exec('CREATE TABLE t (x)').close()],
   [
     'a newer version',
-    'version 99 is newer than 2. Upgrade chatlane',
+    'version 99 is newer than 3. Upgrade chatlane',
     (path) => usedFile(path).then(() => new Database(path).exec('PRAGMA user_version = 99').close()),
   ],
   [

@@ -21,7 +21,7 @@ const LAST_DATE = 8.64e15;
 
 /** What happened in an attempt. It has a `ctx` if the steps ran, and a failure has a `dueAt` if it is to be retried. */
 type Outcome = { ctx?: AttemptContext; failure?: Failure; givenBack?: true };
-type Failure = { cause: unknown; dueAt?: number };
+type Failure = { cause: unknown } | { cause: unknown; dueAt: number; inOutage: boolean };
 
 /** Makes one attempt at a run, and says how it ended. It never rejects. */
 export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard): Promise<Ending> {
@@ -42,20 +42,29 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const now = attempt.runtime.clock.now();
   const counted = { now, attempts: number, timeline: attempt.timeline.toJson() };
   const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
-  const turn = ctx?.memory?.turn;
+  const memory = { turn: ctx?.memory?.turn, rewrite: ctx?.memory?.rewrite };
+  // A run that gets cancelled is remembered only if the agent had said or done anything.
+  const turnSoFar = ctx && mend(ctx.answer).length > 0 ? memory.turn : undefined;
 
-  if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turn: turnSoFar(ctx) } : uncounted);
+  if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
   if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };
   if (failure) {
-    const { cause, dueAt } = failure;
+    const { cause, ...retry } = failure;
     const failed = { ...counted, cause, error: describeError(cause) };
-    return dueAt === undefined ? { ...failed, status: 'failed', turn } : { ...failed, status: 'queued', dueAt };
+    return 'dueAt' in retry
+      ? { ...failed, ...retry, status: 'queued', turnSoFar }
+      : { ...failed, ...memory, status: 'failed' };
   }
   if (attempt.halted === 'waiting') {
     const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
-    return { ...uncounted, status: 'waiting', dueAt, approvalIds: waitingFor.map(({ id }) => id) };
+    return { ...uncounted, status: 'waiting', dueAt, turnSoFar, approvalIds: waitingFor.map(({ id }) => id) };
   }
-  return { ...counted, status: 'done', turn, skipped: ctx?.skipped === undefined ? undefined : String(ctx.skipped) };
+  return {
+    ...counted,
+    ...memory,
+    status: 'done',
+    skipped: ctx?.skipped === undefined ? undefined : String(ctx.skipped),
+  };
 }
 
 /** With a `forcedError` the agent is not run: that error passes through the steps instead. */
@@ -68,18 +77,15 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
     actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), started)),
   );
 
-  let failure: Failure | undefined;
   try {
     await attempt.run(
       () => pass.run(runtime.steps),
       (reason) => pass.cut(reason),
     );
   } catch (cause) {
-    if (!attempt.halted) failure = await recordFailure(attempt, cause);
+    if (!attempt.halted) return { ctx, failure: await recordFailure(attempt, cause) };
   }
-  const turn = (failure ? failure.dueAt !== undefined : attempt.halted === 'waiting') && turnSoFar(ctx);
-  if (turn) await attempt.journal.turnSoFar().write(turn);
-  return { ctx, failure };
+  return { ctx };
 }
 
 async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Promise<void> {
@@ -111,12 +117,7 @@ async function recordFailure(attempt: Attempt, cause: unknown): Promise<Failure>
     attempt.report('took longer than runTimeoutMs, and will be tried again', cause);
     await timeoutReported.write(true);
   }
-  return { cause, dueAt };
-}
-
-/** What is remembered of a run that is cancelled: its turn, if the agent had said or done anything. */
-function turnSoFar({ answer, memory }: AttemptContext) {
-  return mend(answer).length > 0 ? memory?.turn : undefined;
+  return { cause, dueAt, inOutage: verdict.tries.outage !== undefined };
 }
 
 function describeError(cause: unknown): string {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
 import type { Extras, Prose, Receipt, ShownPart } from '../../../core/outgoing.js';
-import { TURN_SO_FAR } from '../../stores/cancelling.js';
-import type { Claim, NewTurn, Store } from '../../stores/store.js';
+import type { Claim, Store } from '../../stores/store.js';
 
 // Every key in this file is stored, so no recipe may change.
 
@@ -145,10 +144,6 @@ export class Journal {
 
   tries(): Entry<Tries> {
     return this.#entry('tries');
-  }
-
-  turnSoFar(): Entry<NewTurn> {
-    return this.#entry(TURN_SO_FAR);
   }
 
   timeoutReported(): Entry<true> {

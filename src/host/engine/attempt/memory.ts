@@ -1,38 +1,69 @@
 import type { ConversationTarget } from '../../../core/host.js';
-import type { Turn } from '../../../core/run.js';
+import type { Json } from '../../../core/messages.js';
+import { type Turn, withQuoted } from '../../../core/run.js';
 import type { ConversationMemory } from '../../../pipeline/execution-context.js';
 import { senderOf } from '../../stores/erasing.js';
-import type { Person } from '../../stores/store.js';
+import type { NewTurn, Rewrite } from '../../stores/store.js';
 import { conversationIdOf } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
 
-type StoredTurn = Turn & { run?: string };
+/** `quoted` stays JSON in the store, so that erasure can take a person's quotes out of it. */
+type StoredTurn = Turn & { run?: string; quoted?: Json[] };
 
-/** A conversation in the store, as one attempt uses it. */
+/** One attempt's view of a conversation. What it changes is stored with the run's ending. */
 export class StoredMemory implements ConversationMemory {
   readonly maxMessages: number;
-  /** What the attempt's ending is to store. */
-  turn: { conversation: string; data: Turn; keep: number; sender: Person } | undefined;
+  rewrite: Rewrite | undefined;
   readonly #attempt: Attempt;
-  readonly #id: string;
+  readonly #owner: Pick<Rewrite, 'conversation' | 'sender'>;
+  // Turns are kept as JSON texts. So a step's later edits do not reach them, and what is no JSON fails in that step.
+  readonly #loaded = new Set<string>();
+  readonly #quoted: string[] = [];
+  #saved: string | undefined;
 
   constructor(attempt: Attempt, conversation: ConversationTarget) {
+    const { request } = attempt.claim;
     this.maxMessages = attempt.runtime.maxMessages;
     this.#attempt = attempt;
-    this.#id = conversationIdOf(attempt.claim.request.agent, conversation);
+    this.#owner = { conversation: conversationIdOf(request.agent, conversation), sender: senderOf(request) };
+  }
+
+  get turn(): NewTurn | undefined {
+    if (this.#saved === undefined) return undefined;
+    const quoted = this.#quoted.length > 0 && { quoted: this.#quoted.map((json) => JSON.parse(json)) };
+    const data = { ...JSON.parse(this.#saved), ...quoted, run: this.#attempt.claim.id };
+    return { ...this.#owner, data, keep: this.maxMessages };
   }
 
   async load(): Promise<Turn[]> {
+    if (this.rewrite) return this.rewrite.turns.map((json) => toTurn(JSON.parse(json)));
     const { runtime, claim } = this.#attempt;
-    const stored = (await runtime.store.turns(this.#id)) as StoredTurn[];
+    const stored = (await runtime.store.turns(this.#owner.conversation)) as StoredTurn[];
     // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
     const latest = new Map(stored.map((turn) => [turn.run, turn]));
-    return stored.filter((turn) => !turn.run || (turn.run !== claim.id && latest.get(turn.run) === turn));
+    const turns = stored.filter((turn) => !turn.run || (turn.run !== claim.id && latest.get(turn.run) === turn));
+    for (const turn of turns) this.#loaded.add(JSON.stringify(turn));
+    return turns.map(toTurn);
   }
 
   save(turn: Turn): void {
-    // Here, since a value that is no JSON would fail the commit that other runs share.
-    const data = JSON.parse(JSON.stringify({ ...turn, run: this.#attempt.claim.id })) as StoredTurn;
-    this.turn = { conversation: this.#id, data, keep: this.maxMessages, sender: senderOf(this.#attempt.claim.request) };
+    this.#saved = JSON.stringify(turn);
   }
+
+  quote(material: Json): void {
+    this.#quoted.push(JSON.stringify(material));
+  }
+
+  replace(turns: readonly Turn[]): void {
+    const loaded = [...this.#loaded];
+    const storedAs = new Map(loaded.map((json) => [JSON.stringify(toTurn(JSON.parse(json))), json]));
+    const texts = turns.map(
+      (turn) => storedAs.get(JSON.stringify(turn)) ?? JSON.stringify({ ...turn, run: undefined }),
+    );
+    this.rewrite = { ...this.#owner, loaded, turns: texts };
+  }
+}
+
+function toTurn({ quoted = [], ...turn }: StoredTurn): Turn {
+  return withQuoted(turn, quoted);
 }

@@ -54,7 +54,7 @@ export async function connect(
   });
 
   try {
-    await database.transaction(({ query }) => migrate(query, schema, guest));
+    await database.transaction((tx) => migrate(tx, schema, guest));
     await boss.start();
   } catch (cause) {
     await Promise.allSettled([boss.stop(), pool.end()]);

@@ -1,7 +1,9 @@
 import { lookupKeys } from '../lookup.js';
 import { fromJsonText } from '../rows.js';
+import { FORMAT_3, moveThreadCopies } from '../sql/format-3.js';
+import { runAsync } from '../sql/statements.js';
 import { OLDER_RELEASE } from '../store.js';
-import type { Query } from './database.js';
+import type { Executor, Query } from './database.js';
 
 /**
  * The `chatlane_version` table counts how many of these a schema has had. Add to the end; never edit a released one.
@@ -123,6 +125,7 @@ const MIGRATIONS = [
 
   ALTER TABLE $schema.turns ADD COLUMN adapter text, ADD COLUMN author_key bigint;
   `,
+  FORMAT_3,
 ];
 
 /** Says whose the old turns are, for erasure. The runs that can tell will soon be pruned. */
@@ -157,7 +160,8 @@ async function fillLookupKeys(query: Query): Promise<void> {
 }
 
 /** Brings a schema up to date. Call it in a transaction, so that one which is refused stays untouched. */
-export async function migrate(query: Query, schema: string, guest: boolean): Promise<void> {
+export async function migrate(tx: Executor, schema: string, guest: boolean): Promise<void> {
+  const { query } = tx;
   await query('SELECT pg_advisory_xact_lock(hashtext($1))', [`chatlane:${schema}`]);
   const tables = await query<{ tablename: string }>('SELECT tablename FROM pg_tables WHERE schemaname = $1', [schema]);
   if (tables.length === 0) {
@@ -178,5 +182,6 @@ export async function migrate(query: Query, schema: string, guest: boolean): Pro
     await fillLookupKeys(query);
     await query(ATTRIBUTE_TURNS);
   }
+  if (version === 2) await runAsync(tx, moveThreadCopies());
   await query('UPDATE $schema.chatlane_version SET version = $1', [MIGRATIONS.length]);
 }

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { Job, PgBoss } from 'pg-boss';
 import { systemClock, within } from '../../../core/clock.js';
 import { batched } from '../batch.js';
-import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
+import { asCancelled } from '../cancelling.js';
 import { lookupKeys } from '../lookup.js';
-import { claimsAfter, fromJsonText, type JournalRow, type RunRow, toClaim, toJsonText } from '../rows.js';
+import { fromJsonText, type JournalRow, type RunRow, toClaim, toEndingRow, toJsonText } from '../rows.js';
 import type { QueueTransaction } from '../sql/database.js';
 import { runAsync } from '../sql/statements.js';
-import { addTurn } from '../sql/turns.js';
+import { storeTurns, TURNS_LOCK } from '../sql/turns.js';
 import type { Claim, Ending, NewRun, StoreHooks } from '../store.js';
 import type { Contact } from './contact.js';
 import type { Database, Executor } from './database.js';
@@ -177,19 +177,19 @@ export class Queue {
     const rows = await tx.query<RunRow & { job_id: string | null }>(
       `UPDATE $schema.runs SET cancelled = true WHERE id IN (
          SELECT id FROM $schema.runs WHERE id = ANY($1) AND finished_at IS NULL ORDER BY id FOR UPDATE
-       ) RETURNING id, agent, status, attempts, job_id`,
+       ) RETURNING id, agent, status, attempts, job_id, turn_so_far`,
       [ids],
     );
-    for (const { id, agent, attempts, job_id } of rows.filter(({ status }) => status !== 'running')) {
-      const { turn } = asCancelled({ now, attempts }, await turnSoFar(tx, id));
+    for (const { id, agent, attempts, job_id, turn_so_far } of rows.filter(({ status }) => status !== 'running')) {
       await tx.query(
         `WITH forgotten AS (DELETE FROM $schema.journal WHERE run_id = $1)
-         UPDATE $schema.runs SET status = 'done', skipped = $2, error = NULL, job_id = NULL, due_at = NULL, finished_at = $3
+         UPDATE $schema.runs SET status = 'done', skipped = $2, error = NULL, job_id = NULL, due_at = NULL, finished_at = $3,
+           turn_so_far = NULL
          WHERE id = $1`,
         [id, toJsonText('cancelled'), now],
       );
       if (job_id) await this.#boss.deleteJob(agent, job_id, { db: tx.db });
-      if (turn) await runAsync(tx, addTurn(turn));
+      await runAsync(tx, storeTurns(asCancelled({ now, attempts }, fromJsonText(turn_so_far))));
     }
     return rows.map(({ id }) => id);
   }
@@ -223,6 +223,7 @@ export class Queue {
 
   #settleAll(given: Settlement[]): Promise<boolean[]> {
     return this.#database.transaction(async (tx) => {
+      if (given.some(({ ending }) => 'rewrite' in ending && ending.rewrite)) await tx.lock(TURNS_LOCK);
       const settlements = await heedCancelled(tx, given);
       const ours = await writeEndings(tx, settlements);
       const settled = settlements.filter((_, index) => ours[index]);
@@ -246,28 +247,21 @@ export class Queue {
     } else if (ending.status === 'waiting') {
       const sql = 'SELECT 1 FROM $schema.approvals WHERE id = ANY($1) AND decision IS NOT NULL';
       if ((await query(sql, [ending.approvalIds])).length > 0) await this.#requeue(tx, job.data.runId, 'waiting');
-    } else if ('turn' in ending && ending.turn) {
-      await runAsync(tx, addTurn(ending.turn));
+    } else {
+      await runAsync(tx, storeTurns(ending));
     }
   }
 }
 
-async function turnSoFar({ query }: Executor, id: string): Promise<unknown> {
-  const sql = 'SELECT value FROM $schema.journal WHERE run_id = $1 AND key = $2';
-  const [row] = await query<JournalRow>(sql, [id, toJsonText(TURN_SO_FAR)]);
-  return fromJsonText(row?.value ?? null);
-}
-
 /** Replaces the endings of cancelled runs, and locks the others against being cancelled meanwhile. */
 async function heedCancelled(tx: Executor, settlements: Settlement[]): Promise<Settlement[]> {
-  const sql = 'SELECT id, cancelled FROM $schema.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE';
+  const sql = 'SELECT id, cancelled, turn_so_far FROM $schema.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE';
   const rows = await tx.query<RunRow>(sql, [settlements.map(({ job }) => job.data.runId)]);
-  const soFar = new Map<string, unknown>();
-  for (const { id, cancelled } of rows) if (cancelled) soFar.set(id, await turnSoFar(tx, id));
-  return settlements.map(({ job, ending }) => ({
-    job,
-    ending: soFar.has(job.data.runId) ? asCancelled(ending, soFar.get(job.data.runId)) : ending,
-  }));
+  const cancelled = rows.filter((row) => row.cancelled);
+  return settlements.map(({ job, ending }) => {
+    const row = cancelled.find(({ id }) => id === job.data.runId);
+    return { job, ending: row ? asCancelled(ending, fromJsonText(row.turn_so_far)) : ending };
+  });
 }
 
 /** Writes each ending whose lease still holds, and says which those were. */
@@ -277,22 +271,17 @@ async function writeEndings({ query }: Executor, settlements: Settlement[]): Pro
     id: job.data.runId,
     job_id: job.id,
     lease: job.retryCount,
-    status: ending.status,
-    attempts: ending.attempts,
-    claims: claimsAfter(ending),
-    timeline: toJsonText(ending.timeline),
-    error: toJsonText(ending.error),
-    skipped: toJsonText(ending.status === 'done' ? ending.skipped : undefined),
-    ...('dueAt' in ending ? { due_at: ending.dueAt } : { finished_at: ending.now }),
+    ...toEndingRow(ending),
   }));
   const rows = await query<{ index: number }>(
     `WITH ended AS (
        UPDATE $schema.runs SET status = e.status, attempts = e.attempts, claims = e.claims, error = e.error,
          skipped = e.skipped, timeline = coalesce(e.timeline, runs.timeline), due_at = e.due_at, finished_at = e.finished_at,
-         job_id = CASE e.status WHEN 'queued' THEN e.job_id END
+         in_outage = e.in_outage, job_id = CASE e.status WHEN 'queued' THEN e.job_id END,
+         turn_so_far = CASE WHEN e.status <> 'done' THEN coalesce(e.turn_so_far, runs.turn_so_far) END
        FROM json_to_recordset($1) AS e (
          index int, id text, job_id uuid, lease int, status text, attempts int, claims int, error text, skipped text,
-         timeline text, due_at float8, finished_at float8
+         timeline text, turn_so_far text, in_outage int, due_at float8, finished_at float8
        )
        WHERE runs.id = ANY($2) AND runs.id = e.id
          AND runs.job_id = e.job_id AND runs.lease = e.lease AND runs.status = 'running'

@@ -1,21 +1,24 @@
-import { isOwnRun, isOwnValue, speakerOf, subjectOf, without } from '../erasing.js';
+import { isOwnRun, isOwnValue, subjectOf, without } from '../erasing.js';
 import { lookupKey } from '../lookup.js';
 import { type RunRow, requestOf, type ValueRow } from '../rows.js';
 import type { Erased, Erasure } from '../store.js';
+import { isOwnTurn, speakerOf, type TurnRow } from '../turns.js';
 import type { ErasedRow, QueueTransaction } from './database.js';
 import { query, type Statements } from './statements.js';
+import { TURNS_LOCK } from './turns.js';
 
 type Key = number | string | null;
-type TurnRow = { seq: Key; conversation: string; data: string; adapter: string | null; author_key: Key };
+type StoredTurn = TurnRow & { seq: Key; conversation: string };
 
-const HAS = "LIKE $2 ESCAPE '!'";
-
+const like = (value: number) => `LIKE $${value} ESCAPE '!'`;
 const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
 const containing = (text: string) => `%${text.replace(/[!%_]/g, '!$&')}%`;
+const mentionOf = ({ authorId }: Erasure) => `"id":"${inJson(authorId)}"`;
 
 /** Erases a person. It scans the tables, so that storing a message has no more indexes to keep up. */
 export function* erasePerson(erasure: Erasure): Statements<Erased, QueueTransaction> {
-  // First, since an ending that is being written may add a turn.
+  yield (tx) => tx.lock(TURNS_LOCK);
+  // The runs go before the turns, since an ending that is being written may add a turn.
   const { rows, files } = yield* eraseRuns(erasure);
   const direct = rows.filter((row) => requestOf(row).input?.event === 'direct').map(({ lane }) => lane);
   const turns = yield* eraseTurns(erasure, [...erasure.conversations, ...direct]);
@@ -25,13 +28,13 @@ export function* erasePerson(erasure: Erasure): Statements<Erased, QueueTransact
 }
 
 function* eraseRuns(erasure: Erasure): Statements<{ rows: ErasedRow[]; files: number }, QueueTransaction> {
-  const id = inJson(erasure.authorId);
   const found = yield* query<ErasedRow>(
-    `SELECT * FROM $schema.runs WHERE author_key = $1 OR request ${HAS} OR timeline ${HAS} OR request LIKE $3 ESCAPE '!'
+    `SELECT * FROM $schema.runs
+     WHERE author_key = $1 OR request ${like(2)} OR timeline ${like(2)} OR turn_so_far ${like(2)} OR request ${like(3)}
      ORDER BY id FOR UPDATE`,
     lookupKey(erasure.authorId),
-    containing(`"id":"${id}"`),
-    containing(`"audience":"direct:${id}"`),
+    containing(mentionOf(erasure)),
+    containing(`"audience":"direct:${inJson(erasure.authorId)}"`),
   );
   const rows: ErasedRow[] = [];
   const refs = new Set<string>();
@@ -43,9 +46,10 @@ function* eraseRuns(erasure: Erasure): Statements<{ rows: ErasedRow[]; files: nu
       // Its journal, approvals and files go with it.
       yield* query('DELETE FROM $schema.runs WHERE id = $1', row.id);
       yield (tx) => tx.leaveTombstone(row, row.finished_at ?? erasure.now);
-    } else if (row.timeline) {
-      const rest = without(erasure, row.timeline, requestOf(row).input?.adapter);
-      if (rest !== row.timeline) yield* query('UPDATE $schema.runs SET timeline = $2 WHERE id = $1', row.id, rest);
+    } else {
+      const strip = (json: string | null) => json && without(erasure, json, requestOf(row).input?.adapter);
+      const sql = 'UPDATE $schema.runs SET timeline = $2, turn_so_far = $3 WHERE id = $1';
+      yield* query(sql, row.id, strip(row.timeline), strip(row.turn_so_far));
     }
   }
   return { rows, files: refs.size };
@@ -54,19 +58,23 @@ function* eraseRuns(erasure: Erasure): Statements<{ rows: ErasedRow[]; files: nu
 function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
   const { adapter, authorId } = erasure;
   const key = lookupKey(authorId);
-  const remove = ({ conversation, seq }: TurnRow) =>
+  const remove = ({ conversation, seq }: StoredTurn) =>
     query('DELETE FROM $schema.turns WHERE conversation = $1 AND seq = $2', conversation, seq);
-  const found = yield* query<TurnRow>(
-    `SELECT * FROM $schema.turns WHERE (author_key = $1 OR data ${HAS}) AND coalesce(adapter, $3) = $3`,
+  // By their id as a quote's author, by the same inside a message's text, and by their key among a turn's owners.
+  const found = yield* query<StoredTurn>(
+    `SELECT * FROM $schema.turns
+     WHERE (author_key = $1 OR data ${like(2)} OR data ${like(3)} OR data ${like(4)}) AND coalesce(adapter, $5) = $5`,
     key,
-    containing(inJson(`"id":"${inJson(authorId)}"`)),
+    containing(mentionOf(erasure)),
+    containing(inJson(mentionOf(erasure))),
+    containing(`${key}`),
     adapter,
   );
   const theirs = new Set(direct);
   let erased = 0;
   for (const turn of found) {
-    const { conversation, seq, data, author_key } = turn;
-    if (author_key === null ? speakerOf(data) === authorId : Number(author_key) === key) {
+    const { conversation, seq, data } = turn;
+    if (isOwnTurn(erasure, turn)) {
       yield* remove(turn);
       theirs.add(conversation);
       erased++;
@@ -78,7 +86,7 @@ function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
   // A turn of format 1 that names no speaker is from a direct chat, so it is of whoever that conversation is with.
   for (const conversation of theirs) {
     const sql = 'SELECT * FROM $schema.turns WHERE conversation = $1 AND author_key IS NULL';
-    for (const turn of yield* query<TurnRow>(sql, conversation)) {
+    for (const turn of yield* query<StoredTurn>(sql, conversation)) {
       if (speakerOf(turn.data) !== undefined) continue;
       yield* remove(turn);
       erased++;
@@ -89,12 +97,10 @@ function* eraseTurns(erasure: Erasure, direct: string[]): Statements<number> {
 
 /** In other people's journals and approvals. */
 function* eraseMentions(erasure: Erasure): Statements<void> {
-  const mention = `"id":"${inJson(erasure.authorId)}"`;
+  const mention = containing(mentionOf(erasure));
   const entries = yield* query<RunRow & { key: string; value: string }>(
-    `SELECT id, agent, request, key, value FROM $schema.journal JOIN $schema.runs ON id = run_id
-     WHERE value LIKE $1 ESCAPE '!' OR value ${HAS}`,
-    containing(mention),
-    containing(inJson(mention)),
+    `SELECT id, agent, request, key, value FROM $schema.journal JOIN $schema.runs ON id = run_id WHERE value ${like(1)}`,
+    mention,
   );
   for (const entry of entries) {
     const { id, key, value } = entry;
@@ -102,15 +108,15 @@ function* eraseMentions(erasure: Erasure): Statements<void> {
     yield* query(sql, id, key, value, without(erasure, value, requestOf(entry).input?.adapter));
   }
 
-  const sql = "SELECT id, decision FROM $schema.approvals WHERE decision LIKE $1 ESCAPE '!'";
-  for (const { id, decision } of yield* query<{ id: string; decision: string }>(sql, containing(mention))) {
+  const sql = `SELECT id, decision FROM $schema.approvals WHERE decision ${like(1)}`;
+  for (const { id, decision } of yield* query<{ id: string; decision: string }>(sql, mention)) {
     yield* query('UPDATE $schema.approvals SET decision = $2 WHERE id = $1', id, without(erasure, decision, undefined));
   }
 }
 
 function* eraseValues(erasure: Erasure): Statements<void> {
   const found = yield* query<ValueRow & { id: string; subject: Key }>(
-    `SELECT * FROM $schema.keyed_values WHERE subject = $1 OR (subject IS NOT NULL AND json ${HAS})`,
+    `SELECT * FROM $schema.keyed_values WHERE subject = $1 OR (subject IS NOT NULL AND json ${like(2)})`,
     subjectOf(erasure.authorId),
     containing(inJson(erasure.authorId)),
   );

@@ -64,12 +64,11 @@ export function createSqlReports(read: Read): Reports {
       return row && { ...toRunRecord(row), timeline: fromJsonText<Json>(row.timeline) };
     },
     async counts() {
-      const inOutage = `due_at IS NOT NULL AND EXISTS (
-        SELECT 1 FROM $schema.journal WHERE run_id = runs.id AND key = '"tries"' AND value LIKE '%"outage"%')`;
+      const heldUp = "status = 'queued' AND due_at IS NOT NULL AND in_outage = 1";
       const count = (where: string) => `CAST(count(*) FILTER (WHERE ${where}) AS integer)`;
       const [row] = await read<Counts & { oldestQueuedAt: number | null }>(
         `SELECT ${count("status = 'queued'")} AS queued, ${count("status = 'running'")} AS running,
-           ${count("status = 'waiting'")} AS waiting, ${count(`status = 'queued' AND ${inOutage}`)} AS "heldUp",
+           ${count("status = 'waiting'")} AS waiting, ${count(heldUp)} AS "heldUp",
            min(created_at) FILTER (WHERE status = 'queued') AS "oldestQueuedAt",
            (SELECT CAST(coalesce(sum(failed), 0) AS integer) FROM $schema.tallies WHERE hour = ${FAILED_NOW}) AS failed
          FROM $schema.runs INDEXED BY runs_unfinished WHERE finished_at IS NULL`,

@@ -15,6 +15,7 @@ import type { QueueTransaction, SqlDatabase } from './database.js';
 import { erasePerson } from './erasing.js';
 import { createSqlReports } from './reports.js';
 import { call, query, type Statements } from './statements.js';
+import { eraseConversation } from './turns.js';
 
 type OwnMethods = 'check' | 'open' | 'close' | 'add' | 'claim' | 'release' | 'laterRuns' | 'busy' | 'unfinished';
 
@@ -77,9 +78,7 @@ export function createSqlStore({ read, write, transaction }: SqlDatabase): Omit<
       const sql = 'SELECT data FROM $schema.turns WHERE conversation = $1 ORDER BY seq';
       return (await read<{ data: string }>(sql, [conversation])).map(({ data }) => fromJsonText<Json>(data));
     },
-    async erase(conversation) {
-      await write('DELETE FROM $schema.turns WHERE conversation = $1', [conversation]);
-    },
+    erase: (conversation) => transaction(eraseConversation(conversation)),
     erasePerson: (erasure) => transaction(erasePerson(erasure)),
 
     getValue: async (id) => toStoredValue(await read<ValueRow>(GET_VALUE, [id])),

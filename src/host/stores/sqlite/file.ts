@@ -4,8 +4,10 @@ import type Driver from 'better-sqlite3';
 import { toError } from '../../../core/errors.js';
 import { lookupKeys } from '../lookup.js';
 import { fromJsonText } from '../rows.js';
+import { moveThreadCopies } from '../sql/format-3.js';
+import { runSync } from '../sql/statements.js';
 import { OLDER_RELEASE } from '../store.js';
-import type { DatabaseFile } from './connection.js';
+import { Connection, type DatabaseFile } from './connection.js';
 import { keepEnginesOut, takeLock } from './lock.js';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.js';
 import { patiently } from './patience.js';
@@ -119,7 +121,9 @@ function checkForCorruption(db: Driver.Database): void {
 function takeOver(db: Driver.Database): void {
   db.function('lookup_key', (request: string, index: number) => lookupKeys(fromJsonText(request))[index]);
   db.transaction(() => {
-    for (const migration of MIGRATIONS.slice(inspect(db))) db.exec(migration);
+    const version = inspect(db);
+    for (const migration of MIGRATIONS.slice(version)) db.exec(migration);
+    if (version === 2) runSync(new Connection({ db, close() {} }, 0), moveThreadCopies());
     db.pragma(`application_id = ${APPLICATION_ID}`);
     db.pragma(`user_version = ${MIGRATIONS.length}`);
     db.exec(`UPDATE runs INDEXED BY runs_in_lane SET status = 'queued' WHERE ${RUNNING}`);

@@ -1,3 +1,5 @@
+import { FORMAT_3 } from '../sql/format-3.js';
+
 /** Marks a file as ours: "chln". */
 export const APPLICATION_ID = 0x63686c6e;
 
@@ -109,4 +111,5 @@ export const MIGRATIONS = [
     FROM runs WHERE json_valid(request) GROUP BY lane
   ) AS lanes WHERE conversation = lane;
   `,
+  FORMAT_3.replaceAll('$schema.', ''),
 ];

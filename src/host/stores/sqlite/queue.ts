@@ -1,9 +1,9 @@
-import { asCancelled, TURN_SO_FAR } from '../cancelling.js';
+import { asCancelled } from '../cancelling.js';
 import { lookupKeys } from '../lookup.js';
-import { type ClaimRow, claimsAfter, fromJsonText, type JournalRow, toClaim, toJsonText } from '../rows.js';
+import { type ClaimRow, fromJsonText, type JournalRow, type RunRow, toClaim, toEndingRow } from '../rows.js';
 import type { QueueTransaction } from '../sql/database.js';
 import { runSync } from '../sql/statements.js';
-import { addTurn } from '../sql/turns.js';
+import { storeTurns } from '../sql/turns.js';
 import type { Claim, Ending, NewRun } from '../store.js';
 import type { Connection } from './connection.js';
 
@@ -85,26 +85,15 @@ function cancel(db: Connection, id: string, now: number): boolean {
 
 /** Ends a run that still has the status of `row`. */
 function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given: Ending): boolean {
-  const cancelled = db.get<{ turn: string | null }>(
-    'SELECT (SELECT value FROM journal WHERE run_id = id AND key = ?) AS turn FROM runs WHERE seq = ? AND cancelled',
-    toJsonText(TURN_SO_FAR),
-    seq,
-  );
-  const ending = cancelled ? asCancelled(given, fromJsonText(cancelled.turn)) : given;
-  const { status, attempts, error } = ending;
-  const [dueAt, finishedAt] = 'dueAt' in ending ? [ending.dueAt, null] : [null, ending.now];
+  const cancelled = db.get<RunRow>('SELECT turn_so_far FROM runs WHERE seq = ? AND cancelled', seq);
+  const ending = cancelled ? asCancelled(given, fromJsonText(cancelled.turn_so_far)) : given;
+  const { status } = ending;
   const changed = db.run(
-    `UPDATE runs SET status = ?, attempts = ?, claims = ?, error = ?, skipped = ?, due_at = ?, finished_at = ?,
-       timeline = coalesce(?, timeline)
+    `UPDATE runs SET status = @status, attempts = @attempts, claims = @claims, in_outage = @in_outage, error = @error,
+       skipped = @skipped, due_at = @due_at, finished_at = @finished_at, timeline = coalesce(@timeline, timeline),
+       turn_so_far = iif(@status = 'done', NULL, coalesce(@turn_so_far, turn_so_far))
      WHERE seq = ? AND status = ?`,
-    status,
-    attempts,
-    claimsAfter(ending),
-    toJsonText(error),
-    toJsonText(status === 'done' ? ending.skipped : undefined),
-    dueAt,
-    finishedAt,
-    toJsonText(given.timeline),
+    toEndingRow(ending),
     seq,
     from,
   );
@@ -114,7 +103,7 @@ function settle(db: Connection, { seq, id, lane, status: from }: QueueRow, given
   const isDecided = (id: string) => db.get('SELECT 1 FROM approvals WHERE id = ? AND decision IS NOT NULL', id);
   if (status === 'waiting' && ending.approvalIds.some(isDecided)) requeue(db, id, 'waiting');
   if (status === 'done') db.run('DELETE FROM journal WHERE run_id = ?', id);
-  if ('turn' in ending && ending.turn) runSync(db, addTurn(ending.turn));
+  if (!('dueAt' in ending)) runSync(db, storeTurns(ending));
   return true;
 }
 

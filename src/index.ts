@@ -9,8 +9,6 @@ export type { Clock } from './core/clock.js';
 export {
   CHAT_BODY_LIMIT_BYTES,
   CHAT_CHANNEL_NAME,
-  CHAT_INTAKE_FAILED_ERROR_CODE,
-  CHAT_REQUEST_ERROR_CODE,
   CHAT_STOP_TIMEOUT_ERROR_CODE,
   CHAT_STOP_TIMEOUT_MS,
   CHAT_TEXT_MAX_CHARS,
@@ -19,7 +17,6 @@ export {
   DEFAULT_CHAT_EVENTS,
 } from './core/constants.js';
 export type { ChatErrorCode } from './core/errors.js';
-export { ChatError, InvalidAgentDefinitionError, ValidationError } from './core/errors.js';
 export type {
   CancelRequest,
   CancelResult,
@@ -31,7 +28,7 @@ export type {
   StoredFile,
   StoredRun,
 } from './core/host.js';
-export type { ChatEvent, ChatIncoming, ChatPayload, Interaction, Json, Quote, ThreadMessage } from './core/messages.js';
+export type { ChatEvent, Interaction, ThreadMessage } from './core/messages.js';
 export type {
   ApprovalOption,
   Button,
@@ -47,25 +44,20 @@ export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/p
 export type { ErrorHandler } from './core/report.js';
 export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext, Turn } from './core/run.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
-export type { Values } from './core/values.js';
 export { compose, when } from './pipeline/compose.js';
 export type {
   ConversationMemory,
-  ExecutionContext,
-  ExecutionMiddleware,
-  LaterRun,
   Usage,
 } from './pipeline/execution-context.js';
-export type { IntakeContext, IntakeMiddleware, IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
-export type { OutboundContext, OutboundMiddleware, OutboundState } from './pipeline/outbound-context.js';
-export { type Middleware, Stack } from './pipeline/stack.js';
+export type { IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
+export type { OutboundState } from './pipeline/outbound-context.js';
+export { Stack } from './pipeline/stack.js';
 export type { AdapterKind } from './platforms/index.js';
 export { loadMemory } from './steps/execution/load-memory.js';
 export { remember } from './steps/execution/remember.js';
 export { respond } from './steps/execution/respond.js';
 export type { MessagePredicate } from './steps/intake/allow-message.js';
 export { allowMessage } from './steps/intake/allow-message.js';
-export { checkText } from './steps/intake/check-text.js';
 export { decideApproval } from './steps/intake/decide-approval.js';
 export type { DispatchOptions } from './steps/intake/dispatch-with-retry.js';
 export { dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
@@ -91,3 +83,4 @@ export { online } from './steps/outbound/online.js';
 export { postWithTimeout } from './steps/outbound/post-with-timeout.js';
 export { prepare } from './steps/outbound/prepare.js';
 export { render } from './steps/outbound/render.js';
+export * from './steps/public.js';

@@ -5,10 +5,14 @@ import { expect, it } from 'vitest';
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** Types are gone at run time, so they are read from the source. */
-const typesIn = (source: string) =>
-  [...source.matchAll(/^export (?:interface|type) (\w+)|^export (type )?\{([^}]*)\}/gm)].flatMap(
-    ([, declared, allTypes, list]) => declared ?? list!.match(allTypes ? /\w+/g : /(?<=type )\w+/g) ?? [],
+function typesIn(file: string): string[] {
+  const exported = /^export (?:interface|type) (\w+)|^export (type )?\{([^}]*)\}|^export \* from '(.*)\.js'/gm;
+  return [...readFileSync(file, 'utf8').matchAll(exported)].flatMap(([, declared, allTypes, list, other]) =>
+    other
+      ? typesIn(resolve(file, '..', `${other}.ts`))
+      : (declared ?? list!.match(allTypes ? /\w+/g : /(?<=type )\w+/g) ?? []),
   );
+}
 
 // A name that was released stays: only ever add to this list.
 it('exports these names and no others', async () => {
@@ -16,7 +20,7 @@ it('exports these names and no others', async () => {
   for (const [subpath, { default: built }] of Object.entries<any>(exports).filter(([, target]) => target.default)) {
     const file = built.replace('./dist', 'src').replace(/js$/, 'ts');
     const values = Object.keys(await import(resolve(file)));
-    const types = typesIn(readFileSync(file, 'utf8')).map((name) => `type ${name}`);
+    const types = typesIn(file).map((name) => `type ${name}`);
     lines.push(`chatlane${subpath.slice(1)}`, ...[...values.sort(), ...types.sort()].map((name) => `  ${name}`));
   }
 

@@ -5,10 +5,10 @@ import type { ChannelHost } from '../core/host.js';
 import type { ChatPayload } from '../core/messages.js';
 import { createReporter } from '../core/report.js';
 import { type ChannelSubscription, type ChatSubscriptionOptions, subscribe } from '../core/subscriptions.js';
-import { composeIntake } from '../pipeline/compose-intake.js';
-import { composeOutbound } from '../pipeline/compose-outbound.js';
 import type { IntakeContext } from '../pipeline/intake-context.js';
+import { composeIntake } from '../pipeline/intake-rules.js';
 import type { OutboundContext } from '../pipeline/outbound-context.js';
+import { composeOutbound } from '../pipeline/outbound-rules.js';
 import { Stack } from '../pipeline/stack.js';
 import { allowMessage } from '../steps/intake/allow-message.js';
 import { checkText } from '../steps/intake/check-text.js';
@@ -24,7 +24,6 @@ import { render } from '../steps/outbound/render.js';
 import { AddressBook } from './address-book.js';
 import { createHandOver } from './inbound/hand-over.js';
 import { createIntake } from './inbound/intake.js';
-import { noteEarlier } from './inbound/note-earlier.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
@@ -125,8 +124,8 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     links: [...links.values()],
     open: (session) => ({
       clock: session.clock,
-      intake: noteEarlier(createIntake(session, composeIntake(intake.lock()), settings), intake.names),
-      send: createOutbound(session, composeOutbound(outbound.lock()), { ...settings, timeoutMs }),
+      intake: createIntake(session, composeIntake(intake.lock('channel')), settings),
+      send: createOutbound(session, composeOutbound(outbound.lock('channel')), { ...settings, timeoutMs }),
     }),
     close() {
       intake.unlock();

@@ -23,7 +23,7 @@ export interface StepChannel {
   readonly defaultAddress?: string;
   /** Whether approvals are decided in the chat. */
   readonly hasApprovers?: boolean;
-  /** The intake steps in their order, for one that is safe only in a certain place. */
+  /** The names of the intake steps, in order. */
   readonly intake?: { readonly names: readonly string[] };
   /** The address of a chat. */
   to(target: ChatTarget): string;

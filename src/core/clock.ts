@@ -16,17 +16,18 @@ export const systemClock: Clock = {
   },
 };
 
-/** Waits on a clock. Resolves to false, early, if the signal aborts. */
-export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<boolean> {
-  if (signal.aborted) return Promise.resolve(false);
+/** Waits on a clock. Resolves to false, early, if one of the signals aborts. */
+export function sleep(clock: Clock, ms: number, ...signals: AbortSignal[]): Promise<boolean> {
+  const isAborted = () => signals.some(({ aborted }) => aborted);
+  if (isAborted()) return Promise.resolve(false);
   return new Promise((resolve) => {
     const end = () => {
       cancel();
-      signal.removeEventListener('abort', end);
-      resolve(!signal.aborted);
+      for (const signal of signals) signal.removeEventListener('abort', end);
+      resolve(!isAborted());
     };
     const cancel = clock.setTimeout(end, ms);
-    signal.addEventListener('abort', end);
+    for (const signal of signals) signal.addEventListener('abort', end);
   });
 }
 

@@ -6,6 +6,8 @@ import { InvalidAgentDefinitionError, ValidationError } from './errors.js';
  */
 export interface Failure {
   kind: 'outage' | 'ordinary' | 'final';
+  /** The HTTP status of the error, or of what caused it. */
+  status?: number;
   /** The wait that was asked for. */
   retryAfterMs?: number;
 }
@@ -63,26 +65,20 @@ const STATUS_BY_CODE = new Map<unknown, number>([
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 const CAUSES_READ = 7;
 
-/** The one place that reads an error of a platform, a model or a store. */
-export function readFailure(error: unknown, now: number): Failure {
+/** Reads an error of a platform, a model or a store as the engine does. `now` is for a `retry-after` that is a date. */
+export function readFailure(error: unknown, now = Date.now()): Failure {
   const chain = causesOf(error);
   const [top = {}] = chain;
+  const status = chain.map(ownStatus).find((status) => status !== undefined);
   const wrong = error instanceof ValidationError || error instanceof InvalidAgentDefinitionError;
-  if (wrong || top.retryable === false || top.isRetryable === false) return { kind: 'final' };
+  if (wrong || top.retryable === false || top.isRetryable === false) return { kind: 'final', status };
 
   const outage = error instanceof Interruption || chain.some(tellsOfOutage);
-  return { kind: outage ? 'outage' : 'ordinary', retryAfterMs: askedDelayMs(error, now) };
-}
-
-/** The HTTP status of an error, or of what caused it. */
-export function statusOf(error: unknown): number | undefined {
-  return causesOf(error)
-    .map(ownStatus)
-    .find((status) => status !== undefined);
+  return { kind: outage ? 'outage' : 'ordinary', status, retryAfterMs: askedDelayMs(error, now) };
 }
 
 /** The wait that an error, or what caused it, asks for. */
-export function askedDelayMs(error: unknown, now: number): number | undefined {
+function askedDelayMs(error: unknown, now: number): number | undefined {
   for (const hints of causesOf(error)) {
     const headers = Object(hints.responseHeaders ?? hints.headers ?? hints.response?.headers) as object;
     const after = header(headers, 'retry-after');

@@ -17,10 +17,15 @@ export function withMethods(expected: string, ...methods: string[]): z.ZodType {
   );
 }
 
-/** Throws an error that names each wrong option. It never quotes a value. */
+/** A schema of any copy of zod. */
+interface Schema {
+  safeParse(value: unknown): { error?: { issues: readonly { path: PropertyKey[]; message: string }[] } };
+}
+
+/** Throws an error that names `owner` and each wrong option. It never quotes a value. */
 export function checkOptions(
   owner: string,
-  schema: z.ZodType,
+  schema: Schema,
   options: unknown,
   Failure: new (message: string) => Error = InvalidAgentDefinitionError,
 ): void {

@@ -57,8 +57,8 @@ export function tracing(options: TracingOptions = {}): Middleware<AnyContext> {
   checkOptions('tracing', optionsSchema, options);
 
   return function tracing(ctx, next) {
-    if ('incoming' in ctx) return traceMessage(ctx, next, options);
-    return 'target' in ctx ? traceSend(ctx, next, options) : traceAttempt(ctx, next, options);
+    if (ctx.stack === 'intake') return traceMessage(ctx, next, options);
+    return ctx.stack === 'outbound' ? traceSend(ctx, next, options) : traceAttempt(ctx, next, options);
   };
 }
 

@@ -1,10 +1,8 @@
 import koaCompose from 'koa-compose';
 import { z } from 'zod';
 import { checkOptions, functionSchema } from '../core/options.js';
-import { composeIntake } from './compose-intake.js';
-import { runGroup, type View } from './group.js';
-import type { IntakeContext } from './intake-context.js';
-import type { Middleware, Slot } from './stack.js';
+import { type RunGroup, runGroup } from './chain.js';
+import type { Middleware } from './stack.js';
 
 /**
  * Makes several steps one, and keeps their stack's rules between them. It is named `first+second`.
@@ -14,14 +12,13 @@ import type { Middleware, Slot } from './stack.js';
 export function compose<C extends object>(steps: readonly Middleware<C>[]): Middleware<C> {
   checkOptions('compose', z.array(functionSchema), steps);
   const slots = steps.map((step) => ({ step, name: step.name || 'anonymous' }));
-  // Intake steps share one context, which spares each message the views.
-  const asIntake = composeIntake(slots as Slot<object>[]);
+  // For a context that no stack made, such as a unit test's.
   const plainly = koaCompose([...steps]);
 
-  return named(slots.map(({ name }) => name).join('+'), (ctx, next) => {
-    if ('incoming' in ctx) return asIntake(ctx as object as IntakeContext, next);
-    return (ctx as View<C>)[runGroup]?.(slots, next) ?? plainly(ctx, () => next());
-  });
+  return named(
+    slots.map(({ name }) => name).join('+'),
+    (ctx: C & { [runGroup]?: RunGroup }, next) => ctx[runGroup]?.(slots, next) ?? plainly(ctx, () => next()),
+  );
 }
 
 /**

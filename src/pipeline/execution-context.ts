@@ -12,7 +12,7 @@ export interface Usage {
 
 /** One agent's memory of one conversation. */
 export interface ConversationMemory {
-  /** How many messages of it an agent is to get. */
+  /** The most messages that an agent should get. */
   readonly maxMessages: number;
   /** The stored turns, oldest first. */
   load(): Promise<Turn[]>;
@@ -33,6 +33,7 @@ export interface ConversationMemory {
 export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload };
 
 export interface ExecutionContext extends RunContext {
+  readonly stack: 'execution';
   /** Set by `loadMemory`. A step may edit it. */
   history: ConversationMessage[];
   /** The message as a model gets it and as it is remembered. A step may edit it. */
@@ -65,7 +66,7 @@ export interface ExecutionContext extends RunContext {
   addTaint(...sources: string[]): void;
   /** Whether the engine will try the run again if this error reaches it. */
   willRetry(error: unknown): boolean;
-  /** If this error is an outage that the engine waits out: how long it has lasted, with the wait that it asks for. */
+  /** For an outage that the engine waits out: how long it has lasted, plus the wait that this error asks for. */
   outageMs(error: unknown): number | undefined;
   /** Passes `onError` a failure that does not fail the run. */
   report(error: Error): void;

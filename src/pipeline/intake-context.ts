@@ -18,6 +18,7 @@ export type IntakeOutcome =
   | { status: 'failed'; error: Error; runs?: StoredRun[] };
 
 export interface IntakeContext {
+  readonly stack: 'intake';
   readonly incoming: ChatIncoming;
   /** What the agents get. A step may edit it. */
   payload: ChatPayload;
@@ -26,17 +27,27 @@ export interface IntakeContext {
   meta: Meta;
   /** Sources of untrusted content to add to the runs' taint, beside the channel's own. */
   taint: string[];
-  /** Files for the host to store with the runs. */
+  /** What `keepFile` has been given. */
   files?: StoredFile[];
   /** Always set once `await next()` has returned. */
   outcome?: IntakeOutcome;
   state: IntakeState;
+  /** Whether the sender was let in: false until the `allowMessage` step has passed the message, if the stack has one. */
+  readonly allowed: boolean;
+  /** Whether an agent subscribes to the payload's event. Filters are not asked. */
+  readonly subscribed: boolean;
   readonly channel: StepChannel;
   /** Its `dispatch` first waits for the chat's earlier messages. */
   readonly host: ChannelHost;
   readonly clock: Clock;
   /** Aborts when a stopping channel no longer waits for the message. */
   readonly signal: AbortSignal;
+  /** 64 hex digits that are the same on a redelivery, and differ by `purpose`. With none, the runs' idempotency key. */
+  key(...purpose: (string | number)[]): string;
+  /** Waits until the chat's earlier messages have passed the whole stack. False if they outlast the webhook's timeout. */
+  earlier(): Promise<boolean>;
+  /** Stores a file with the runs, and returns its `ref`. Agents can read it once `payload.message.attachments` lists that. */
+  keepFile(data: Uint8Array): string;
   /** Passes `onError` a failure that does not change the outcome. */
   report(error: Error): void;
 }

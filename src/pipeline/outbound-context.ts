@@ -11,20 +11,24 @@ import type { Middleware } from './stack.js';
 export interface OutboundState {}
 
 export interface OutboundContext {
+  readonly stack: 'outbound';
   message: ChannelMessage;
   readonly target: Readonly<ChatTarget>;
   /** Set by `render`. In the message's `format`, and never escaped. */
   text?: string;
   /** Set by `prepare`. */
   post?: ChatPlatformPost;
-  /** Whether a text is within `maxChars`, counted as it would be sent with the format and buttons of `like`, or of `message`. */
+  /** Whether a text, as it would be sent, is within `maxChars`. `like` has the format and buttons; default `message`. */
   fits(text: string, like?: Extras): boolean;
   /** Throws a `ValidationError` if the platform cannot take the files or the buttons of `message`. */
   checkExtras(message: Extras): void;
   /** True for a stream's text so far. A later send replaces it, so its failure costs nothing. */
   readonly partial?: boolean;
-  /** Runs the steps after this one on a fresh context, with a copy of `state`. Call it any number of times. */
-  send(message: ChannelMessage): Promise<void>;
+  /**
+   * Runs the steps after this one on a fresh context, with a copy of `state`. Call it any number of times.
+   * Given the step's `next`, it reports a step that was grouped by another `compose` than chatlane's.
+   */
+  send(message: ChannelMessage, next?: () => Promise<void>): Promise<void>;
   state: OutboundState;
   readonly channel: StepChannel;
   readonly address: string;

@@ -22,7 +22,7 @@ export class Stack<C, Known extends string = string> {
   /** What `use` added, and what was placed around that. */
   readonly #front: Slot<C>[] = [];
   readonly #defaults: Slot<C>[];
-  #locked = false;
+  #lockedBy: string | undefined;
 
   constructor(label = 'custom', defaults: readonly (readonly [name: Known, step: Middleware<C>])[] = []) {
     this.#label = label;
@@ -61,14 +61,14 @@ export class Stack<C, Known extends string = string> {
   }
 
   /** @internal Hands the steps to a starting owner, and refuses edits until `unlock`. */
-  lock(): Slot<C>[] {
-    this.#locked = true;
+  lock(owner: 'channel' | 'engine'): Slot<C>[] {
+    this.#lockedBy = owner;
     return [...this.#front, ...this.#defaults];
   }
 
   /** @internal */
   unlock(): void {
-    this.#locked = false;
+    this.#lockedBy = undefined;
   }
 
   #slot(step: Middleware<C>, name?: string): Slot<C> {
@@ -92,9 +92,9 @@ export class Stack<C, Known extends string = string> {
   }
 
   #splice(slots: Slot<C>[], index: number, removed: number, ...added: Slot<C>[]): this {
-    if (this.#locked) {
+    if (this.#lockedBy) {
       throw new InvalidAgentDefinitionError(
-        `The ${this.#label} stack cannot be edited while its ${this.#label === 'execution' ? 'engine' : 'channel'} is started. Edit it before start().`,
+        `The ${this.#label} stack cannot be edited while its ${this.#lockedBy} is started. Edit it before start().`,
       );
     }
     slots.splice(index, removed, ...added);

@@ -3,7 +3,7 @@ import type { ChatEvent, Interaction } from '../core/messages.js';
 import type { ChannelSubscription } from '../core/subscriptions.js';
 import type { IntakeContext } from './intake-context.js';
 
-/** Whether a subscription is for this kind of message. Its filter is not asked: that is owed the finished payload. */
+/** Whether a subscription is for this kind of message. Its filter is left for later, when the payload is final. */
 export function covers(subscription: ChannelSubscription, { channel, incoming, payload }: IntakeContext): boolean {
   const { adapter, interaction } = incoming;
   const { events } = subscription;
@@ -25,8 +25,4 @@ export function asksFor(
 
 function listensTo(subscription: ChannelSubscription, channel: string, adapter: string): boolean {
   return subscription.channel === channel && (subscription.adapter ?? adapter) === adapter;
-}
-
-export function hasSubscriber(ctx: IntakeContext): boolean {
-  return ctx.host.agents.some(({ channels }) => channels.some((subscription) => covers(subscription, ctx)));
 }

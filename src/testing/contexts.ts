@@ -2,10 +2,11 @@ import { encodeAddress } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import { CHAT_CHANNEL_NAME, CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import type { ChannelHost } from '../core/host.js';
-import { type Surrounding, toPayload } from '../core/messages.js';
+import type { Surrounding } from '../core/messages.js';
 import { type ChannelMessage } from '../core/outgoing.js';
 import { subscribe } from '../core/subscriptions.js';
 import type { IntakeContext, IntakeState } from '../pipeline/intake-context.js';
+import { messageContext } from '../pipeline/message-context.js';
 import type { OutboundContext, OutboundState } from '../pipeline/outbound-context.js';
 import { createTestClock, type TestClock } from './clock.js';
 import { createTestHost, type TestHost } from './host.js';
@@ -28,7 +29,7 @@ interface SharedOptions {
 type IntakeOptions<Host> = TestMessage &
   Surrounding &
   SharedOptions &
-  Partial<Pick<IntakeContext, 'invoker' | 'outcome' | 'meta'>> & {
+  Partial<Pick<IntakeContext, 'invoker' | 'outcome' | 'meta' | 'allowed' | 'earlier'>> & {
     adapter?: string;
     channelId?: string;
     host?: Host;
@@ -53,7 +54,7 @@ const SURROUNDING = new Set(['replyTo', 'forwarded', 'ownText', 'repliesToBot', 
 export function intakeContext<Host extends ChannelHost = TestHost>(
   options: IntakeOptions<Host> = {},
 ): IntakeContext & Recorded & { readonly host: Host } {
-  const { adapter = 'test', event = 'direct', invoker, outcome } = options;
+  const { adapter = 'test', event = 'direct', invoker, outcome, allowed = true, earlier = async () => true } = options;
   const shared = sharedParts({ ...options, clock: options.clock ?? (options.host?.clock as TestClock | undefined) });
   const message = toMessage(options, { adapter, id: 'message-1' });
   const { threadId } = message;
@@ -67,17 +68,15 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
     ...(options.interaction && { interaction: options.interaction }),
   };
   const agents = [{ name: 'agent', channels: [subscribe(shared.channel.name)] }];
-  return {
-    ...shared,
-    incoming,
-    payload: toPayload(incoming),
+  const host = options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host);
+  return Object.assign(messageContext({ ...shared, incoming, host, earlier }), shared, {
+    host,
     invoker,
-    meta: { ...options.meta },
-    taint: [],
     outcome,
+    allowed,
+    meta: { ...options.meta },
     state: { ...options.state } as IntakeState,
-    host: options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host),
-  };
+  });
 }
 
 /** A context for testing one outbound step. `posts` lists the texts that went out through `ctx.adapterPost`. */
@@ -93,6 +92,7 @@ export function outboundContext(
   };
   const posts: string[] = [];
   return {
+    stack: 'outbound',
     ...shared,
     message: { kind: 'message', key: 'key-1', body: 'hello', ...approval, ...options.message } as ChannelMessage,
     target,

@@ -68,6 +68,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   }
 
   const ctx: ExecutionContext & Recorded = {
+    stack: 'execution',
     runId: options.runId ?? 'run-1',
     agent: 'agent',
     input,

@@ -15,7 +15,7 @@ export function excerpt({ text, author }: Quote, maxChars: number): Quote {
 function shorten(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const startsCharacter = graphemeStarts(text.slice(0, maxChars + LOOKAHEAD));
-  let end = maxChars - CUT.length;
+  let end = Math.max(0, maxChars - CUT.length);
   while (end > 0 && !startsCharacter(end)) end--;
   return text.slice(0, end) + CUT;
 }

@@ -1,14 +1,19 @@
-import type { Clock } from '../../core/clock.js';
+import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 
-/** One message's place among those of its chat. */
+/** One message's place in its chat's line. */
 export interface Place {
-  /** Resolves once the earlier messages have left. Nothing, if they already have. */
-  turn(): Promise<void> | undefined;
+  /** Resolves once the earlier messages have left the line. */
+  turn(): Promise<void>;
+  /** Lets the next message be stored. Steps may go on working on this one. */
   leave(): void;
+  /** Resolves once the earlier messages have finished, or to false after `holdMs`. */
+  earlierFinished(): Promise<boolean>;
+  /** The message has passed the whole stack. */
+  finish(): void;
 }
 
 interface Entry {
-  /** When its hold on the chat ends. */
+  /** When it is taken out of the line, if others wait behind it. */
   deadline: number;
   left?: boolean;
   turn?: Promise<void>;
@@ -16,9 +21,12 @@ interface Entry {
   cancelEviction?: () => void;
 }
 
-/** Keeps each chat's messages in the order they were handed over. An idle chat has no entry. */
+/** `finished` resolves once all the messages that have joined so far have finished. */
+type Chat = { line: Entry[]; unfinished: number; finished?: Promise<unknown> };
+
+/** Keeps each chat's messages in the order they were handed over. Nothing is kept for an idle chat. */
 export class ChatOrder {
-  readonly #lines = new Map<string, Entry[]>();
+  readonly #chats = new Map<string, Chat>();
   readonly #clock: Clock;
   readonly #holdMs: number;
 
@@ -27,41 +35,51 @@ export class ChatOrder {
     this.#holdMs = holdMs;
   }
 
-  join(chat: string): Place {
+  join(key: string): Place {
+    const chat = this.#chats.get(key) ?? { line: [], unfinished: 0 };
+    const { line, finished: earlier } = chat;
     const entry: Entry = { deadline: this.#clock.now() + this.#holdMs };
-    const line = this.#lines.get(chat) ?? [];
+    let markFinished!: (after: unknown) => void;
+    chat.finished = new Promise((resolve) => (markFinished = resolve));
+    chat.unfinished++;
+    this.#chats.set(key, chat);
     line.push(entry);
-    this.#lines.set(chat, line);
-    this.#advance(chat, line);
+    this.#advance(line);
+
     return {
-      turn: () => {
+      turn: async () => {
         if (!entry.left && line[0] !== entry) entry.turn ??= new Promise((resolve) => (entry.wake = resolve));
-        return entry.turn;
+        await entry.turn;
       },
-      leave: () => this.#leave(chat, line, entry),
+      leave: () => this.#leave(line, entry),
+      earlierFinished: async () => !earlier || (await within(this.#clock, this.#holdMs, earlier)) !== TIMED_OUT,
+      finish: () => {
+        this.#leave(line, entry);
+        markFinished(earlier);
+        if (--chat.unfinished === 0) this.#chats.delete(key);
+      },
     };
   }
 
-  #leave(chat: string, line: Entry[], entry: Entry): void {
+  #leave(line: Entry[], entry: Entry): void {
     if (entry.left) return;
     entry.left = true;
     line.splice(line.indexOf(entry), 1);
     entry.cancelEviction?.();
     entry.wake?.();
-    if (line.length === 0) this.#lines.delete(chat);
-    else this.#advance(chat, line);
+    this.#advance(line);
   }
 
-  #advance(chat: string, line: Entry[]): void {
-    const first = line[0] as Entry;
-    if (first.wake) {
-      // It was waiting, not stuck, so it gets the full time and those behind it stay in order.
+  #advance(line: Entry[]): void {
+    const [first] = line;
+    if (first?.wake) {
+      // This message was only waiting for its turn, so its time starts now.
       first.deadline = this.#clock.now() + this.#holdMs;
       first.wake();
       first.wake = undefined;
     }
-    if (line.length === 1) return;
+    if (!first || line.length === 1) return;
     const remainingMs = Math.max(0, first.deadline - this.#clock.now());
-    first.cancelEviction ??= this.#clock.setTimeout(() => this.#leave(chat, line, first), remainingMs);
+    first.cancelEviction ??= this.#clock.setTimeout(() => this.#leave(line, first), remainingMs);
   }
 }

@@ -1,18 +1,19 @@
 import type { Message } from 'chat';
 import { APPROVAL_BUTTON } from '../../core/approval-buttons.js';
 import type { StepChannel } from '../../core/channel.js';
+import type { Clock } from '../../core/clock.js';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, toError, ValidationError } from '../../core/errors.js';
 import type { ChannelHost } from '../../core/host.js';
 import type { ChatIncoming, Interaction } from '../../core/messages.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
+import { messageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';
 import type { Link } from '../ingress.js';
 import type { Session } from '../session.js';
 import { ChatOrder, type Place } from './chat-order.js';
 import { readIncoming } from './incoming.js';
 import { type Arrival, readAct } from './interactions.js';
-import { MessageContext } from './message-context.js';
 
 export interface IntakeSettings {
   channel: StepChannel;
@@ -53,19 +54,45 @@ export function createIntake(
         if (!arrival.user) return withoutAuthor();
         incoming = readAct(link, arrival.threadId, arrival, session.clock.now());
       }
-      const ctx = new MessageContext(incoming, place, session, settings);
+      const { host, clock, abandoned: signal } = session;
+      const { channel, report } = settings;
+      const given = {
+        incoming,
+        channel,
+        clock,
+        signal,
+        report,
+        host: inTurn(host, clock, place),
+        earlier: place.earlierFinished,
+      };
+      const ctx = messageContext(given, place.leave);
       await runSteps(ctx);
       return ctx.outcome as IntakeOutcome;
     } catch (error) {
       return { status: 'failed', error: toError(error) };
     } finally {
-      place.leave();
+      place.finish();
     }
   }
 
   return (link, arrival) => {
     const place = order.join(`${link.name}\n${arrival.threadId}`);
     return session.track(take(link, arrival, place), () => notTaken(settings.channel, link, 'has stopped'));
+  };
+}
+
+/** The host as one message's steps see it: `dispatch` and `cancel` wait for the chat's earlier messages. */
+function inTurn(host: ChannelHost, clock: Clock, { turn }: Place): ChannelHost {
+  const { agents, keepsFiles, values } = host;
+  const cancel = host.cancel?.bind(host);
+  return {
+    agents,
+    clock,
+    keepsFiles,
+    values,
+    decide: host.decide?.bind(host),
+    cancel: cancel && ((request) => turn().then(() => cancel(request))),
+    dispatch: (run) => turn().then(() => host.dispatch(run)),
   };
 }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { ChatError } from '../../core/errors.js';
-import { statusOf } from '../../core/failure.js';
+import { readFailure } from '../../core/failure.js';
 import type { ChannelMessage, OutgoingFile, Shown, ShownPart } from '../../core/outgoing.js';
 import type { AdapterPost } from '../../core/platform.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
@@ -146,7 +146,8 @@ export class AdapterPosts {
     try {
       return await this.#call((threadId) => call(threadId, draft as Draft));
     } catch (error) {
-      if (others.length === 0 || !isFinal(error) || [401, 403, 404].includes(statusOf(error) ?? 0)) throw error;
+      if (others.length === 0 || !isFinal(error) || [401, 403, 404].includes(readFailure(error).status ?? 0))
+        throw error;
       return this.#withFallback(others, call);
     }
   }

@@ -4,8 +4,9 @@ import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type Receipt, type Shown } from '../../core/outgoing.js';
-import type { RunOutbound, SharedOutboundContext } from '../../pipeline/compose-outbound.js';
+import type { Run } from '../../pipeline/chain.js';
 import type { OutboundContext, OutboundState } from '../../pipeline/outbound-context.js';
+import type { SharedOutboundContext } from '../../pipeline/outbound-rules.js';
 import { postWithTimeout } from '../../steps/outbound/post-with-timeout.js';
 import type { AddressBook } from '../address-book.js';
 import type { Session } from '../session.js';
@@ -22,7 +23,11 @@ interface OutboundSettings extends TextSettings {
 export type Send = (message: ChannelMessage, address?: string, options?: SendOptions) => Promise<Receipt>;
 
 /** Builds a started channel's `send`. */
-export function createOutbound(session: Session, runSteps: RunOutbound, settings: OutboundSettings): Send {
+export function createOutbound(
+  session: Session,
+  runSteps: Run<SharedOutboundContext>,
+  settings: OutboundSettings,
+): Send {
   const { channel, addresses, report, timeoutMs } = settings;
   const bounded = postWithTimeout({ timeoutMs });
   const giveUp = () =>
@@ -62,6 +67,7 @@ export function createOutbound(session: Session, runSteps: RunOutbound, settings
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     try {
       const ctx: SharedOutboundContext = {
+        stack: 'outbound',
         // A copy, so that a step's edits do not pile up when the caller retries.
         message: { ...message },
         maxChars: drafts.maxChars,

@@ -187,7 +187,7 @@ export class Engine implements ChannelHost {
   async #start(started: Started): Promise<void> {
     const stopping = started.stopping.signal;
     setMaxListeners(0, stopping);
-    const steps = this.execution.lock();
+    const steps = this.execution.lock('engine');
     started.store = this.#store.acquire({ guest: false });
     await started.store.opened;
     await this.check();

@@ -1,5 +1,5 @@
 import { ChatError } from '../../core/errors.js';
-import { statusOf } from '../../core/failure.js';
+import { readFailure } from '../../core/failure.js';
 import type { ConversationMessage } from '../../core/run.js';
 import { laterHalf } from '../../core/transcript.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
@@ -48,7 +48,7 @@ export class Window {
 }
 
 function hasStatus(error: unknown, ...statuses: number[]): boolean {
-  return !(error instanceof ChatError) && statuses.includes(statusOf(error) ?? 0);
+  return !(error instanceof ChatError) && statuses.includes(readFailure(error).status ?? 0);
 }
 
 /** Servers that take no images say so with all of these, and some provider packages refuse before they ask. */

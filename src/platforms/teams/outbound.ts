@@ -1,4 +1,4 @@
-import { statusOf } from '../../core/failure.js';
+import { readFailure } from '../../core/failure.js';
 import { defuseEmoji, defuseHtml } from '../../text/escapes.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { keepAnswers, noteAnswer } from '../adapter-error.js';
@@ -83,7 +83,7 @@ export const outbound: Outbound<Inside> = {
   react: async (adapter, threadId, messageId, emoji) =>
     adapter.addReaction(threadId, messageId, reactionName(REACTIONS, emoji)),
   typing: (adapter, threadId) => adapter.startTyping(threadId),
-  readError: (error) => ({ temporary: TEMPORARY.has(statusOf(error)) }),
+  readError: (error) => ({ temporary: TEMPORARY.has(readFailure(error).status) }),
 };
 
 async function toActivity(draft: Draft): Promise<object> {

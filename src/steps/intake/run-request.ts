@@ -5,7 +5,6 @@ import { isId } from '../../core/ids.js';
 import type { IChatPlatform } from '../../core/platform.js';
 import type { ChannelSubscription } from '../../core/subscriptions.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
-import { messageKey } from '../../pipeline/message-key.js';
 import { covers } from '../../pipeline/subscribers.js';
 
 const metaSchema = z.record(z.string(), z.json().optional());
@@ -51,7 +50,7 @@ function describeRun(
     subscriptionId: subscription.id,
     input: ctx.payload,
     address: channel.to(incoming),
-    idempotencyKey: messageKey(ctx),
+    idempotencyKey: ctx.key(),
     taint: channel.untrusted ? [`channel:${channel.name}`] : [],
   };
   if (ctx.taint?.length > 0) run.taint = [...new Set([...run.taint, ...ctx.taint])];

@@ -1,15 +1,17 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
-import { ChatError, InvalidAgentDefinitionError, ValidationError } from '../../core/errors.js';
-import { STORED_FILE } from '../../core/host.js';
-import type { ChatIncoming, Json } from '../../core/messages.js';
-import { checkOptions } from '../../core/options.js';
-import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
-import { messageKey } from '../../pipeline/message-key.js';
-import { checkBehindAllowMessage } from '../../pipeline/placement.js';
-import { hasSubscriber } from '../../pipeline/subscribers.js';
-import { checkText } from '../intake/check-text.js';
+import {
+  CHAT_INTAKE_FAILED_ERROR_CODE,
+  ChatError,
+  type ChatIncoming,
+  checkOptions,
+  checkText,
+  type IntakeContext,
+  type IntakeMiddleware,
+  InvalidAgentDefinitionError,
+  type Json,
+  ValidationError,
+} from '../public.js';
 
 /** A downloaded attachment. */
 export interface AttachmentFile {
@@ -36,7 +38,9 @@ interface AttachmentOptions {
 }
 
 type Attachment = ChatIncoming['message']['attachments'][number];
+type Download = Omit<AttachmentFile, 'key'>;
 
+const MISPLACED = `Step "acceptAttachments" stands before "allowMessage", where it would serve strangers. Add it with intake.replace('checkText', …).`;
 const optionsSchema = z
   .strictObject({ save: z.function().optional(), maxBytes: z.int().min(1).optional() })
   .refine((options) => Object.keys(options).length > 0, 'expected "save" or "maxBytes", or no options at all')
@@ -55,15 +59,15 @@ export function acceptAttachments(options?: AttachmentOptions): IntakeMiddleware
 
   return async function acceptAttachments(ctx, next) {
     if (!ctx.incoming.message.attachments?.length) return requireText(ctx, next);
-    if (!hasSubscriber(ctx)) {
+    if (!ctx.subscribed) {
       ctx.outcome = { status: 'skipped', reason: 'no subscriber' };
       return;
     }
     try {
-      checkBehindAllowMessage(ctx, 'acceptAttachments', "intake.replace('checkText', …)");
+      if (!ctx.allowed) throw new InvalidAgentDefinitionError(MISPLACED);
       // All are downloaded first, so that a file that is too large leaves none of the others saved.
       const files = await downloadAll(ctx, maxBytes);
-      ctx.payload.message.attachments = await saveAll(files, save ?? keepInHost(ctx));
+      ctx.payload.message.attachments = await saveAll(ctx, files, save);
     } catch (cause) {
       ctx.outcome =
         cause instanceof ValidationError
@@ -75,23 +79,21 @@ export function acceptAttachments(options?: AttachmentOptions): IntakeMiddleware
   };
 }
 
-async function downloadAll(ctx: IntakeContext, maxBytes: number): Promise<AttachmentFile[]> {
-  const { attachments } = ctx.incoming.message;
+async function downloadAll({ incoming, signal }: IntakeContext, maxBytes: number): Promise<Download[]> {
+  const { attachments } = incoming.message;
   const checkSize = (size = 0) => {
     if (size > maxBytes) throw refusal(`a file is above the limit of ${maxBytes} bytes`);
   };
   for (const { size } of attachments) checkSize(size);
 
-  const files: AttachmentFile[] = [];
-  for (const [index, attachment] of attachments.entries()) {
-    ctx.signal.throwIfAborted();
+  const files: Download[] = [];
+  for (const attachment of attachments) {
+    signal.throwIfAborted();
     const data = await download(attachment);
     // The declared size may be missing or wrong.
     checkSize(data.length);
     const { type, name, mimeType } = attachment;
-    // An edit keeps its message's id, and must not overwrite the file that a stored run refers to.
-    const key = messageKey(ctx, index, hash('sha256', data));
-    files.push({ key, data, type, ...(name && { name }), ...(mimeType && { mimeType }), size: data.length });
+    files.push({ data, type, ...(name && { name }), ...(mimeType && { mimeType }), size: data.length });
   }
   return files;
 }
@@ -110,20 +112,16 @@ async function download(attachment: Attachment): Promise<Buffer> {
   return Buffer.isBuffer(data) ? data : Buffer.from(await new Blob([data]).arrayBuffer());
 }
 
-function keepInHost(ctx: IntakeContext) {
-  if (!ctx.host.keepsFiles)
+async function saveAll(ctx: IntakeContext, files: Download[], save: AttachmentOptions['save']) {
+  if (!save && !ctx.host.keepsFiles) {
     throw new InvalidAgentDefinitionError('acceptAttachments: this host keeps no files. Pass "save".');
-  return ({ key, data }: AttachmentFile) => {
-    const ref = STORED_FILE + key;
-    (ctx.files ??= []).push({ ref, data });
-    return ref;
-  };
-}
-
-async function saveAll(files: AttachmentFile[], save: NonNullable<AttachmentOptions['save']>) {
+  }
   const saved = [];
-  for (const { key, data, ...description } of files) {
-    const ref = await save({ key, data, ...description });
+  for (const [index, { data, ...description }] of files.entries()) {
+    // The bytes are part of the key: an edit keeps its message's id, and must not overwrite a stored run's file.
+    const ref = save
+      ? await save({ key: ctx.key(index, hash('sha256', data)), data, ...description })
+      : ctx.keepFile(data);
     if (!refSchema.safeParse(ref).success) {
       throw new InvalidAgentDefinitionError('acceptAttachments: "save" must return a JSON value, such as the key.');
     }

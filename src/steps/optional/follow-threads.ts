@@ -1,14 +1,16 @@
-import { TIMED_OUT, within } from '../../core/clock.js';
-import { CHAT_INTAKE_FAILED_ERROR_CODE, CHAT_WEBHOOK_TIMEOUT_MS } from '../../core/constants.js';
-import { ChatError, InvalidAgentDefinitionError } from '../../core/errors.js';
-import type { Values } from '../../core/values.js';
-import { earlierMessages } from '../../pipeline/earlier-messages.js';
-import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
-import { checkBehindAllowMessage } from '../../pipeline/placement.js';
+import {
+  CHAT_INTAKE_FAILED_ERROR_CODE,
+  ChatError,
+  type IntakeContext,
+  type IntakeMiddleware,
+  InvalidAgentDefinitionError,
+  type Values,
+} from '../public.js';
 
 const FOLLOW_MS = 7 * 24 * 60 * 60 * 1000;
 /** Slack's last redelivery comes after about five minutes. */
 const REDELIVERY_MS = 6 * 60 * 1000;
+const MISPLACED = `Step "followThreads" stands before "allowMessage", where it would serve strangers. Add it with intake.after('allowMessage', …).`;
 
 /**
  * Counts a reply to the bot as a mention, and so every message in a thread where it was addressed in the last 7 days.
@@ -28,29 +30,28 @@ export function followThreads(): IntakeMiddleware {
     failedAt.set(key, now);
   }
 
-  async function isFollowed({ incoming, clock }: IntakeContext, values: Values, key: string): Promise<boolean> {
+  async function isFollowed({ earlier, clock }: IntakeContext, values: Values, key: string): Promise<boolean> {
     if (await values.get(key)) return true;
     // The mention may be right in front of this message, or be due for redelivery.
-    const earlier = earlierMessages.get(incoming.message);
-    const stuck = earlier && (await within(clock, CHAT_WEBHOOK_TIMEOUT_MS, earlier)) === TIMED_OUT;
-    if (earlier && (await values.get(key))) return true;
-    if (!stuck && clock.now() - (failedAt.get(key) ?? -Infinity) >= REDELIVERY_MS) return false;
+    const earlierFinished = await earlier();
+    if (await values.get(key)) return true;
+    if (earlierFinished && clock.now() - (failedAt.get(key) ?? -Infinity) >= REDELIVERY_MS) return false;
     throw new ChatError(CHAT_INTAKE_FAILED_ERROR_CODE, 'A message failed: an earlier one of its thread is not stored.');
   }
 
   return async function followThreads(ctx, next) {
     const { incoming, payload, host, channel } = ctx;
     if (payload.event === 'message' && incoming.repliesToBot) payload.event = 'mention';
-    // Nothing came before a thread's start, so most of a group's chatter costs no look-up.
-    const chatter = payload.event === 'message' && incoming.thread === 'start';
-    if (!incoming.thread || payload.event === 'direct' || chatter) return next();
+    // A message that starts a thread cannot be a follow-up, so most of a group's messages need no look-up.
+    const startsThread = payload.event === 'message' && incoming.thread === 'start';
+    if (!incoming.thread || payload.event === 'direct' || startsThread) return next();
 
     const { values } = host;
     if (!values) throw new InvalidAgentDefinitionError('followThreads: this host has no "values" to keep threads in.');
     const key = JSON.stringify(['followed', channel.name, incoming.adapter, incoming.threadId]);
     if (payload.event === 'message' && !(await isFollowed(ctx, values, key))) return next();
 
-    checkBehindAllowMessage(ctx, 'followThreads', "intake.after('allowMessage', …)");
+    if (!ctx.allowed) throw new InvalidAgentDefinitionError(MISPLACED);
     payload.event = 'mention';
     await next();
     if (ctx.outcome?.status === 'failed') noteFailure(key, ctx.clock.now());

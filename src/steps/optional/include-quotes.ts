@@ -1,5 +1,4 @@
-import type { IntakeMiddleware } from '../../pipeline/intake-context.js';
-import { excerpt } from '../../text/excerpt.js';
+import { excerpt, type IntakeMiddleware } from '../public.js';
 
 const QUOTE_MAX_CHARS = 8000;
 

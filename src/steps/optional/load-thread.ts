@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
-import { readFailure, statusOf } from '../../core/failure.js';
-import type { Quote } from '../../core/messages.js';
-import { checkOptions } from '../../core/options.js';
-import type { ExecutionContext, ExecutionMiddleware } from '../../pipeline/execution-context.js';
-import { excerpt } from '../../text/excerpt.js';
+import {
+  CHAT_REQUEST_ERROR_CODE,
+  ChatError,
+  checkOptions,
+  type ExecutionContext,
+  type ExecutionMiddleware,
+  excerpt,
+  type Quote,
+  readFailure,
+} from '../public.js';
 
 const MESSAGE_MAX_CHARS = 4000;
 const THREAD_MAX_CHARS = 24_000;
@@ -32,7 +35,7 @@ export function loadThread(options: { limit?: number } = {}): ExecutionMiddlewar
       const known = memory && (await values.get(key)) && (await memory.load()).length > 0;
       return known ? null : fetchEarlier(ctx, limit);
     });
-    if (earlier?.earlierMessages.length) give(ctx, earlier);
+    if (earlier?.earlierMessages.length) addToConversation(ctx, earlier);
     await next();
     if (earlier && memory && !ctx.halted) await values.set(key, true, KNOWN_FOR_MS);
   };
@@ -40,7 +43,7 @@ export function loadThread(options: { limit?: number } = {}): ExecutionMiddlewar
 
 async function fetchEarlier(ctx: ExecutionContext, limit: number): Promise<Earlier | null> {
   const fetched = await ctx.threadMessages(limit).catch((cause: unknown) => {
-    if (mayPass(cause, ctx.clock.now()) && ctx.willRetry(cause)) throw cause;
+    if (isTemporary(cause) && ctx.willRetry(cause)) throw cause;
     const problem = `loadThread: adapter "${ctx.input.adapter}" could not fetch a thread. Check the bot's right to read history.`;
     ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, problem, { cause }));
   });
@@ -57,12 +60,13 @@ async function fetchEarlier(ctx: ExecutionContext, limit: number): Promise<Earli
   return earlier;
 }
 
-function mayPass(error: unknown, now: number): boolean {
+function isTemporary(error: unknown): boolean {
   const timedOut = error instanceof Error && error.name === 'TimeoutError';
-  return timedOut || readFailure(error, now).kind === 'outage' || (statusOf(error) ?? 0) >= 500;
+  const { kind, status = 0 } = readFailure(error);
+  return timedOut || kind === 'outage' || status >= 500;
 }
 
-function give(ctx: ExecutionContext, { foreign, ...earlier }: Earlier): void {
+function addToConversation(ctx: ExecutionContext, { foreign, ...earlier }: Earlier): void {
   // As JSON, so that no text can pose as another speaker.
   const material = { ...earlier, note: NOTE };
   ctx.history = [...ctx.history, { role: 'user', content: JSON.stringify(material) }];

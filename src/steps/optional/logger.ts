@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
-import type { ExecutionContext } from '../../pipeline/execution-context.js';
-import type { IntakeContext } from '../../pipeline/intake-context.js';
-import type { OutboundContext } from '../../pipeline/outbound-context.js';
-import type { Middleware } from '../../pipeline/stack.js';
+import {
+  CHAT_REQUEST_ERROR_CODE,
+  ChatError,
+  checkOptions,
+  type ExecutionContext,
+  type IntakeContext,
+  type Middleware,
+  type OutboundContext,
+} from '../public.js';
 
 type AnyContext = IntakeContext | ExecutionContext | OutboundContext;
 type Level = 'info' | 'warn' | 'error';
@@ -20,9 +22,8 @@ interface LoggerOptions {
   text?: boolean;
 }
 
-/** One entry, with what is private kept apart. */
+/** One line of the log. `ids` and `text` are private, and logged only on request. */
 interface Entry {
-  stack: 'intake' | 'execution' | 'outbound';
   channel?: string;
   adapter: string;
   outcome: string;
@@ -69,8 +70,8 @@ async function write(
   durationMs: number,
   options: LoggerOptions,
 ): Promise<unknown> {
-  const entry = 'incoming' in ctx ? describeMessage(ctx) : 'target' in ctx ? describeSend(ctx) : describeAttempt(ctx);
-  const retried = failure && 'willRetry' in ctx && ctx.willRetry(failure.error);
+  const entry = describe(ctx);
+  const retried = failure && ctx.stack === 'execution' && ctx.willRetry(failure.error);
   const outcome = retried ? 'retrying' : failure ? 'failed' : entry.outcome;
   const fields = Object.entries({
     channel: entry.channel,
@@ -84,7 +85,7 @@ async function write(
   }).filter(([, value]) => value !== undefined);
 
   const level = outcome === 'failed' ? 'error' : outcome === 'refused' || retried ? 'warn' : 'info';
-  const heading = `chatlane ${entry.stack}`;
+  const heading = `chatlane ${ctx.stack}`;
   const { log = console } = options;
   // The console would spread an object over several lines.
   if (log === console) {
@@ -94,9 +95,13 @@ async function write(
   return log[level](Object.fromEntries(safe) as Fields, heading);
 }
 
+function describe(ctx: AnyContext): Entry {
+  if (ctx.stack === 'intake') return describeMessage(ctx);
+  return ctx.stack === 'execution' ? describeAttempt(ctx) : describeSend(ctx);
+}
+
 function describeMessage({ incoming: { adapter, event, threadId, message }, outcome, channel }: IntakeContext): Entry {
   return {
-    stack: 'intake',
     channel: channel.name,
     adapter,
     outcome: outcome?.status ?? 'none',
@@ -113,7 +118,6 @@ function describeMessage({ incoming: { adapter, event, threadId, message }, outc
 function describeAttempt({ input, agent, runId, attempt, halted, skipped, usage }: ExecutionContext): Entry {
   const { adapter, threadId, message } = input;
   return {
-    stack: 'execution',
     adapter,
     outcome: halted ?? (skipped === undefined ? 'done' : 'skipped'),
     details: { agent, runId, attempt, reason: skipped, tokens: usage?.totalTokens },
@@ -124,7 +128,6 @@ function describeAttempt({ input, agent, runId, attempt, halted, skipped, usage 
 
 function describeSend({ channel, target, message: { kind, key, body }, runId }: OutboundContext): Entry {
   return {
-    stack: 'outbound',
     channel: channel.name,
     adapter: target.adapter,
     outcome: 'sent',

@@ -1,8 +1,12 @@
 import { z } from 'zod';
-import { sleep } from '../../core/clock.js';
-import type { ChatPayload } from '../../core/messages.js';
-import { checkOptions } from '../../core/options.js';
-import type { ExecutionContext, ExecutionMiddleware, LaterRun } from '../../pipeline/execution-context.js';
+import {
+  type ChatPayload,
+  checkOptions,
+  type ExecutionContext,
+  type ExecutionMiddleware,
+  type LaterRun,
+  sleep,
+} from '../public.js';
 
 /** A burst is answered at its tenth message, whether or not its sender has paused. An album has no more. */
 const MAX_MESSAGES = 10;
@@ -19,31 +23,32 @@ export function mergeBursts(options: { withinMs?: number } = {}): ExecutionMiddl
   const { withinMs = 1000 } = options;
 
   return async function mergeBursts(ctx, next) {
-    // Once, so that a run which has begun to answer is not merged on a retry.
-    if (ctx.memory && isWritten(ctx.input) && (await ctx.once('merged', () => handOn(ctx, withinMs))))
+    // Decided once, so that a run which has begun to answer is not merged on a retry.
+    if (ctx.memory && isWritten(ctx.input) && (await ctx.once('merged', () => mergeIntoNext(ctx, withinMs))))
       ctx.skipped = 'merged';
     await next();
   };
 }
 
-/** A trigger's message has no id. */
+/** False for a click, a command or an edit, and for a trigger, whose message has no id. */
 function isWritten({ interaction, message }: ChatPayload): boolean {
   return !interaction && message.id !== '';
 }
 
 /** Whether a later run will answer for this one. That run is told how long the burst is by now. */
-async function handOn(ctx: ExecutionContext, withinMs: number): Promise<boolean> {
+async function mergeIntoNext(ctx: ExecutionContext, withinMs: number): Promise<boolean> {
   const count = (await ctx.values.get<number>(`burst:${ctx.runId}`)) ?? 1;
   if (count >= MAX_MESSAGES) return false;
 
-  let sequel = await findSequel(ctx, withinMs);
+  let followUp = await findFollowUp(ctx, withinMs);
   const leftMs = ctx.receivedAt + withinMs - ctx.clock.now();
-  if (!sequel && leftMs > 0 && (await sleep(ctx.clock, leftMs, ctx.signal))) sequel = await findSequel(ctx, withinMs);
-  if (sequel) await ctx.values.set(`burst:${sequel.runId}`, count + 1, COUNT_KEPT_MS);
-  return sequel !== undefined;
+  if (!followUp && leftMs > 0 && (await sleep(ctx.clock, leftMs, ctx.signal)))
+    followUp = await findFollowUp(ctx, withinMs);
+  if (followUp) await ctx.values.set(`burst:${followUp.runId}`, count + 1, COUNT_KEPT_MS);
+  return followUp !== undefined;
 }
 
-async function findSequel(
+async function findFollowUp(
   { input: own, receivedAt, laterRuns }: ExecutionContext,
   withinMs: number,
 ): Promise<LaterRun | undefined> {

@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
-import type { ExecutionContext, ExecutionMiddleware } from '../../pipeline/execution-context.js';
+import {
+  CHAT_REQUEST_ERROR_CODE,
+  ChatError,
+  checkOptions,
+  type ExecutionContext,
+  type ExecutionMiddleware,
+} from '../public.js';
 
 const textSchema = z.string().regex(/\S/, 'expected the text of the reply');
 const DELAYED_AFTER_MS = 30_000;
@@ -24,11 +27,11 @@ export function replyOnFailure(text: string, options: { delayed?: string } = {})
       await next();
     } catch (error) {
       if (!ctx.willRetry(error)) await apologize(ctx, text);
-      // If the platform is what is away, this cannot arrive either. The next attempt tries again.
+      // This fails too if the outage is the platform's. The next attempt then tries again.
       else if (delayed && (ctx.outageMs(error) ?? 0) >= DELAYED_AFTER_MS) await warn(ctx, delayed).catch(() => {});
       throw error;
     }
-    // The outage is over, so the next one is news. At worst the mark stays until it expires.
+    // The outage is over, so the chat should be told of the next one. If this fails, the mark expires by itself.
     if (delayed && ctx.attempt > 1) await ctx.values.set(toldKey(ctx), undefined).catch(() => {});
   };
 }
@@ -37,7 +40,7 @@ async function apologize(ctx: ExecutionContext, text: string): Promise<void> {
   try {
     await ctx.reply(text);
   } catch (cause) {
-    // The run stays alive for as long as the chat may yet be reached.
+    // Have the run retried for as long as the apology may still get through.
     if (ctx.willRetry(cause)) throw cause;
     const message = `Agent "${ctx.agent}": the sender could not be told that run ${ctx.runId} failed.`;
     ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
@@ -47,7 +50,7 @@ async function apologize(ctx: ExecutionContext, text: string): Promise<void> {
 async function warn(ctx: ExecutionContext, text: string): Promise<void> {
   const key = toldKey(ctx);
   const { runId, values } = ctx;
-  await values.update(key, (teller) => (teller ? undefined : { value: runId, ttlMs: TOLD_FOR_MS }));
+  await values.update(key, (toldBy) => (toldBy ? undefined : { value: runId, ttlMs: TOLD_FOR_MS }));
   if ((await values.get(key)) === runId) await ctx.once('delayed', () => ctx.reply(text));
 }
 

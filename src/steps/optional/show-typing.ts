@@ -1,4 +1,4 @@
-import type { ExecutionMiddleware } from '../../pipeline/execution-context.js';
+import type { ExecutionMiddleware } from '../public.js';
 
 const AFTER_MS = 1000;
 /** No platform's indicator lasts less than 5 s. */

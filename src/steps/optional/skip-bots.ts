@@ -1,4 +1,4 @@
-import type { IntakeMiddleware } from '../../pipeline/intake-context.js';
+import type { IntakeMiddleware } from '../public.js';
 
 /** Skips messages from other bots, so two bots cannot answer each other forever. */
 export function skipBots(): IntakeMiddleware {

@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { within } from '../../core/clock.js';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError, InvalidAgentDefinitionError } from '../../core/errors.js';
-import { checkOptions } from '../../core/options.js';
-import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-context.js';
-import { messageKey } from '../../pipeline/message-key.js';
-import { checkBehindAllowMessage } from '../../pipeline/placement.js';
+import {
+  CHAT_REQUEST_ERROR_CODE,
+  ChatError,
+  checkOptions,
+  type IntakeContext,
+  type IntakeMiddleware,
+  InvalidAgentDefinitionError,
+  sleep,
+} from '../public.js';
 
 const MAX_CHARS = 1000;
 const NAMED_MAX_CHARS = 200;
@@ -13,12 +15,14 @@ const NAMED_MAX_CHARS = 200;
 const WAIT_MS = 5000;
 /** A Latin handle ends where another script begins, since not all of them use spaces. */
 const MENTION = /<@[^<>]*>|@[\p{sc=Latin}\p{N}_.-]+(?:\[bot\])?|@[\p{L}\p{M}\p{N}_.-]+/gu;
-/** With the dot that a Turkish İ leaves in lower case. */
+/** Invisible characters, and the dot that is left when a Turkish İ is put in lower case. */
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}|\u0307/gu;
+
+const MISPLACED = `Step "stopOnRequest" stands before "allowMessage", where it would serve strangers. Add it with intake.after('allowMessage', …).`;
 
 const optionsSchema = z.strictObject({
   words: z
-    .array(z.string().refine((word) => bare(word) !== '', 'expected a word with a letter or a digit'))
+    .array(z.string().refine((word) => normalize(word) !== '', 'expected a word with a letter or a digit'))
     .min(1)
     .optional(),
 });
@@ -31,12 +35,13 @@ const optionsSchema = z.strictObject({
  */
 export function stopOnRequest(options: { words?: readonly string[] } = {}): IntakeMiddleware {
   checkOptions('stopOnRequest', optionsSchema, options);
-  const words = new Set((options.words ?? ['stop']).map(bare));
-  // The host's `cancel` waits only for its own thread, and on Slack each top-level message has another.
+  const words = new Set((options.words ?? ['stop']).map(normalize));
+  // The messages that are being stored. `host.cancel` waits only for those of its own thread,
+  // and on Slack each top-level message starts a new one.
   const arriving = new Map<IntakeContext, Promise<void>>();
 
   async function cancel(ctx: IntakeContext) {
-    checkBehindAllowMessage(ctx, 'stopOnRequest', "intake.after('allowMessage', …)");
+    if (!ctx.allowed) throw new InvalidAgentDefinitionError(MISPLACED);
     if (!ctx.host.cancel) throw new InvalidAgentDefinitionError('Step "stopOnRequest" needs a host with cancel().');
     const { adapter, channelId, threadId, message } = ctx.incoming;
     const authorId = message.author.userId;
@@ -45,8 +50,10 @@ export function stopOnRequest(options: { words?: readonly string[] } = {}): Inta
         ? [stored]
         : [],
     );
-    if (earlier.length > 0) await within(ctx.clock, WAIT_MS, Promise.allSettled(earlier));
-    return ctx.host.cancel({ key: messageKey(ctx, 'stop'), channel: ctx.channel.name, adapter, channelId, authorId });
+    const allStored = new AbortController();
+    void Promise.allSettled(earlier).then(() => allStored.abort());
+    await sleep(ctx.clock, WAIT_MS, allStored.signal);
+    return ctx.host.cancel({ key: ctx.key('stop'), channel: ctx.channel.name, adapter, channelId, authorId });
   }
 
   return async function stopOnRequest(ctx, next) {
@@ -67,22 +74,22 @@ export function stopOnRequest(options: { words?: readonly string[] } = {}): Inta
 function isRequest({ incoming: { message, interaction }, payload }: IntakeContext, words: Set<string>): boolean {
   // A button's value, an edit of an old message and a file's caption mean something else.
   if ((interaction && interaction.type !== 'command') || message.attachments?.length) return false;
-  // The payload's, from which `includeQuotes` has taken what was only forwarded.
+  // Read the payload, where `includeQuotes` has taken forwarded words out of the text.
   const { text } = payload.message;
   if (typeof text !== 'string' || text.length > MAX_CHARS) return false;
-  const said = bare(text);
+  const said = normalize(text);
   if (words.has(said)) return true;
-  // In the text a mention may be a name of several words. The adapter's own reading, which is costly, has a handle instead.
+  // In `text` a mention can be a name of several words. `formatted` has a handle there, but is costly to parse.
   const mayBe = text.includes('@') && text.length <= NAMED_MAX_CHARS && [...words].some((word) => said.includes(word));
-  return mayBe && words.has(bare(plain(message.formatted)));
+  return mayBe && words.has(normalize(textOf(message.formatted)));
 }
 
-function plain({ value, children = [] }: { value?: string; children?: object[] } = {}): string {
-  return value ?? children.map((child) => plain(child)).join(' ');
+function textOf({ value, children = [] }: { value?: string; children?: object[] } = {}): string {
+  return value ?? children.map((child) => textOf(child)).join(' ');
 }
 
-/** Only the words, in one case. */
-function bare(text: string): string {
+/** A text's words in lower case, without mentions or punctuation. */
+function normalize(text: string): string {
   const folded = text.normalize('NFKC').toUpperCase().toLowerCase().replace(INVISIBLE, '');
   return (folded.replace(MENTION, ' ').match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join(' ');
 }
@@ -90,7 +97,7 @@ function bare(text: string): string {
 /** Not awaited: a slow send would hold up the webhook's answer. A stopping channel still waits for it. */
 function confirm(ctx: IntakeContext): void {
   const { channel, incoming } = ctx;
-  const key = messageKey(ctx, 'stopped');
+  const key = ctx.key('stopped');
   channel.out({ kind: 'message', key, body: 'Stopped.' }, channel.to(incoming)).catch((cause: unknown) => {
     const message = `Channel "${channel.name}", adapter "${incoming.adapter}": the reply to a request to stop failed.`;
     ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));

@@ -1,6 +1,6 @@
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
-import { neverConnected, readFailure, statusOf } from '../../core/failure.js';
+import { neverConnected, readFailure } from '../../core/failure.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
 
 type Kind = { what: string; advice: string; retryable: boolean; mayBeDelivered: boolean };
@@ -29,7 +29,7 @@ type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError'
 export function sendFailure({ channel, target, clock, readError }: Sender, cause: unknown): ChatError {
   if (cause instanceof ChatError && cause.code === CHAT_REQUEST_ERROR_CODE) return cause;
   const refusal = readError?.(Object(cause)) ?? {};
-  const { status = statusOf(cause), temporary = false, code = '', headers } = refusal;
+  const { status = readFailure(cause).status, temporary = false, code = '', headers } = refusal;
   const { what, advice, ...failure } = neverConnected(cause) ? UNREACHABLE : kindOf(status, temporary);
 
   const { kind, retryAfterMs } = readFailure(

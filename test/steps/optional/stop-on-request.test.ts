@@ -1,7 +1,6 @@
-import { chat } from 'chatlane';
+import { chat, stopOnRequest } from 'chatlane';
 import { createMemoryStore, defineAgent, Engine } from 'chatlane/engine';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { stopOnRequest } from '../../../src/steps/optional/stop-on-request.js';
 import { agentThat, startRig, until } from '../../host/support/rig.js';
 import { describeEachStore } from '../../host/support/stores.js';
 import { liveText } from '../../host/support/stream.js';

@@ -1,6 +1,6 @@
 import type { RunContext } from '../../../core/run.js';
-import type { SharedExecutionContext } from '../../../pipeline/compose-execution.js';
-import { LooseEnds } from '../../../pipeline/loose-ends.js';
+import type { SharedExecutionContext } from '../../../pipeline/execution-rules.js';
+import { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { FunctionAgent } from '../agent.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
@@ -32,8 +32,8 @@ export async function runAgentCode<T>(
   code: (context: RunContext) => T,
   onSaid?: OnSaid,
 ): Promise<Awaited<T>> {
-  const started = new LooseEnds();
-  const scope = new Scope(attempt, attempt.agentEffects, position, started, onSaid);
+  const unawaited = new UnawaitedCalls();
+  const scope = new Scope(attempt, attempt.agentEffects, position, unawaited, onSaid);
   const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
   try {
     return await code({
@@ -52,6 +52,6 @@ export async function runAgentCode<T>(
       ...actionsOf(scope),
     });
   } finally {
-    if (started.remain) await started.settle();
+    if (unawaited.remain) await unawaited.settle();
   }
 }

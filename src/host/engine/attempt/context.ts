@@ -3,8 +3,8 @@ import { ValidationError } from '../../../core/errors.js';
 import type { ChatPayload, Json, ThreadMessage } from '../../../core/messages.js';
 import type { ConversationMessage, ExecutionState, Meta } from '../../../core/run.js';
 import type { Values } from '../../../core/values.js';
-import type { SharedExecutionContext } from '../../../pipeline/compose-execution.js';
 import type { LaterRun, Usage } from '../../../pipeline/execution-context.js';
+import type { SharedExecutionContext } from '../../../pipeline/execution-rules.js';
 import { isSoundRequest } from '../damage.js';
 import { findChannel } from '../runtime.js';
 import type { Attempt } from './attempt.js';
@@ -15,6 +15,7 @@ const LATER_RUNS = 20;
 
 /** The execution context of one attempt. Its methods are bound, so that steps can destructure it. */
 export class AttemptContext implements SharedExecutionContext {
+  readonly stack = 'execution';
   readonly runId: string;
   readonly agent: string;
   readonly input: ChatPayload;

@@ -1,7 +1,7 @@
 import { toError } from '../../../core/errors.js';
 import { Interruption } from '../../../core/failure.js';
 import { mend } from '../../../core/transcript.js';
-import { ExecutionPass } from '../../../pipeline/compose-execution.js';
+import { ExecutionPass } from '../../../pipeline/execution-rules.js';
 import { runModel } from '../../model/model-loop.js';
 import { asCancelled } from '../../stores/cancelling.js';
 import type { Ending } from '../../stores/store.js';
@@ -73,14 +73,14 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
   attempt.timeline.note({ type: 'attempt', number, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
   const ctx: AttemptContext = new AttemptContext(attempt, () => runAgent(agent, { attempt, ctx }, forcedError));
   ctx.addTaint(...claim.request.taint);
-  const pass = new ExecutionPass(ctx, (step, started) =>
-    actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), started)),
+  const pass = new ExecutionPass(ctx, (step, unawaited) =>
+    actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), unawaited)),
   );
 
   try {
     await attempt.run(
       () => pass.run(runtime.steps),
-      (reason) => pass.cut(reason),
+      (reason) => pass.throwInStep(reason),
     );
   } catch (cause) {
     if (!attempt.halted) return { ctx, failure: await recordFailure(attempt, cause) };

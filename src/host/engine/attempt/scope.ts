@@ -4,7 +4,7 @@ import { ValidationError } from '../../../core/errors.js';
 import type { Json } from '../../../core/messages.js';
 import { checkOptions, functionSchema, idSchema } from '../../../core/options.js';
 import { paragraphs } from '../../../core/outgoing.js';
-import type { LooseEnds } from '../../../pipeline/loose-ends.js';
+import type { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { WholeContent } from '../replies/content.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
 import { type OnceOutcome, positions } from './journal.js';
@@ -24,14 +24,14 @@ const onceSchema = z.object({ name: idSchema, work: functionSchema });
 export class Scope {
   readonly attempt: Attempt;
   readonly effects: PendingEffects;
-  readonly #started: LooseEnds;
+  readonly #unawaited: UnawaitedCalls;
   readonly #outer: Frame;
   readonly #usedOnce = new Set<string>();
 
-  constructor(attempt: Attempt, effects: PendingEffects, position: string, started: LooseEnds, onSaid?: OnSaid) {
+  constructor(attempt: Attempt, effects: PendingEffects, position: string, unawaited: UnawaitedCalls, onSaid?: OnSaid) {
     this.attempt = attempt;
     this.effects = effects;
-    this.#started = started;
+    this.#unawaited = unawaited;
     this.#outer = { scope: this, position, sends: 0, onSaid };
   }
 
@@ -47,11 +47,11 @@ export class Scope {
     if (this.effects.closed.reason === ATTEMPT_OVER) {
       this.attempt.report('tried to send after it had ended, so nothing was sent. Send before the agent returns');
     }
-    return this.#started.watch(this.effects.start(() => work(positions.send(frame.position, ++frame.sends))));
+    return this.#unawaited.watch(this.effects.start(() => work(positions.send(frame.position, ++frame.sends))));
   }
 
   once<T>(name: string, work: () => T | Promise<T>): Promise<T> {
-    return this.#started.watch(this.effects.start(() => this.#once(name, work) as Promise<T>));
+    return this.#unawaited.watch(this.effects.start(() => this.#once(name, work) as Promise<T>));
   }
 
   async #once(name: string, work: () => unknown): Promise<Json | undefined> {

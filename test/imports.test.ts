@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 
@@ -48,4 +50,20 @@ it('loads no test runner with the kit', () => {
 
   expect(packages).toContain('chat');
   expect(others(packages)).toEqual([]);
+});
+
+it('has no import circle, not even of types', () => {
+  const checked = new Set<string>();
+  function visit(file: string, importers: string[]) {
+    expect(importers, `a circle back to ${file}`).not.toContain(file);
+    if (checked.has(file)) return;
+    checked.add(file);
+    for (const [, path] of readFileSync(file, 'utf8').matchAll(/from '(\.[^']*)\.js'/g)) {
+      visit(join(file, '..', `${path}.ts`), [...importers, file]);
+    }
+  }
+
+  for (const file of readdirSync('src', { recursive: true, encoding: 'utf8' })) {
+    if (file.endsWith('.ts')) visit(join('src', file), []);
+  }
 });

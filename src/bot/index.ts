@@ -31,7 +31,8 @@ export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick
 }
 
 const TEXTS = {
-  refused: "Sorry, I can't take that message. It has no text, or a file that I can't download or that is too large.",
+  refused: "Sorry, I can't take that message.",
+  unreadable: "Sorry, I can't take that message. It has no text, or a file that I can't download or that is too large.",
   failed: "Sorry, something went wrong, and I couldn't answer.",
   delayed: "This is taking longer than usual. I have your message, and I'll answer as soon as I can.",
 };
@@ -64,12 +65,13 @@ export function createBot(options: BotOptions): Bot {
   const { intake, outbound } = channel;
   const { execution } = engine;
   intake.before('skipSelf', skipBots());
-  intake.after('allowMessage', replyOnRefusal(TEXTS.refused));
+  intake.after('allowMessage', replyOnRefusal(TEXTS.refused, { unreadable: TEXTS.unreadable }));
   intake.before('checkText', followThreads());
   intake.before('checkText', includeQuotes());
   intake.before('checkText', stopOnRequest());
   intake.after('checkText', acceptAttachments()).remove('checkText');
-  execution.before('loadMemory', replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
+  // First of all, so that it also hears of the failures of the steps that users add.
+  execution.use(replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   execution.before('loadMemory', showTyping());
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));

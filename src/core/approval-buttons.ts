@@ -1,7 +1,4 @@
-import type { ApprovalOption, Button } from './outgoing.js';
-
-/** What the ids of a notice's buttons begin with. No other button may have such an id. */
-export const APPROVAL_BUTTON = 'chatlane:';
+import { APPROVAL_BUTTON, type ApprovalOption, type Button } from './outgoing.js';
 
 const BUTTON_ID = new RegExp(`^${APPROVAL_BUTTON}(\\w+):(y|n|\\d{1,3})$`);
 

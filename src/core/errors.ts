@@ -39,6 +39,13 @@ export class ChatError extends Error {
 /** Input that will be just as wrong next time. Thrown in intake, it refuses the message. */
 export class ValidationError extends Error {
   override readonly name = 'ValidationError';
+  /** `unreadable` marks the refusal of a message for its content: it has no text, or a file that cannot be taken. */
+  declare readonly code?: string;
+
+  constructor(message?: string, options?: ErrorOptions & { code?: string }) {
+    super(message, options);
+    if (options?.code !== undefined) this.code = options.code;
+  }
 }
 
 /** A wrong option or definition, found at construction. */

@@ -61,8 +61,14 @@ const STATUS_BY_CODE = new Map<unknown, number>([
   ['NOT_FOUND', 404],
   ['RATE_LIMITED', 429],
 ]);
-/** Failures that come before the first byte of a request. */
-const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+/** Node's codes for failures that come before the first byte of a request: of the network, then of a certificate. */
+const NO_CONNECTION = new Set<unknown>(
+  `ECONNREFUSED ENOTFOUND EAI_AGAIN UND_ERR_CONNECT_TIMEOUT
+   CERT_HAS_EXPIRED CERT_NOT_YET_VALID CERT_REVOKED CERT_REJECTED CERT_UNTRUSTED CERT_SIGNATURE_FAILURE CERT_CHAIN_TOO_LONG
+   DEPTH_ZERO_SELF_SIGNED_CERT SELF_SIGNED_CERT_IN_CHAIN UNABLE_TO_GET_ISSUER_CERT UNABLE_TO_GET_ISSUER_CERT_LOCALLY
+   UNABLE_TO_DECRYPT_CERT_SIGNATURE UNABLE_TO_VERIFY_LEAF_SIGNATURE ERROR_IN_CERT_NOT_BEFORE_FIELD
+   ERROR_IN_CERT_NOT_AFTER_FIELD ERR_TLS_CERT_ALTNAME_INVALID ERR_TLS_CERT_ALTNAME_FORMAT`.split(/\s+/),
+);
 const CAUSES_READ = 7;
 
 /** Reads an error of a platform, a model or a store as the engine does. `now` is for a `retry-after` that is a date. */
@@ -102,7 +108,7 @@ function tellsOfOutage(hints: Hints): boolean {
 }
 
 function lacksConnection({ syscall, code }: Hints): boolean {
-  return syscall === 'connect' || (typeof code === 'string' && NO_CONNECTION.test(code));
+  return syscall === 'connect' || NO_CONNECTION.has(code);
 }
 
 function ownStatus({ code, status, statusCode, response }: Hints): number | undefined {

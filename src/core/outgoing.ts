@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { APPROVAL_BUTTON } from './approval-buttons.js';
 import type { Json } from './messages.js';
 
 /** The words of a message or a question. */
@@ -7,6 +6,9 @@ export interface Prose {
   title?: string;
   body: string;
 }
+
+/** What the ids of an approval's buttons begin with. No other button may have such an id. */
+export const APPROVAL_BUTTON = 'chatlane:';
 
 export type Button = { id: string; label: string; value?: string } | { url: string; label: string };
 

@@ -12,6 +12,7 @@ import { createTestAdapter, type TestAdapter } from './adapter.js';
 import { createTestClock, type TestClock } from './clock.js';
 import { createFaults } from './faults.js';
 import type { TestMessage } from './message.js';
+import { watchRetries } from './retries.js';
 
 export interface TestBot {
   /** Edit its stacks before the first `send`. */
@@ -25,7 +26,10 @@ export interface TestBot {
   send(message?: TestMessage | string): Promise<Response>;
   /** Makes the next writes of a run fail. `Infinity` keeps them failing, and 0 ends that. */
   failStore(times?: number, error?: unknown): void;
-  /** The texts posted so far, once no run is queued or running. Move the clock first if one awaits a retry. */
+  /**
+   * The texts posted so far, once no run is queued or running. Move the clock if one awaits a retry:
+   * when nothing else has been left to do for a second, it rejects with the error that the run failed with.
+   */
   replies(): Promise<string[]>;
 }
 
@@ -59,12 +63,14 @@ export function createTestBot(options: TestBotOptions | ((offline: OfflineOption
 
   const faults = createFaults('store');
   const memory = createMemoryStore();
+  const retries = watchRetries(memory, clock);
   const store: Store = {
     ...memory,
     async add(run) {
       faults.check();
       return memory.add(run);
     },
+    claim: async (agent, limit) => (await memory.claim(agent, limit)).map((claim) => retries.watch(claim)),
   };
   const offline: OfflineOptions = { adapters: [adapter], store, state: undefined, clock, onError };
   const { channel, engine, check } = typeof options === 'function' ? own(options, offline) : plain(options, offline);
@@ -83,7 +89,7 @@ export function createTestBot(options: TestBotOptions | ((offline: OfflineOption
       return (channel as Required<ChatChannel>).in(adapter.request(message));
     },
     async replies() {
-      await engine.idle();
+      await retries.rejectIfStuck(engine.idle());
       return adapter.posts.map(({ text }) => text);
     },
   };

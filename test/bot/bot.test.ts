@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { createMemoryState } from '@chat-adapter/state-memory';
 import Database from 'better-sqlite3';
-import { createChatIngressAdapter } from 'chatlane';
+import { createChatIngressAdapter, ValidationError } from 'chatlane';
 import { createBot } from 'chatlane/bot';
-import { createMemoryStore } from 'chatlane/engine';
+import { createMemoryStore, defineTool } from 'chatlane/engine';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { createTestAdapter, createTestBot } from 'chatlane/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -16,6 +16,7 @@ import { startStandIn } from '../platforms/support/stand-in.js';
 import { teams } from '../platforms/support/teams.js';
 import { telegram } from '../platforms/support/telegram.js';
 import { VERIFY_TOKEN, whatsapp } from '../platforms/support/whatsapp.js';
+import { throwing } from '../support/channel.js';
 
 const echo = ({ input, context }) => context.reply(`You said: ${input.message.text}`);
 const everyone = { allowMessage: () => true, agent: echo };
@@ -157,13 +158,13 @@ it('serves its health, and nothing unknown, with no server', async () => {
   expect(await Promise.all(paths.map(status))).toEqual([200, 405, 404, 404, 404]);
 });
 
-it('holds its steps by name, behind those that `use` adds', () => {
+it('holds its steps by name, all but the apology behind those that `use` adds', () => {
   const { intake, execution, outbound } = inMemory({});
   for (const stack of [intake, execution, outbound]) stack.use((_, next) => next(), 'mine');
 
   expect([intake, execution, outbound].map(({ names }) => names.join(' '))).toEqual([
     'mine skipBots skipSelf validateIds allowMessage replyOnRefusal followThreads includeQuotes stopOnRequest acceptAttachments resolveInvoker dispatchWithRetry',
-    'mine replyOnFailure showTyping loadMemory remember respond',
+    'replyOnFailure mine showTyping loadMemory remember respond',
     'mine splitText retryRateLimit render prepare online postWithTimeout',
   ]);
 });
@@ -194,6 +195,48 @@ describe('offline', () => {
 
     expect(await bot.replies()).toEqual([expect.stringContaining('something went wrong')]);
     expect(bot.errors).toHaveLength(1);
+  });
+
+  it('apologizes once for a step of your own that throws on every attempt', async () => {
+    const bot = offline({});
+    bot.engine.execution.use(() => Promise.reject(new Error('broken')));
+    await bot.send();
+    await bot.clock.advance(60_000);
+
+    expect(await bot.replies()).toEqual([expect.stringContaining('something went wrong')]);
+  });
+
+  const file = { type: 'file', data: Buffer.from('x') };
+  it.each([
+    ['a conversation that is denied', { conversations: { authorize: () => false } }, {}],
+    ['the same with a file', { conversations: { authorize: () => false } }, { attachments: [file] }],
+    ['a step of your own', { channel: { resolveInvoker: throwing(new ValidationError('No.')) } }, {}],
+  ])('blames no text or file for %s', async (_, options, message) => {
+    const bot = offline({ agent: { run: echo, conversation: true }, ...options });
+    await bot.send(message);
+    await until(() => bot.adapter.posts.length > 0);
+
+    expect(await bot.replies()).toEqual(["Sorry, I can't take that message."]);
+  });
+
+  it('says so if a message has no text', async () => {
+    const bot = offline({});
+    await bot.send(' ');
+    await until(() => bot.adapter.posts.length > 0);
+
+    expect(await bot.replies()).toEqual([expect.stringContaining('It has no text')]);
+  });
+
+  it('takes no name of a once for the mark of a step or of an approval', async () => {
+    for (const name of ['form:step:2', 'take:leave']) {
+      const execute = (_, { context }) => context.once(name, () => context.reply('Filled in.'));
+      const tools = { fill: defineTool({ description: '', inputSchema: z.object({}), execute }) };
+      const model = modelThat((_, step) => (step === 0 ? [['fill', {}]] : []));
+      const bot = offline({ agent: { model, tools }, maxAttempts: 1 });
+      await bot.send();
+
+      expect(await bot.replies(), name).toEqual(['Filled in.']);
+    }
   });
 
   it('runs several agents', async () => {

@@ -13,6 +13,10 @@ it.each<[string, unknown]>([
   ['outage', failing({ statusCode: 500, isRetryable: true })],
   ['outage', new ChatError('chat_request', 'Failed.', { outage: true, mayBeDelivered: true })],
   ['outage', new Interruption('The store is away.')],
+  ['outage', causedBy({ code: 'CERT_HAS_EXPIRED' })],
+  ['outage', causedBy({ code: 'DEPTH_ZERO_SELF_SIGNED_CERT' })],
+  ['ordinary', failing({ code: 'UNCERTAIN_STOCK' })],
+  ['ordinary', failing({ code: 'GIFT_CERT_HAS_EXPIRED' })],
   ['ordinary', failing({ status: 500 })],
   ['ordinary', causedBy({ code: 'ECONNRESET' })],
   ['ordinary', new ChatError('chat_request', 'Timed out.', { retryable: true, mayBeDelivered: true })],
@@ -34,6 +38,14 @@ it.each([
   [undefined, failing({ responseHeaders: { 'retry-after': 'soon' }, retryAfterMs: Infinity })],
 ])('finds a wait of %s ms', (ms, error) => {
   expect(readFailure(error, NOW).retryAfterMs).toBe(ms);
+});
+
+it.each([
+  [404, causedBy({ response: { status: 404 } })],
+  [402, failing({ statusCode: 402, isRetryable: false })],
+  [undefined, failing({ status: 'sold out' })],
+])('finds the status %s', (status, error) => {
+  expect(readFailure(error).status).toBe(status);
 });
 
 it('ends at an error that causes itself', () => {

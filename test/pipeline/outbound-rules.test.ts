@@ -110,6 +110,14 @@ it.each([
   expect(errors).toMatchObject([{ message: expect.stringContaining(`"tardy" called ${call} after`) }]);
 });
 
+it('fails a send whose step calls next() twice, and names the step', async () => {
+  const { send, adapter } = await withSteps((steps) => steps.use((_, next) => next().catch(next), 'eager'));
+  adapter.fail();
+
+  await expect(send()).rejects.toThrow('step "eager" called next() twice. To send again, call ctx.send');
+  expect(adapter.posts).toEqual([]);
+});
+
 describe('ctx.send', () => {
   it('runs only the later steps, each time on a fresh context', async () => {
     const seen = [];

@@ -1,11 +1,11 @@
 import type { Message } from 'chat';
-import { APPROVAL_BUTTON } from '../../core/approval-buttons.js';
 import type { StepChannel } from '../../core/channel.js';
 import type { Clock } from '../../core/clock.js';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, toError, ValidationError } from '../../core/errors.js';
 import type { ChannelHost } from '../../core/host.js';
 import type { ChatIncoming, Interaction } from '../../core/messages.js';
+import { APPROVAL_BUTTON } from '../../core/outgoing.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
 import { messageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';

@@ -3,10 +3,11 @@ import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-cont
 
 /** Refuses a message that has attachments or no text: an agent would answer only part of it. */
 export function checkText(): IntakeMiddleware {
-  return function checkText(ctx, next) {
+  return async function checkText(ctx, next) {
     const problem = findProblem(ctx);
     if (!problem) return next();
-    ctx.outcome = { status: 'refused', error: new ValidationError(`A message was refused: ${problem}.`) };
+    const error = new ValidationError(`A message was refused: ${problem}.`, { code: 'unreadable' });
+    ctx.outcome = { status: 'refused', error };
   };
 }
 

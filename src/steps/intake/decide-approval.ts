@@ -1,5 +1,5 @@
-import { APPROVAL_BUTTON } from '../../core/approval-buttons.js';
 import { checkOptions, functionSchema } from '../../core/options.js';
+import { APPROVAL_BUTTON } from '../../core/outgoing.js';
 import type { IntakeMiddleware } from '../../pipeline/intake-context.js';
 import type { MessagePredicate } from './allow-message.js';
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import {
   CHAT_REQUEST_ERROR_CODE,
   ChatError,
+  type ChatPayload,
   checkOptions,
   type ExecutionContext,
   type ExecutionMiddleware,
@@ -33,12 +34,18 @@ export function loadThread(options: { limit?: number } = {}): ExecutionMiddlewar
     const earlier = await ctx.once('thread', async () => {
       // An empty memory may have been erased.
       const known = memory && (await values.get(key)) && (await memory.load()).length > 0;
-      return known ? null : fetchEarlier(ctx, limit);
+      return known || !isInThread(input) ? null : fetchEarlier(ctx, limit);
     });
     if (earlier?.earlierMessages.length) addToConversation(ctx, earlier);
     await next();
     if (earlier && memory && !ctx.halted) await values.set(key, true, KNOWN_FOR_MS);
   };
+}
+
+/** A thread is fetched up to the run's own message. A command and a trigger have none, so the next run fetches it. */
+function isInThread({ interaction, message }: ChatPayload): boolean {
+  if (interaction?.type === 'action') return interaction.messageId !== undefined;
+  return interaction?.type !== 'command' && message.id !== '';
 }
 
 async function fetchEarlier(ctx: ExecutionContext, limit: number): Promise<Earlier | null> {

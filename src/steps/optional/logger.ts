@@ -107,7 +107,9 @@ function describeMessage({ incoming: { adapter, event, threadId, message }, outc
     outcome: outcome?.status ?? 'none',
     details: {
       event,
-      ...(outcome?.status === 'skipped' ? { reason: outcome.reason } : { runs: outcome?.runs?.length }),
+      ...(outcome?.status === 'skipped'
+        ? { reason: outcome.reason }
+        : { runs: outcome?.runs?.length, runId: outcome?.runs?.map(({ runId }) => runId).join() || undefined }),
       ...(outcome && 'error' in outcome && describeError(outcome.error)),
     },
     ids: { threadId, messageId: message.id, authorId: message.author.userId },

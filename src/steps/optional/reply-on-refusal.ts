@@ -6,47 +6,52 @@ import {
   type IntakeContext,
   type IntakeMiddleware,
   InvalidAgentDefinitionError,
+  ValidationError,
 } from '../public.js';
 
+const textSchema = z.string().regex(/\S/, 'expected the text of the reply');
 const REMEMBERED_REFUSALS = 1000;
 const MISPLACED = `Step "replyOnRefusal" stands before "allowMessage", where it would serve strangers. Add it with intake.after('allowMessage', …).`;
 
 /**
  * Tells a sender that their message was refused, so they do not wait for an answer.
+ * With `unreadable`, that text is sent instead if the message has no text, or a file that cannot be taken.
  *
- * @example channel.intake.after('allowMessage', replyOnRefusal('I can only read text.'));
+ * @example channel.intake.after('allowMessage', replyOnRefusal('I cannot take that.', { unreadable: 'Text only.' }));
  */
-export function replyOnRefusal(text: string): IntakeMiddleware {
-  checkOptions('replyOnRefusal', z.string().regex(/\S/, 'expected the text of the reply'), text);
+export function replyOnRefusal(text: string, options: { unreadable?: string } = {}): IntakeMiddleware {
+  checkOptions('replyOnRefusal', textSchema, text);
+  checkOptions('replyOnRefusal', z.strictObject({ unreadable: textSchema.optional() }), options);
+  const { unreadable = text } = options;
   // No run is stored for a refused message, so nothing else notices its redelivery.
   const answered = new Set<string>();
 
-  async function reply(ctx: IntakeContext): Promise<void> {
+  async function reply(ctx: IntakeContext, body: string): Promise<void> {
     if (!ctx.allowed) throw new InvalidAgentDefinitionError(MISPLACED);
     const key = ctx.key('refusal');
     if (answered.has(key)) return;
     answered.add(key);
     if (answered.size > REMEMBERED_REFUSALS) answered.delete(answered.values().next().value as string);
-    await ctx.channel.out({ kind: 'message', key, body: text }, ctx.channel.to(ctx.incoming));
+    await ctx.channel.out({ kind: 'message', key, body }, ctx.channel.to(ctx.incoming));
   }
 
   return async function replyOnRefusal(ctx, next) {
     await next();
-    if (!expectsAnswer(ctx)) return;
+    const { outcome } = ctx;
+    if (outcome?.status !== 'refused' || outcome.runs?.length || !expectsAnswer(ctx)) return;
+    const isUnreadable = outcome.error instanceof ValidationError && outcome.error.code === 'unreadable';
     // Not awaited: a slow send would hold up the webhook's answer. A stopping channel still waits for it.
-    reply(ctx).catch((cause: unknown) => {
+    reply(ctx, isUnreadable ? unreadable : text).catch((cause: unknown) => {
       const message = `Channel "${ctx.channel.name}", adapter "${ctx.incoming.adapter}": the reply to a refused message failed.`;
       ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
     });
   };
 }
 
-/** Whether a person spoke to the bot, an agent would have listened, and none got the message. */
-function expectsAnswer(ctx: IntakeContext): boolean {
-  const { outcome, payload, incoming } = ctx;
-  if (outcome?.status !== 'refused' || outcome.runs?.length) return false;
+/** Whether a person spoke to the bot, and an agent would have listened. */
+function expectsAnswer({ payload, incoming, subscribed }: IntakeContext): boolean {
   // Nobody waits for an answer to an edit, and a live location is edited every few seconds.
   if (incoming.interaction?.type === 'edit') return false;
   const { isBot, isMe } = incoming.message.author;
-  return isBot !== true && !isMe && payload.event !== 'message' && ctx.subscribed;
+  return isBot !== true && !isMe && payload.event !== 'message' && subscribed;
 }

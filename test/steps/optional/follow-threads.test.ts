@@ -11,6 +11,7 @@ import { slack } from '../../platforms/support/slack.js';
 import { startStandIn } from '../../platforms/support/stand-in.js';
 import { teams } from '../../platforms/support/teams.js';
 import { telegram, USERS } from '../../platforms/support/telegram.js';
+import { gate } from '../../support/channel.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const inSlack = (id) => ({ thread_ts: `1700000000.00000${id}` });
@@ -81,6 +82,23 @@ describe('on Slack', () => {
     release(true);
 
     expect([await first, await second, events()]).toEqual([200, 200, expected]);
+  });
+
+  it('takes a follow-up right behind a slow mention, under any name and inside another function', async () => {
+    const [step, held, seen] = [followThreads(), gate<boolean>(), []];
+    const bot = await startBot(slack, {
+      channel: { allowMessage: ({ message }) => (seen.push(message.id) === 1 ? held.opened : true) },
+      setUp: ({ intake }) => intake.after('allowMessage', (ctx, next) => step(ctx, next), 'threads'),
+    });
+    const mention = bot.say({ id: 2, chat: 'group', raw: inSlack(1), mention: true });
+    await until(() => seen.length === 1);
+    const followUp = bot.say({ id: 3, chat: 'group', raw: inSlack(1) });
+    await until(() => seen.length === 2);
+    await bot.host.clock.advance(0);
+    held.open(true);
+    await Promise.all([mention, followUp]);
+
+    expect(bot.host.runs.map(({ input }) => input.event)).toEqual(['mention', 'mention']);
   });
 
   it.each(['get', 'set'] as const)('asks for a follow-up again if the store fails to %s', async (method) => {

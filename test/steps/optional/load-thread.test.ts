@@ -143,6 +143,20 @@ it("replays what it fetched, and takes no taint from the bot's and the sender's 
   expect([first!.history.length, replay!.history, replay!.taint]).toEqual([1, first!.history, []]);
 });
 
+it.each([
+  ['a command', { interaction: { type: 'command', name: 'help', args: '' } }],
+  ['a trigger', { id: '' }],
+] as const)('gives the thread to the mention after %s, which could not fetch it', async (_, first) => {
+  const before = executionContext({ ...first, turns: [] });
+  await runStep(loadThread(), before);
+  const turns = [{ messages: [before.prompt], taint: [] }];
+  const threadMessages = [{ id: '1', text: TEXT, fromBot: false }];
+  const mention = executionContext({ turns, threadMessages, values: before.values });
+  await runStep(loadThread(), mention);
+
+  expect(earlierIn(mention.history[0]?.content)).toEqual([{ text: TEXT }]);
+});
+
 it('keeps the latest of a thread that is too long, and says so', async () => {
   const threadMessages = 'abcdefgh'.split('').map((id) => ({ id, text: id.repeat(5000), fromBot: false }));
   const ctx = executionContext({ threadMessages });

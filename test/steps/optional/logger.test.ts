@@ -18,7 +18,7 @@ it.each([undefined, console])('writes one line to the console, with no text or i
   });
 
   expect(lines).toEqual([
-    ['chatlane intake channel=chat adapter=test outcome=accepted event=direct runs=1 durationMs=12'],
+    ['chatlane intake channel=chat adapter=test outcome=accepted event=direct runs=1 runId=run-1 durationMs=12'],
   ]);
 });
 

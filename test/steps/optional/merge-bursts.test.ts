@@ -1,7 +1,7 @@
 import { mergeBursts } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { agentThat, until } from '../../host/support/rig.js';
 import { startStacked } from '../../host/support/stacked.js';
 import { describeEachStore } from '../../host/support/stores.js';
@@ -74,4 +74,24 @@ it.each([
 
 it('holds up no agent without memory', async () => {
   expect(await runStep(mergeBursts(), executionContext())).toEqual({ calledNext: true });
+});
+
+it("spends no attempt while the store's values are busy for a minute", async () => {
+  const store = createMemoryStore();
+  const busy = vi
+    .spyOn(store, 'getValue')
+    .mockRejectedValue(Object.assign(new Error('locked'), { code: 'SQLITE_BUSY' }));
+  const agents = [agentThat((text, context) => context.reply(text), { conversation: true })];
+  const rig = await startStacked(
+    () => store,
+    { agents, conversations: { authorize: () => true } },
+    (execution) => execution.use(mergeBursts()),
+  );
+  await rig.send('hi');
+  await rig.clock.advance(60_000);
+  busy.mockRestore();
+  await rig.advance(1000);
+
+  expect(await rig.engine.runs.list()).toMatchObject([{ status: 'done', attempts: 1 }]);
+  expect(rig.texts()).toEqual(['hi']);
 });

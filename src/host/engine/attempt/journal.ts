@@ -51,6 +51,8 @@ export interface Entry<T> {
   write(value: T): Promise<void>;
 }
 
+const QUOTED_NAME = /"(?:[^"\\]|\\.)*"/g;
+
 const text = z.string();
 const texts = z.array(text);
 const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
@@ -191,9 +193,10 @@ export class Journal {
     await Promise.allSettled(this.#writes);
   }
 
-  /** The keys of what the agent did, as opposed to the steps. */
+  /** The keys of what the agent did, as opposed to the steps. Users' names are left out, since they can hold anything. */
   #agentKeys(): string[] {
-    return [...this.#values].flatMap(([key, value]) => (value ? key : [])).filter((key) => !key.includes(':step:'));
+    const keys = [...this.#values].flatMap(([key, value]) => (value ? key.replace(QUOTED_NAME, '') : []));
+    return keys.filter((key) => !key.includes(`${this.#runId}:step:`));
   }
 
   #entry<T>(key: string): Entry<T> {

@@ -1,6 +1,6 @@
 import { type ChatTarget, decodeAddress, encodeAddress } from '../core/address.js';
 import { toError, ValidationError } from '../core/errors.js';
-import type { Link } from './ingress.js';
+import type { Link } from './link.js';
 import { type ChatChannelOptions, wrongOption } from './options.js';
 
 /** Turns one channel's chats into addresses and back. */

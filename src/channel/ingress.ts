@@ -4,15 +4,16 @@ import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { checkOptions, functionSchema, idSchema } from '../core/options.js';
 import { type AdapterKind, KNOWN_ADAPTERS, quirksOf } from '../platforms/index.js';
 import type { Quirks } from '../platforms/quirks.js';
-import type { Delivery } from './inbound/delivery.js';
-import { Fit } from './inbound/fit.js';
-import { type HandOver, redirectInteractions } from './inbound/interactions.js';
+import { redirectInteractions } from './inbound/interactions.js';
+import { Workarounds } from './inbound/workarounds.js';
+import type { Link } from './link.js';
 import { overlay } from './overlay.js';
 
-declare const wrapped: unique symbol;
+/** The key under which a wrapped adapter has its `Link`. */
+const wrapped = Symbol('link');
 
 /** An adapter whose messages go to a channel's intake instead of the Chat's handlers. */
-export type ChatIngress = Adapter & { readonly [wrapped]: true };
+export type ChatIngress = Adapter & { readonly [wrapped]: unknown };
 
 /** Any Chat SDK adapter. Each brings its own copy of `chat`, whose classes TypeScript tells apart from yours. */
 export interface ChatAdapter {
@@ -25,23 +26,6 @@ export interface ChatAdapter {
   readonly abilities?: Quirks;
 }
 
-/** What a channel knows of one wrapped adapter. */
-export interface Link {
-  readonly name: string;
-  readonly adapter: Adapter;
-  /** The known adapter that it is, or else its name. */
-  readonly kind: string;
-  readonly quirks: Quirks;
-  /** The limit for one message that its user gave. */
-  readonly maxChars?: number;
-  readonly fit: Fit;
-  /** The webhooks that an adapter which `passesOptions` has yet to answer, by their `waitUntil`. */
-  readonly open: Map<unknown, Delivery>;
-  /** Set by the channel that owns the adapter. */
-  handOver?: HandOver;
-}
-
-const links = new WeakMap<object, Link>();
 /** An adapter hands over to the Chat that initialized it last, so only one of its wrappers may be in use. */
 const inUse = new WeakMap<Adapter, Link>();
 
@@ -68,7 +52,7 @@ export function createChatIngressAdapter(
   options: { kind?: AdapterKind; maxChars?: number } = {},
 ): ChatIngress {
   checkOptions('createChatIngressAdapter', argumentsSchema, { adapter, options });
-  if (links.has(adapter)) {
+  if (linkOf(adapter)) {
     throw new InvalidAgentDefinitionError(`createChatIngressAdapter: adapter "${adapter.name}" is already wrapped.`);
   }
   const { kind = adapter.name, maxChars } = options;
@@ -77,22 +61,21 @@ export function createChatIngressAdapter(
     adapter: adapter as Adapter,
     quirks: { ...quirksOf(kind), ...adapter.abilities },
   };
-  const link: Link = { ...known, kind, maxChars, fit: new Fit(known), open: new Map() };
-  const ingress = overlay(link.adapter, {
+  const link: Link = { ...known, kind, maxChars, workarounds: new Workarounds(known), openWebhooks: new Map() };
+  return overlay(link.adapter as ChatIngress, {
+    [wrapped]: link,
     initialize(chat) {
       checkFree(link);
       return link.adapter.initialize(redirect(chat, link));
     },
   });
-  links.set(ingress, link);
-  return ingress as ChatIngress;
 }
 
 export function linkOf(ingress: object): Link | undefined {
-  return links.get(ingress);
+  return Reflect.get(ingress, wrapped) as Link | undefined;
 }
 
-/** Keeps a channel's adapters for it alone. Returns the undo. */
+/** Reserves a starting channel's adapters. Returns a function that releases them. */
 export function reserve(wanted: readonly Link[]): () => void {
   for (const link of wanted) checkFree(link);
   for (const link of wanted) inUse.set(link.adapter, link);
@@ -110,12 +93,14 @@ function checkFree(link: Link): void {
 
 /** The Chat as the adapter sees it. Messages bypass its deduplication, which would drop a redelivery. */
 function redirect(chat: ChatInstance, link: Link): ChatInstance {
-  const { name, adapter, quirks, fit, handOver } = link;
+  const { name, adapter, quirks, workarounds, handOver } = link;
   if (!handOver) {
     throw new InvalidAgentDefinitionError(`Adapter "${name}" belongs to no channel. Pass it to chatChannel first.`);
   }
-  fit.checkMembers();
-  const state = quirks.state ? overlay(chat.getState(), quirks.state(chat.getState(), adapter, fit)) : chat.getState();
+  workarounds.checkMembers();
+  const state = quirks.state
+    ? overlay(chat.getState(), quirks.state(chat.getState(), adapter, workarounds))
+    : chat.getState();
   return overlay(chat, {
     getState: () => state,
     processMessage: (_adapter, threadId, source, options) => handOver.take({ threadId, source }, options),

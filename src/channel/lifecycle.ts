@@ -4,7 +4,8 @@ import { CHAT_REQUEST_ERROR_CODE, CHAT_STOP_TIMEOUT_ERROR_CODE, CHAT_STOP_TIMEOU
 import { ChatError } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import { checkOptions, functionSchema, nameSchema, withMethods } from '../core/options.js';
-import { type Link, reserve } from './ingress.js';
+import { reserve } from './ingress.js';
+import type { Link } from './link.js';
 import type { ChatChannelOptions } from './options.js';
 import { Session } from './session.js';
 
@@ -33,7 +34,7 @@ const hostSchema = z.object({
 export class Lifecycle<Running> {
   readonly #parts: Parts<Running>;
   #state: State<Running> = { phase: 'stopped' };
-  /** Lets `disconnect` pair with a `connect` that was called, even one that failed. */
+  /** Set just before `connect` is called, so that `disconnect` follows it even if it fails, and never otherwise. */
   #disconnect: (() => unknown) | undefined;
 
   constructor(parts: Parts<Running>) {
@@ -44,7 +45,7 @@ export class Lifecycle<Running> {
     return this.#state.phase === 'started' ? this.#state.running : undefined;
   }
 
-  /** Also while starting, since polling and sockets deliver before `start` has resolved. */
+  /** Like `started`, but also while starting, since polling and sockets deliver before `start` has resolved. */
   get receiving(): Running | undefined {
     return 'running' in this.#state ? this.#state.running : undefined;
   }
@@ -85,20 +86,20 @@ export class Lifecycle<Running> {
   async #shutDown({ session, connecting, release }: Live<Running>): Promise<void> {
     const { chat, links } = this.#parts;
     const stopReceiving = () => Promise.all(links.map(async ({ adapter, quirks }) => quirks.stopReceiving?.(adapter)));
-    // Twice, since an adapter that is still initializing begins to receive later.
+    // Receiving is stopped again after connecting, since an adapter that was still initializing begins it later.
     const drained = Promise.allSettled([session.drain(), stopReceiving(), connecting.finally(stopReceiving)]);
-    await this.#attempt(session, 'its messages and sends', () => drained);
+    await this.#tryInTime(session, 'its messages and sends', () => drained);
     session.abandon();
-    await this.#attempt(session, 'disconnect()', () => this.#disconnect?.());
-    await this.#attempt(session, "the Chat's shutdown", () => chat.shutdown());
+    await this.#tryInTime(session, 'disconnect()', () => this.#disconnect?.());
+    await this.#tryInTime(session, "the Chat's shutdown", () => chat.shutdown());
     this.#disconnect = undefined;
     this.#parts.close();
     release();
     this.#state = { phase: 'stopped' };
   }
 
-  /** One part of a stop. It can neither hang nor fail the rest. */
-  async #attempt({ clock }: Session, what: string, work: () => unknown): Promise<void> {
+  /** Runs one part of a stop. If it hangs or throws, that is reported and the stop goes on. */
+  async #tryInTime({ clock }: Session, what: string, work: () => unknown): Promise<void> {
     const { name, report } = this.#parts;
     try {
       if ((await within(clock, CHAT_STOP_TIMEOUT_MS, Promise.resolve().then(work))) !== TIMED_OUT) return;

@@ -9,7 +9,8 @@ import type { ErrorHandler } from '../core/report.js';
 import type { MessagePredicate } from '../steps/intake/allow-message.js';
 import type { InvokerResolver } from '../steps/intake/resolve-invoker.js';
 import type { ApprovalUrl } from '../steps/outbound/notice.js';
-import { type ChatIngress, type Link, linkOf } from './ingress.js';
+import { type ChatIngress, linkOf } from './ingress.js';
+import type { Link } from './link.js';
 
 export interface ChatChannelOptions {
   /** The channel owns it alone, and initializes and shuts it down. */
@@ -36,7 +37,7 @@ export interface ChatChannelOptions {
   defaultAddress?: string | ChatTarget;
   /** Called on start, after the Chat has initialized. It must settle once `signal` aborts. */
   connect?: (context: { signal: AbortSignal; clock: Clock }) => unknown;
-  /** Called on stop, after the drain. */
+  /** Called on stop, once the messages and sends in flight have ended. */
   disconnect?: () => unknown;
   /** Who may decide approvals in the chat. With it, a notice has buttons, and shows who asks for what. */
   approvers?: MessagePredicate;

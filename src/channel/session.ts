@@ -2,17 +2,17 @@ import { setMaxListeners } from 'node:events';
 import { type Clock, systemClock } from '../core/clock.js';
 import type { ChannelHost } from '../core/host.js';
 
-/** A channel's life from one start to its stop, and the work in flight. */
+/** What a channel has from one start to its stop: the host, and the messages and sends in flight. */
 export class Session {
   readonly host: ChannelHost;
   readonly clock: Clock;
   readonly #stopping = new AbortController();
   readonly #abandoned = new AbortController();
-  /** Aborts as the drain begins. */
+  /** Aborts when `stop()` begins to wait for the work in flight. */
   readonly stopping: AbortSignal = this.#stopping.signal;
-  /** Aborts as the drain ends. */
+  /** Aborts when `stop()` no longer waits for it. */
   readonly abandoned: AbortSignal = this.#abandoned.signal;
-  /** For each piece of work, the way to end the wait for it. */
+  /** For each message or send, a function that settles its promise early. */
   readonly #inFlight = new Set<() => void>();
   #onDrained?: () => void;
 

@@ -1,5 +1,5 @@
 /**
- * Aborts `controller` when `signal` does, and returns the undo.
+ * Aborts `controller` when `signal` does, and returns a function that unlinks them.
  * `AbortSignal.any` would keep a record of every use on a long-lived signal.
  */
 export function forwardAbort(signal: AbortSignal | undefined, controller: Pick<AbortController, 'abort'>): () => void {

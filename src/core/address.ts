@@ -29,7 +29,7 @@ export function decodeAddress(address: string, maxChars = ADDRESS_MAX_CHARS): Ch
     if (address.length <= maxChars) {
       const json = Buffer.from(address.slice(PREFIX.length), 'base64url').toString();
       const [adapter, threadId] = JSON.parse(json) as [string, string];
-      // One spelling per chat: the outbound gate compares addresses as strings.
+      // Accept only our own encoding of a chat, since the taint guard compares addresses as strings.
       if (encodeAddress({ adapter, threadId }, maxChars) === address) return { adapter, threadId };
     }
   } catch {

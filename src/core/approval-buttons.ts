@@ -2,7 +2,7 @@ import { APPROVAL_BUTTON, type ApprovalOption, type Button } from './outgoing.js
 
 const BUTTON_ID = new RegExp(`^${APPROVAL_BUTTON}(\\w+):(y|n|\\d{1,3})$`);
 
-/** An option goes by its index, so that each id stays within Telegram's 64 bytes. */
+/** A button names its option by index, so that each id stays within Telegram's 64 bytes. */
 export function approvalButtons(approvalId: string, options: ApprovalOption[] = []): Button[] {
   const button = (choice: string | number, label: string) => ({
     id: `${APPROVAL_BUTTON}${approvalId}:${choice}`,

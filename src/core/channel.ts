@@ -1,18 +1,18 @@
 import type { ChatTarget } from './address.js';
-import type { ChannelMessage, SentKeys, Shown } from './outgoing.js';
+import type { ChannelMessage, PostedParts, SentKeys } from './outgoing.js';
 import type { Meta } from './run.js';
 
 export interface SendOptions {
   /** Stops the wait for the send. */
   signal?: AbortSignal;
-  /** Posts whose key is in here are left out, and each one that succeeds is added. Default: a new `Set`. */
+  /** Posts whose key is in here are skipped, and each one that succeeds is added. Default: a new `Set`. */
   sent?: SentKeys;
   /** The run that sends, and its `meta`, for the outbound steps to see. */
   runId?: string;
   meta?: Readonly<Meta>;
-  /** @internal The reply that this send is a version of. */
-  shown?: Shown;
-  /** @internal It is a stream's text so far. */
+  /** @internal The messages that already show this reply, which the send edits. */
+  posted?: PostedParts;
+  /** @internal True if the message is a stream's text so far. */
   partial?: boolean;
 }
 

@@ -36,7 +36,7 @@ export class ChatError extends Error {
   }
 }
 
-/** Input that will be just as wrong next time. Thrown in intake, it refuses the message. */
+/** Wrong input, which no retry can fix. Thrown in intake, it refuses the message. */
 export class ValidationError extends Error {
   override readonly name = 'ValidationError';
   /** `unreadable` marks the refusal of a message for its content: it has no text, or a file that cannot be taken. */

@@ -2,7 +2,7 @@ import { InvalidAgentDefinitionError, ValidationError } from './errors.js';
 
 /**
  * What an error means for another try.
- * An `outage` passes by itself, an `ordinary` failure may not come again, and a `final` one would.
+ * An `outage` is waited out, an `ordinary` failure costs an attempt, and a `final` one is not retried.
  */
 export interface Failure {
   kind: 'outage' | 'ordinary' | 'final';
@@ -12,27 +12,27 @@ export interface Failure {
   retryAfterMs?: number;
 }
 
-/** What a platform's own terms add to the status and the headers of a failed send. */
-export interface Refusal {
-  /** The HTTP status that it amounts to. */
+/** What a platform's own error format says about a failed send. */
+export interface PlatformFailure {
+  /** The HTTP status that the platform's code stands for. */
   status?: number;
-  /** The platform says that it passes, whatever its status. */
+  /** The platform calls the failure temporary, whatever its status. */
   temporary?: boolean;
   /** The platform's own name or number for it. */
   code?: string | number;
   retryAfterMs?: number;
-  /** Headers that the error holds in an odd place. */
+  /** The response's headers, if the error has them where `readFailure` does not look. */
   headers?: Record<string, string | undefined>;
   /** Replaces the advice that goes with the status. */
   advice?: string;
 }
 
-/** Our own side was away: the store, or a process that stopped. It never counts against a run. */
+/** The store was away, or the engine stopped. That never costs a run an attempt. */
 export class Interruption extends Error {
   override readonly name = 'Interruption';
 }
 
-/** The fields by which a failed send, a model's provider, an HTTP client or agent code tells of a failure. */
+/** The fields that the errors of adapters, providers, HTTP clients and agent code may have. */
 interface Hints {
   outage?: unknown;
   retryable?: unknown;
@@ -53,7 +53,7 @@ interface Hints {
 }
 
 const OUTAGE_STATUSES = new Set<unknown>([429, 502, 503, 529]);
-/** The errors of all adapters share these codes, and each has its own copy of their classes. */
+/** All adapters' errors use these codes. `instanceof` would not work, since each has its own copy of the classes. */
 const STATUS_BY_CODE = new Map<unknown, number>([
   ['VALIDATION_ERROR', 400],
   ['AUTH_FAILED', 401],
@@ -79,7 +79,7 @@ export function readFailure(error: unknown, now = Date.now()): Failure {
   const wrong = error instanceof ValidationError || error instanceof InvalidAgentDefinitionError;
   if (wrong || top.retryable === false || top.isRetryable === false) return { kind: 'final', status };
 
-  const outage = error instanceof Interruption || chain.some(tellsOfOutage);
+  const outage = error instanceof Interruption || chain.some(isOutage);
   return { kind: outage ? 'outage' : 'ordinary', status, retryAfterMs: askedDelayMs(error, now) };
 }
 
@@ -101,7 +101,7 @@ export function neverConnected(error: unknown): boolean {
   return causesOf(error).some(lacksConnection);
 }
 
-function tellsOfOutage(hints: Hints): boolean {
+function isOutage(hints: Hints): boolean {
   const marked = hints.outage === true || hints.isRetryable === true;
   const limited = hints.code === 'chat_request' && hints.outage !== false && hints.retryAfterMs !== undefined;
   return marked || limited || OUTAGE_STATUSES.has(ownStatus(hints)) || lacksConnection(hints);

@@ -29,7 +29,7 @@ export interface RunRequest {
   meta?: Meta;
   /** Files to store with the run, if it is a new one. Only for a host with `keepsFiles`. */
   files?: StoredFile[];
-  /** Set if `engine.trigger` started it. Its input then has a stand-in for an author, and is no message in any chat. */
+  /** Set if `engine.trigger` started it. Its input is then no message in any chat, and has a placeholder as its author. */
   triggered?: true;
   /** Set for an agent without `conversation`. */
   concurrency?: { key: string; maxRuns: number };
@@ -55,7 +55,7 @@ export interface DecisionRequest {
   by: { id: string; name?: string };
 }
 
-/** A sender's wish to end their unfinished runs in one chat, with all its threads. */
+/** A sender's request to cancel their unfinished runs in one chat, with all its threads. */
 export interface CancelRequest {
   /** The same when the message that asks for it is redelivered. */
   key: string;
@@ -90,8 +90,8 @@ export interface ChannelHost {
   readonly keepsFiles?: boolean;
   /** For steps that remember something from one message to the next. */
   readonly values?: Values;
-  /** Resolves to whether the click decided an approval. A throw asks for it again. */
+  /** Resolves to whether the click decided an approval. A throw has it redelivered. */
   decide?(click: DecisionRequest): Promise<boolean>;
-  /** Acts once for each key, even if it finds nothing to cancel. A throw asks for it again. */
+  /** Acts once for each key, even if it finds nothing to cancel. A throw has it redelivered. */
   cancel?(request: CancelRequest): Promise<CancelResult>;
 }

@@ -9,7 +9,7 @@ export const functionSchema = z.custom((value) => typeof value === 'function', '
 export const countSchema = z.int().min(1);
 export const timeoutSchema = countSchema.max(TIMER_MAX_MS);
 
-/** An object that is known by its methods, since it may come from another copy of its package. */
+/** Checks an object by its methods. `instanceof` would fail if it came from another copy of its package. */
 export function withMethods(expected: string, ...methods: string[]): z.ZodType {
   return z.custom(
     (value) => methods.every((name) => typeof Object(value)[name] === 'function'),

@@ -18,7 +18,7 @@ export interface OutgoingFile {
   mimeType?: string;
 }
 
-/** What a message can have beside its words. */
+/** What a message can have besides its text. */
 export interface Extras {
   /** Default `text`. */
   format?: 'text' | 'markdown';
@@ -36,11 +36,11 @@ export type Receipt = { channel: string; address: string; ids: string[] };
 export interface ApprovalOption {
   id: string;
   label: string;
-  /** Shown to the owner, never in the chat. */
+  /** PostedParts to the owner, never in the chat. */
   detail?: string;
 }
 
-/** Something to send, or to show in place of what it `replaces`. `key` is the same on every retry; `slot` is ignored. */
+/** A message to send, or with `replaces` an edit. `key` is the same on every retry; `slot` is ignored. */
 export type ChannelMessage = Prose &
   Extras & { key: string; slot?: string; replaces?: Receipt } & (
     | { kind: 'message' }
@@ -62,14 +62,14 @@ export interface SentKeys {
   add(key: string): unknown;
 }
 
-/** @internal One of the platform's messages that show a text. `digest` is of what it shows, if that is known and final. */
-export type ShownPart = { id: string; send?: string; key?: string; digest?: string };
+/** @internal One posted message of a reply. `send` and `key` say what wrote it, and `digest` what it shows, if known. */
+export type PostedPart = { id: string; send?: string; key?: string; digest?: string };
 
-/** @internal What one reply shows in the chat. It outlasts a send, so that the next one takes it up. */
-export interface Shown {
+/** @internal The messages that show one reply. They are kept between sends, so that the next send edits them. */
+export interface PostedParts {
   /** The same for every version of the reply. */
   readonly key: string;
-  readonly parts: ShownPart[];
+  readonly parts: PostedPart[];
   save(): Promise<void>;
 }
 

@@ -6,7 +6,7 @@ export type ChatPlatformSend = { adapter: string; threadId: string; text: string
 /** Posts one message. The signal aborts when the channel no longer waits for it. */
 export type ChatPlatformPost = (signal: AbortSignal) => Promise<unknown>;
 
-/** @internal The default post, which alone can show a stream's text so far and edit it later. */
+/** @internal The default post. Only it can edit what it posted, so only it gets a stream's updates. */
 export type AdapterPost = ChatPlatformPost & { takesUpdates?: true };
 
 /** What only a platform's own transport knows. A missing hook keeps the default. */

@@ -17,7 +17,7 @@ function log(error: Error, advice: string): void {
   console.error(`chatlane: ${error.message}${cause}\n  ${advice}`);
 }
 
-/** Other people's errors can quote a message or a token, so the log gets only their kind and origin. */
+/** An error from other code can quote a message or a token, so only its class and where it was thrown are logged. */
 function describe(cause: unknown): string {
   if (!(cause instanceof Error)) return `a thrown ${typeof cause}`;
   if ([ChatError, ValidationError, InvalidAgentDefinitionError].some((own) => cause instanceof own)) {

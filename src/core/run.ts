@@ -34,7 +34,7 @@ export interface RunChannel {
   ): Promise<{ approved: boolean; option?: string }>;
 }
 
-/** What code does to the world. Each caller's are recorded under a name of its own, so that a replay repeats none. */
+/** How agent code and steps send and act. The run's journal records it, so that a replay repeats nothing. */
 export interface RunActions {
   /** Sends to the source chat. If a retry comes up with other content, the message is edited. */
   reply(content: Content): Promise<Receipt>;

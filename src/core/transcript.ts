@@ -9,14 +9,14 @@ const INTERRUPTED = { type: 'error-text', value: 'This call has no result. It ma
  * Makes messages fit to store and to send: no blank block, no empty message, and one result for each tool call.
  * Providers refuse anything else, and would go on refusing for as long as it stayed in the history.
  */
-export function mend(messages: readonly ConversationMessage[]): ConversationMessage[] {
+export function repairMessages(messages: readonly ConversationMessage[]): ConversationMessage[] {
   return messages.flatMap((message, index): ConversationMessage[] => {
-    // The results are taken up with the message that holds their calls.
+    // Tool results are added below, after the message that holds their calls.
     if (message.role === 'tool') return [];
     const { content } = message;
     if (typeof content === 'string') return content.trim() ? [{ ...message, content: wellFormed(content) }] : [];
 
-    const parts = partsOf(message).flatMap(mendPart);
+    const parts = partsOf(message).flatMap(repairPart);
     if (parts.every(({ type }) => type === 'reasoning')) return [];
     const results = resultsFor(parts, resultsAfter(messages, index));
     return [
@@ -26,9 +26,9 @@ export function mend(messages: readonly ConversationMessage[]): ConversationMess
   });
 }
 
-/** Leaves the tool calls of an answer, for one whose words nobody got. */
+/** An answer with only its tool calls, for when its text was never sent. */
 export function withoutText(messages: readonly ConversationMessage[]): ConversationMessage[] {
-  return mend(
+  return repairMessages(
     messages.map((message) => ({ ...message, content: partsOf(message).filter(({ type }) => type !== 'text') })),
   );
 }
@@ -43,7 +43,7 @@ function partsOf({ content }: ConversationMessage): Part[] {
   return Array.isArray(content) ? content.filter(isObject) : [];
 }
 
-function mendPart(part: Part): Part[] {
+function repairPart(part: Part): Part[] {
   const { type, text, input } = part;
   if (type === 'text') return typeof text === 'string' && text.trim() ? [{ ...part, text: wellFormed(text) }] : [];
   // A call whose arguments were broken keeps them as a string.
@@ -62,7 +62,7 @@ function resultsFor(parts: Part[], results: Part[]): Part[] {
   return parts
     .filter(({ type, providerExecuted }) => type === 'tool-call' && !providerExecuted)
     .map(({ toolCallId = '', toolName = '' }) => {
-      // Each is taken once, since some providers give every call the same id.
+      // Use each result only once, since some providers give every call the same id.
       const index = results.findIndex((result) => result.toolCallId === toolCallId);
       const [found] = index === -1 ? [] : results.splice(index, 1);
       return found ?? { type: 'tool-result', toolCallId, toolName, output: INTERRUPTED };
@@ -73,7 +73,7 @@ function isObject(value: Json | undefined): value is Part {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Half an emoji is no valid JSON to some providers. */
+/** Replaces lone surrogates, which some providers reject as invalid JSON. */
 function wellFormed(text: string): string {
   return text.replace(/\p{Cs}/gu, '\uFFFD');
 }

@@ -1,7 +1,7 @@
 import type { ChatTarget } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
-import type { Refusal } from '../core/failure.js';
+import type { PlatformFailure } from '../core/failure.js';
 import type { ChannelMessage, Extras, SentKeys } from '../core/outgoing.js';
 import type { ChatPlatformPost } from '../core/platform.js';
 import type { Meta } from '../core/run.js';
@@ -40,7 +40,7 @@ export interface OutboundContext {
   /** The default post: the adapter's own, with the text escaped, and the files and buttons of `message`. */
   adapterPost(text: string): ChatPlatformPost;
   /** @internal Reads a post's error in this platform's own terms. */
-  readonly readError?: (error: object) => Refusal;
+  readonly readError?: (error: object) => PlatformFailure;
   /** The keys of the posts that have arrived. */
   readonly sent: SentKeys;
   readonly clock: Clock;

@@ -5,7 +5,7 @@ export interface StateWatch {
   /** A mark of a delivered event was kept from the state. */
   hidMark(): void;
   /** Reports, once, that the adapter is not as a workaround expects. */
-  misfit(how: string): void;
+  reportMismatch(how: string): void;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Adapter } from 'chat';
-import type { Refusal } from '../core/failure.js';
+import type { PlatformFailure } from '../core/failure.js';
 import type { Button, OutgoingFile } from '../core/outgoing.js';
 import type { Block } from '../text/markdown/tree.js';
 
@@ -64,7 +64,7 @@ export interface Outbound<Inside = unknown> {
   /** `messageId` is the message that is being answered. */
   typing?(adapter: Adapter & Inside, threadId: string, messageId: string): Promise<unknown>;
   /** Reads what a post threw, where its status does not say it all. A step's own post may throw anything. */
-  readError?(this: void, error: object): Refusal;
+  readError?(this: void, error: object): PlatformFailure;
 }
 
 /** A draft's text as an adapter's `postMessage` and `editMessage` take it. */

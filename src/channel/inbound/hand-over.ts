@@ -1,28 +1,27 @@
 import { ValidationError } from '../../core/errors.js';
 import type { IntakeOutcome } from '../../pipeline/intake-context.js';
-import type { Link } from '../ingress.js';
+import type { HandOver, Link } from '../link.js';
 import { Delivery } from './delivery.js';
-import { conclude, type Intake, type IntakeSettings, notTaken, wants } from './intake.js';
-import type { HandOver } from './interactions.js';
+import { type Intake, type IntakeSettings, notStored, reportOutcome, wants } from './intake.js';
 
 /** Builds the way for an adapter to give the channel a message or an interaction. */
 export function createHandOver(link: Link, intake: () => Intake | undefined, settings: IntakeSettings): HandOver {
-  link.fit.reportTo(settings.channel.name, settings.report);
+  link.workarounds.reportTo(settings.channel.name, settings.report);
   const take: HandOver['take'] = (arrival, options) => {
     const deliveries = Delivery.waitingFor(link, options);
     const outcome = deliveries[0]?.isChallenge
       ? Promise.resolve(refuseChallenge())
-      : (intake()?.(link, arrival) ?? Promise.resolve(notTaken(settings.channel, link, 'is not started')));
-    // Polling awaits this and keeps a message that it rejects; most adapters drop it.
+      : (intake()?.(link, arrival) ?? Promise.resolve(notStored(settings.channel, link, 'is not started')));
+    // A polling adapter awaits this promise, and keeps the message if it rejects. Most others ignore it.
     const taken = outcome.then((outcome) => {
-      const failure = conclude(settings, link, outcome);
+      const failure = reportOutcome(settings, link, outcome);
       if (failure) throw failure;
     });
     const safe = taken.then(
       () => true,
       () => false,
     );
-    for (const delivery of deliveries) delivery.expect(safe, arrival.interaction ? 'interaction' : 'message');
+    for (const delivery of deliveries) delivery.waitFor(safe, arrival.interaction ? 'interaction' : 'message');
     options?.waitUntil?.(safe);
     return taken;
   };

@@ -1,7 +1,7 @@
 import type { Message } from 'chat';
 import type { ChatEvent, ChatIncoming, Surrounding } from '../../core/messages.js';
 import { sdkSurrounding } from '../../platforms/surroundings.js';
-import type { Link } from '../ingress.js';
+import type { Link } from '../link.js';
 
 /** Works out which chat a message belongs to, and how it addresses the bot. */
 export function readIncoming(link: Link, threadId: string, message: Message, chatUserName: string): ChatIncoming {

@@ -9,11 +9,11 @@ import { APPROVAL_BUTTON } from '../../core/outgoing.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
 import { messageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';
-import type { Link } from '../ingress.js';
+import type { Arrival, Link } from '../link.js';
 import type { Session } from '../session.js';
 import { ChatOrder, type Place } from './chat-order.js';
 import { readIncoming } from './incoming.js';
-import { type Arrival, readAct } from './interactions.js';
+import { readClickOrCommand } from './interactions.js';
 
 export interface IntakeSettings {
   channel: StepChannel;
@@ -21,7 +21,7 @@ export interface IntakeSettings {
   /** How long one message may hold up its chat. */
   holdMs: number;
   report: (error: Error) => void;
-  /** The latest session's. It outlasts a stop, so that a late click fails like a late message. */
+  /** The host of the latest start. It is kept after a stop, so that a late click gets a 503 like a late message. */
   host?: ChannelHost;
 }
 
@@ -52,7 +52,7 @@ export function createIntake(
         incoming = readMessage(link, arrival, message);
       } else {
         if (!arrival.user) return withoutAuthor();
-        incoming = readAct(link, arrival.threadId, arrival, session.clock.now());
+        incoming = readClickOrCommand(link, arrival.threadId, arrival, session.clock.now());
       }
       const { host, clock, abandoned: signal } = session;
       const { channel, report } = settings;
@@ -77,7 +77,7 @@ export function createIntake(
 
   return (link, arrival) => {
     const place = order.join(`${link.name}\n${arrival.threadId}`);
-    return session.track(take(link, arrival, place), () => notTaken(settings.channel, link, 'has stopped'));
+    return session.track(take(link, arrival, place), () => notStored(settings.channel, link, 'has stopped'));
   };
 }
 
@@ -96,7 +96,7 @@ function inTurn(host: ChannelHost, clock: Clock, { turn }: Place): ChannelHost {
   };
 }
 
-/** Whether an agent asked for this type of interaction on this adapter, or it may decide an approval. */
+/** Whether an interaction is for intake: an agent subscribes to it, or it is a click on an approval's button. */
 export function wants({ channel, host }: IntakeSettings, link: Link, interaction: Interaction): boolean {
   if (channel.hasApprovers && interaction.type === 'action' && interaction.id.startsWith(APPROVAL_BUTTON)) return true;
   const subscriptions = host?.agents.flatMap(({ channels }) => channels) ?? [];
@@ -107,7 +107,7 @@ function withoutAuthor(): IntakeOutcome {
   return { status: 'refused', error: new ValidationError('A message was refused: it has no author.') };
 }
 
-export function notTaken(channel: StepChannel, link: Link, state: string): IntakeOutcome {
+export function notStored(channel: StepChannel, link: Link, state: string): IntakeOutcome {
   return {
     status: 'failed',
     error: intakeError(channel, link, `a message was not stored, since the channel ${state}`),
@@ -115,7 +115,11 @@ export function notTaken(channel: StepChannel, link: Link, state: string): Intak
 }
 
 /** Reports a refused or failed message. Returns the error if a redelivery is needed. */
-export function conclude({ channel, report }: IntakeSettings, link: Link, outcome: IntakeOutcome): Error | undefined {
+export function reportOutcome(
+  { channel, report }: IntakeSettings,
+  link: Link,
+  outcome: IntakeOutcome,
+): Error | undefined {
   if (outcome.status === 'accepted' || outcome.status === 'skipped') return undefined;
   const { status, error: cause } = outcome;
   const explained =

@@ -1,47 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { type Author, type ChatInstance, Message, type WebhookOptions } from 'chat';
+import { type ChatInstance, Message, type WebhookOptions } from 'chat';
 import type { ChatIncoming, Interaction } from '../../core/messages.js';
 import { type ClickEvent, type CommandEvent, textOf } from '../../platforms/interactions.js';
-import type { Link } from '../ingress.js';
+import type { ClickOrCommand, HandOver, Link } from '../link.js';
 import { Delivery } from './delivery.js';
 
-/** The channel's side of an adapter. */
-export interface HandOver {
-  /** Rejects if the message failed; resolves if it was only refused. */
-  take(arrival: Arrival, options?: WebhookOptions): Promise<void>;
-  /** Whether an interaction is for intake. The others are for the Chat's own handlers. */
-  wants(interaction: Interaction): boolean;
-}
-
-/** A message, an edit of one, or a click or a command, which come with none. */
-export type Arrival = { threadId: string } & (
-  | { source: Message | (() => Promise<Message>); interaction?: { type: 'edit' } }
-  | Act
-);
-
-interface Act {
-  interaction: Interaction;
-  eventId?: string;
-  user: Author;
-  raw: unknown;
-}
-
-/** The members of a Chat that take clicks, commands and edits. */
+/** Replacements for the methods by which an adapter gives a Chat its clicks, commands and edits. */
 export function redirectInteractions(chat: ChatInstance, link: Link, { take, wants }: HandOver): Partial<ChatInstance> {
   const { adapter, quirks } = link;
 
   function processAction(event: ClickEvent, options?: WebhookOptions) {
     const reading = wants({ type: 'action', id: event.actionId }) && (quirks.readClick ?? (() => ({})))(event, adapter);
     if (!reading) return chat.processAction(event, options);
-    const {
-      actionId: id,
-      value,
-      messageId,
-      threadId,
-      eventId,
-      user,
-      raw,
-    } = { ...event, ...reading } as ClickEvent & Act;
+    const click = { ...event, ...reading } as ClickEvent & ClickOrCommand;
+    const { actionId: id, value, messageId, threadId, eventId, user, raw } = click;
     const interaction: Interaction = { type: 'action', id };
     if (typeof value === 'string') interaction.value = value;
     if (messageId) interaction.messageId = messageId;
@@ -62,8 +34,8 @@ export function redirectInteractions(chat: ChatInstance, link: Link, { take, wan
     const delivery = Delivery.current();
     if (delivery) delivery.answer = answer;
     else if (acknowledge) {
-      const report = () => link.fit.report('a command was taken, but the platform could not be told so');
-      // Its failure has been reported, and a command that was not stored is left to time out.
+      const report = () => link.workarounds.report('a command was taken, but the platform could not be told so');
+      // A command that was not stored has been reported. It gets no acknowledgement, so its sender sees it time out.
       taken.then(
         () => acknowledge().catch(report),
         () => {},
@@ -84,7 +56,12 @@ export function redirectInteractions(chat: ChatInstance, link: Link, { take, wan
 }
 
 /** A click or a command as steps see it. It is always meant for the bot. */
-export function readAct({ name, adapter }: Link, threadId: string, act: Act, now: number): ChatIncoming {
+export function readClickOrCommand(
+  { name, adapter }: Link,
+  threadId: string,
+  act: ClickOrCommand,
+  now: number,
+): ChatIncoming {
   const { interaction, eventId, user, raw } = act;
   const text = textOf(interaction) ?? '';
   const message = new Message({

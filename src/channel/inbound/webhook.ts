@@ -1,7 +1,7 @@
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
-import type { Link } from '../ingress.js';
+import type { Link } from '../link.js';
 import { Delivery } from './delivery.js';
 import { readBody, replay } from './request-body.js';
 

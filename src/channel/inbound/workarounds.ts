@@ -1,24 +1,27 @@
+import type { Adapter } from 'chat';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import type { StateWatch } from '../../platforms/inbound.js';
+import type { Quirks } from '../../platforms/quirks.js';
 import { missedBy } from '../../platforms/wrap.js';
-import type { Link } from '../ingress.js';
 
-/** Every real adapter has all three. Two will do, so that one renamed member does not pass it off as a test double. */
+type Wrapped = { name: string; adapter: Adapter; quirks: Quirks };
+
+/** These tell a real adapter from a test double, which gets no reports. Two are enough, in case one is renamed. */
 const REAL_MEMBERS = ['chat', 'logger', 'formatConverter'];
 
 /** Applies an adapter's workarounds, and reports where the adapter does not behave as they expect. */
-export class Fit implements StateWatch {
-  readonly #link: Pick<Link, 'name' | 'adapter' | 'quirks'>;
+export class Workarounds implements StateWatch {
+  readonly #wrapped: Wrapped;
   readonly #isReal: boolean;
   readonly #missing: string[];
   readonly #reported = new Set<string>();
   #hidMark = false;
   #channel?: { name: string; report: (error: Error) => void };
 
-  constructor(link: Pick<Link, 'name' | 'adapter' | 'quirks'>) {
-    const { adapter, quirks } = link;
-    this.#link = link;
+  constructor(wrapped: Wrapped) {
+    const { adapter, quirks } = wrapped;
+    this.#wrapped = wrapped;
     this.#isReal = REAL_MEMBERS.filter((member) => member in adapter).length >= 2;
     const unwrapped = missedBy(() => {
       quirks.patch?.(adapter);
@@ -32,27 +35,27 @@ export class Fit implements StateWatch {
   }
 
   checkMembers(): void {
-    if (this.#missing.length > 0) this.misfit(`it has no ${this.#missing.join(', ')}`);
+    if (this.#missing.length > 0) this.reportMismatch(`it has no ${this.#missing.join(', ')}`);
   }
 
   hidMark(): void {
     this.#hidMark = true;
   }
 
-  /** Call it once a webhook has handed a message over: by then the adapter has marked the event. */
+  /** Checks that the adapter's duplicate mark was intercepted. It sets that before it hands a message over. */
   checkMark(): void {
-    if (!this.#link.quirks.marksEvents || this.#hidMark) return;
-    this.misfit('it does not mark events under the known state key, so it may drop a redelivery');
+    if (!this.#wrapped.quirks.marksEvents || this.#hidMark) return;
+    this.reportMismatch('it does not mark events under the known state key, so it may drop a redelivery');
   }
 
-  misfit(how: string): void {
+  reportMismatch(how: string): void {
     if (!this.#isReal || this.#reported.has(how)) return;
     this.#reported.add(how);
     this.report(`a workaround no longer fits, since ${how}. Install a tested version of the adapter`);
   }
 
   report(problem: string): void {
-    const message = `Channel "${this.#channel?.name}", adapter "${this.#link.name}": ${problem}.`;
+    const message = `Channel "${this.#channel?.name}", adapter "${this.#wrapped.name}": ${problem}.`;
     this.#channel?.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message));
   }
 }

@@ -1,83 +1,84 @@
 import { hash } from 'node:crypto';
 import { ChatError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
-import type { ChannelMessage, OutgoingFile, Shown, ShownPart } from '../../core/outgoing.js';
+import type { ChannelMessage, OutgoingFile, PostedPart, PostedParts } from '../../core/outgoing.js';
 import type { AdapterPost } from '../../core/platform.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
 import { type Draft, toPost } from '../../platforms/outbound.js';
 import { sendFailure } from '../../steps/outbound/send-failure.js';
-import type { Link } from '../ingress.js';
+import type { Link } from '../link.js';
 import type { Drafts } from './drafts.js';
 
 type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial'>;
 
 /**
- * The default posts of one send. Its texts take the places of the parts that are `shown`, in order.
- * Each place, file and set of buttons goes to the first post that has it, however the steps copy the message.
+ * Makes the default posts of one send. If the reply already has messages in the chat, its texts edit those, in order.
+ * Steps may copy a message into several posts, so each file and set of buttons is sent only by the first that has it.
  */
 export class AdapterPosts {
   readonly #link: Link;
   readonly #drafts: Drafts;
   readonly #sender: Sender;
-  readonly #shown: Shown;
+  readonly #posted: PostedParts;
   readonly #send: string;
-  readonly #takenBy = new Map<string, string>();
+  readonly #firstPostWith = new Map<string, string>();
   #used = false;
-  /** The latest write of `shown`. Not awaited at once, so that it shares a commit with the send's own record. */
+  /** The latest write of `posted`. Not awaited at once, so that it shares a commit with the send's own record. */
   saving: Promise<void> | undefined;
 
-  constructor(link: Link, drafts: Drafts, sender: Sender, shown: Shown, send: string) {
+  constructor(link: Link, drafts: Drafts, sender: Sender, posted: PostedParts, send: string) {
     this.#link = link;
     this.#drafts = drafts;
     this.#sender = sender;
-    this.#shown = shown;
+    this.#posted = posted;
     this.#send = send;
   }
 
-  /** It takes its place now, since a post that has arrived in an earlier try is made but not called. */
+  /** Reserves the message to edit here, and not in the post: a retry builds delivered posts without calling them. */
   create(text: string, { key, format, files = [], buttons }: ChannelMessage): AdapterPost {
     const { partial } = this.#sender;
-    const isMine = (what: string) => (this.#takenBy.get(what) ?? this.#takenBy.set(what, key).get(what)) === key;
-    const uploads = partial ? [] : files.map(identify).filter(({ digest }) => isMine(digest));
-    const own = !partial && buttons?.length && isMine(JSON.stringify(buttons)) ? buttons : undefined;
+    const isFirstToHave = (what: string) =>
+      (this.#firstPostWith.get(what) ?? this.#firstPostWith.set(what, key).get(what)) === key;
+    const uploads = partial ? [] : files.map(identify).filter(({ digest }) => isFirstToHave(digest));
+    const own = !partial && buttons?.length && isFirstToHave(JSON.stringify(buttons)) ? buttons : undefined;
     const drafts = text.trim() || files.length === 0 ? this.#drafts.of(text, { format, buttons: own }) : [];
-    let place = drafts.length > 0 ? this.#takePlace(key) : undefined;
+    let existing = drafts.length > 0 ? this.#reservePart(key) : undefined;
     this.#used = true;
 
     const post: AdapterPost = async (signal) => {
-      for (const { file, digest } of uploads) await this.#upload(file, `${this.#shown.key}#file-${digest}`, signal);
+      for (const { file, digest } of uploads) await this.#upload(file, `${this.#posted.key}#file-${digest}`, signal);
       if (drafts.length === 0) return undefined;
       signal?.throwIfAborted();
-      const result = await this.#show(drafts, key, place);
-      place ??= this.#shown.parts.find((part) => part.key === key && part.send === this.#send);
+      const result = await this.#show(drafts, key, existing);
+      existing ??= this.#posted.parts.find((part) => part.key === key && part.send === this.#send);
       return result;
     };
     post.takesUpdates = true;
     return post;
   }
 
-  /** The parts that the send had no use for. None if a step dropped it, or posted by itself. */
-  get leftOver(): ShownPart[] {
-    return this.#used && !this.#sender.partial ? this.#shown.parts.filter(({ send }) => send !== this.#send) : [];
+  /** The earlier messages that the new text no longer needs. None if a step dropped the send, or posted by itself. */
+  get leftOver(): PostedPart[] {
+    return this.#used && !this.#sender.partial ? this.#posted.parts.filter(({ send }) => send !== this.#send) : [];
   }
 
-  /** Deletes a part where the platform can. One that it will never delete is let go of. */
-  async remove(part: ShownPart): Promise<void> {
+  /** Deletes a part where the platform can. If the platform refuses for good, the part is left and forgotten. */
+  async remove(part: PostedPart): Promise<void> {
     try {
       await this.#delete(part.id);
     } catch (error) {
       if (!isFinal(error)) throw error;
     }
-    this.#shown.parts.splice(this.#shown.parts.indexOf(part), 1);
+    this.#posted.parts.splice(this.#posted.parts.indexOf(part), 1);
     this.#save();
   }
 
-  #takePlace(key: string): ShownPart | undefined {
-    const { parts } = this.#shown;
-    const place =
+  #reservePart(key: string): PostedPart | undefined {
+    const { parts } = this.#posted;
+    const existing =
       parts.find((part) => part.key === key && part.send === this.#send) ??
       parts.find(({ send }) => send !== this.#send);
-    return place && Object.assign(place, { send: this.#send, key });
+    return existing && Object.assign(existing, { send: this.#send, key });
   }
 
   async #upload(file: OutgoingFile, key: string, signal?: AbortSignal): Promise<void> {
@@ -90,37 +91,37 @@ export class AdapterPosts {
     await sent.add(key);
   }
 
-  async #show(drafts: Draft[], key: string, place: ShownPart | undefined): Promise<unknown> {
+  async #show(drafts: Draft[], key: string, existing: PostedPart | undefined): Promise<unknown> {
     const { partial } = this.#sender;
     const digest = hash('sha1', JSON.stringify(drafts[0]), 'base64');
-    if (place?.digest === digest) return place;
+    if (existing?.digest === digest) return existing;
 
-    if (place && (await this.#edit(place, drafts))) {
-      place.digest = digest;
+    if (existing && (await this.#edit(existing, drafts))) {
+      existing.digest = digest;
       if (!partial) this.#save();
-      return place;
+      return existing;
     }
     const result = await this.#withFallback(drafts, (threadId, draft) => this.#post(threadId, draft));
     const { id } = Object(result) as { id?: unknown };
     if (typeof id !== 'string' || !id) return result;
-    if (place) {
-      // It could not be edited, and should not stand beside its successor.
-      await this.#delete(place.id).catch(() => {});
-      Object.assign(place, { id, digest });
-    } else this.#shown.parts.push({ id, send: this.#send, key, digest });
+    if (existing) {
+      // The old message could not be edited. Delete it, so that the chat does not show both.
+      await this.#delete(existing.id).catch(() => {});
+      Object.assign(existing, { id, digest });
+    } else this.#posted.parts.push({ id, send: this.#send, key, digest });
     this.#save();
     return result;
   }
 
   /** False if the message is gone, or the platform will not change it. */
-  async #edit(place: ShownPart, drafts: Draft[]): Promise<boolean> {
+  async #edit(existing: PostedPart, drafts: Draft[]): Promise<boolean> {
     const { adapter, quirks } = this.#link;
     if (!quirks.edits) return false;
-    // From here on nobody knows what it shows, until the platform has answered.
-    place.digest = undefined;
-    await this.#shown.save();
+    // Forget the digest first: if the edit fails or the process dies, the message may show either text.
+    existing.digest = undefined;
+    await this.#posted.save();
     try {
-      await this.#withFallback(drafts, (threadId, draft) => quirks.edits?.edit(adapter, threadId, place.id, draft));
+      await this.#withFallback(drafts, (threadId, draft) => quirks.edits?.edit(adapter, threadId, existing.id, draft));
       return true;
     } catch (error) {
       if (this.#sender.partial || !isFinal(error)) throw error;
@@ -161,7 +162,7 @@ export class AdapterPosts {
   }
 
   #save(): void {
-    this.saving = this.#shown.save();
+    this.saving = this.#posted.save();
     this.saving.catch(() => {});
   }
 }

@@ -5,24 +5,24 @@ import type { Draft } from '../../platforms/outbound.js';
 import { checkTextOnly } from '../../steps/outbound/text-only.js';
 import { parseMarkdown } from '../../text/markdown/parse.js';
 import { toPlainText } from '../../text/plain.js';
-import type { Link } from '../ingress.js';
+import type { Link } from '../link.js';
 
 export interface TextSettings {
-  /** Without our escapes, the adapter's rewrites have the last word on a text. */
+  /** If false, the adapter rewrites a text as it likes, and the text is counted after that. */
   escapeText: boolean;
-  /** A platform's own post gets the text as it is, so that is how it is counted. */
+  /** Whether `platform.prepare` makes the posts. It gets a text unescaped, so the text is counted unescaped. */
   ownPost: boolean;
 }
 
-/** Markup is not this much longer than what it shows, so more is refused unread. */
+/** Markdown that is this many times the limit is refused without being parsed. */
 const MARKUP_FACTOR = 4;
 
-/** What one adapter makes of a message, and whether it can take it. */
+/** Converts a message for one adapter, and checks it against that platform's limits. */
 export class Drafts {
   readonly maxChars: number;
   readonly #link: Link;
   readonly #settings: TextSettings;
-  /** Several steps ask about the same text in turn. */
+  /** The latest conversion, since several steps ask about the same text in turn. */
   #last: { text: string; format?: string; buttons?: Button[]; drafts: Draft[] } | undefined;
 
   constructor(link: Link, settings: TextSettings) {

@@ -3,7 +3,7 @@ import { CHAT_TIMEOUT_MS } from '../../core/constants.js';
 import type { ThreadMessage } from '../../core/messages.js';
 import type { AddressBook } from '../address-book.js';
 
-/** @internal What a host can do in a chat beside sending. Where the platform lacks it, it does nothing. */
+/** @internal What a host can do in a chat besides sending. A method does nothing where the platform lacks the ability. */
 export interface Gestures {
   /** The chat that the address's thread is in. */
   channelId(): string;
@@ -25,18 +25,18 @@ export function gesturesAt(
   const { link, target } = addresses.lookUp(address);
   const { adapter, quirks } = link;
   const { threadId } = target;
-  async function bounded<T>(work: Promise<T> | undefined): Promise<T | undefined> {
+  async function withTimeout<T>(work: Promise<T> | undefined): Promise<T | undefined> {
     const result = work && (await within(clock, timeoutMs, work));
     if (result === TIMED_OUT) throw new DOMException('Timed out', 'TimeoutError');
     return result;
   }
   return {
     channelId: () => adapter.channelIdFromThreadId(threadId),
-    chatName: async () => (await bounded(adapter.fetchThread(threadId)))?.channelName,
+    chatName: async () => (await withTimeout(adapter.fetchThread(threadId)))?.channelName,
     threadMessages: async (before, limit) =>
-      (await bounded(quirks.threadMessages?.(adapter, threadId, before, limit))) ?? [],
+      (await withTimeout(quirks.threadMessages?.(adapter, threadId, before, limit))) ?? [],
     editEveryMs: quirks.edits?.everyMs(threadId),
-    react: async (messageId, emoji) => bounded(quirks.react?.(adapter, threadId, messageId, emoji)),
-    typing: async (messageId) => bounded(quirks.typing?.(adapter, threadId, messageId)),
+    react: async (messageId, emoji) => withTimeout(quirks.react?.(adapter, threadId, messageId, emoji)),
+    typing: async (messageId) => withTimeout(quirks.typing?.(adapter, threadId, messageId)),
   };
 }

@@ -3,7 +3,7 @@ import type { SendOptions, StepChannel } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
-import { type ChannelMessage, messageSchema, type Receipt, type Shown } from '../../core/outgoing.js';
+import { type ChannelMessage, messageSchema, type PostedParts, type Receipt } from '../../core/outgoing.js';
 import type { Run } from '../../pipeline/chain.js';
 import type { OutboundContext, OutboundState } from '../../pipeline/outbound-context.js';
 import type { SharedOutboundContext } from '../../pipeline/outbound-rules.js';
@@ -53,7 +53,7 @@ export function createOutbound(
 
   return async (message, to, options = {}) => {
     checkOptions('channel.out', messageSchema, message, ValidationError);
-    const { signal, sent = new Set<string>(), runId, meta, partial, shown = replacedBy(message) } = options;
+    const { signal, sent = new Set<string>(), runId, meta, partial, posted = replacedBy(message) } = options;
     const { replaces } = message;
     const { address, target, link } = addresses.lookUp(to ?? replaces?.address);
     if (replaces && (replaces.channel !== channel.name || replaces.address !== address)) {
@@ -62,7 +62,7 @@ export function createOutbound(
 
     const sender = { channel, target, clock: session.clock, readError: link.quirks.readError, sent, partial };
     const drafts = new Drafts(link, settings);
-    const posts = new AdapterPosts(link, drafts, sender, shown, message.key);
+    const posts = new AdapterPosts(link, drafts, sender, posted, message.key);
     const waiting = new AbortController();
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     try {
@@ -94,10 +94,10 @@ export function createOutbound(
     } finally {
       for (const unlink of unlinks) unlink();
     }
-    return { channel: channel.name, address, ids: shown.parts.map(({ id }) => id) };
+    return { channel: channel.name, address, ids: posted.parts.map(({ id }) => id) };
   };
 }
 
-function replacedBy({ key, replaces }: ChannelMessage): Shown {
+function replacedBy({ key, replaces }: ChannelMessage): PostedParts {
   return { key, parts: replaces?.ids.map((id) => ({ id })) ?? [], async save() {} };
 }

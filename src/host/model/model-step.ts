@@ -1,6 +1,6 @@
 import type { LanguageModel, LanguageModelMiddleware, ModelMessage, ToolSet } from 'ai';
 import type { ConversationMessage } from '../../core/run.js';
-import { mend } from '../../core/transcript.js';
+import { repairMessages } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
 import type { Entry } from '../engine/attempt/journal.js';
@@ -51,7 +51,7 @@ export async function askModel(
     ...(agent.modelOptions as object),
     model: agent.model as LanguageModel,
     system,
-    messages: mend(messages) as ModelMessage[],
+    messages: repairMessages(messages) as ModelMessage[],
     tools: declared(agent),
     abortSignal: ctx.signal,
     // The engine retries, on its own clock and across restarts.

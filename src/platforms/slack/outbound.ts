@@ -1,4 +1,4 @@
-import type { Refusal } from '../../core/failure.js';
+import type { PlatformFailure } from '../../core/failure.js';
 import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
 import { relyOn } from '../own-calls.js';
@@ -94,7 +94,7 @@ export const outbound: Outbound<Inside> = {
   // With no status, `agentView` would mark the session as busy, which no reply undoes.
   typing: (adapter, threadId) => adapter.startTyping(threadId, 'is typing…'),
 
-  readError(error: { code?: string; message?: string; data?: { error?: string } }): Refusal {
+  readError(error: { code?: string; message?: string; data?: { error?: string } }): PlatformFailure {
     if (error.code === 'slack_webapi_platform_error') {
       const code = error.data?.error ?? '';
       const status = STATUS_BY_NAME.find(([names]) => names.test(code))?.[1] ?? 400;

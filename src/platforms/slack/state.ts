@@ -23,7 +23,7 @@ export function leanState(state: StateAdapter, watch: StateWatch): Partial<State
       key.startsWith(PARTICIPANTS) ? ((threads.get(key) ?? []) as Value[]) : state.getList<Value>(key),
     async appendToList(key, value, options) {
       if (!key.startsWith(PARTICIPANTS)) {
-        if (!key.startsWith(NAMES)) watch.misfit('it keeps a list under an unknown state key, which may grow');
+        if (!key.startsWith(NAMES)) watch.reportMismatch('it keeps a list under an unknown state key, which may grow');
         return state.appendToList(key, value, options);
       }
       const people = [...(threads.get(key) ?? []), value].slice(-(options?.maxLength ?? 0));

@@ -1,4 +1,4 @@
-import { mend } from '../../core/transcript.js';
+import { repairMessages } from '../../core/transcript.js';
 import type { ExecutionContext, ExecutionMiddleware } from '../../pipeline/execution-context.js';
 
 /** Adds the message and its answer to the conversation. A run that fails is remembered if it had said or done anything. */
@@ -7,7 +7,7 @@ export function remember(): ExecutionMiddleware {
     try {
       await next();
     } catch (error) {
-      if (mend(ctx.answer).length > 0) save(ctx);
+      if (repairMessages(ctx.answer).length > 0) save(ctx);
       throw error;
     }
     save(ctx);
@@ -15,5 +15,5 @@ export function remember(): ExecutionMiddleware {
 }
 
 function save({ memory, prompt, answer, taint }: ExecutionContext): void {
-  memory?.save({ messages: mend([prompt, ...answer]), taint: [...taint] });
+  memory?.save({ messages: repairMessages([prompt, ...answer]), taint: [...taint] });
 }

@@ -72,7 +72,7 @@ export function acceptAttachments(options?: AttachmentOptions): IntakeMiddleware
       ctx.outcome =
         cause instanceof ValidationError
           ? { status: 'refused', error: cause }
-          : { status: 'failed', error: notTaken(ctx, cause) };
+          : { status: 'failed', error: notStored(ctx, cause) };
       return;
     }
     await next();
@@ -134,7 +134,7 @@ function refusal(problem: string): ValidationError {
   return new ValidationError(`A message was refused: ${problem}.`, { code: 'unreadable' });
 }
 
-function notTaken({ channel, incoming }: IntakeContext, cause: unknown): ChatError {
+function notStored({ channel, incoming }: IntakeContext, cause: unknown): ChatError {
   const message = `Channel "${channel.name}", adapter "${incoming.adapter}": a file could not be downloaded or saved.`;
   return new ChatError(CHAT_INTAKE_FAILED_ERROR_CODE, message, { cause });
 }

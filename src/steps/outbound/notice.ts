@@ -12,7 +12,7 @@ export type ApprovalUrl = (ref: { approvalId: string }) => string | Promise<stri
 
 type Approval = Extract<ChannelMessage, { kind: 'approval' }>;
 
-/** A notice to decide on in the chat. None unless all of it fits, since nobody should approve what they cannot see. */
+/** A notice with buttons, or nothing if it does not fit whole: nobody should approve what they cannot see. */
 export function noticeWithButtons(ctx: OutboundContext, approval: Approval): (Extras & { text: string }) | undefined {
   const { approvalId, title, body, details, options, expiresAt, verdict } = approval;
   if (details === undefined) return undefined;

@@ -13,7 +13,7 @@ export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundM
   const { timeoutMs = CHAT_TIMEOUT_MS } = options;
 
   return async function postWithTimeout(ctx, next) {
-    // A post of the user's own could not edit what it had posted.
+    // Only the default post can edit what it posted, so any other gets just a stream's final text.
     if (ctx.partial && !(ctx.post as AdapterPost | undefined)?.takesUpdates) return;
     if (!(await ctx.sent.has(ctx.message.key))) {
       await post(ctx, timeoutMs);
@@ -57,7 +57,7 @@ async function reportLateOutcome(ctx: OutboundContext, posting: Promise<unknown>
     ctx.report(sendError(ctx, 'completed late, after its sender was told that it failed'));
     await recordSent(ctx);
   } catch (error) {
-    // Rejecting with our own reason is the post's way of saying that it cancelled.
+    // A post that rejects with the signal's reason has cancelled its request, which is no news.
     if (error !== signal.reason) ctx.report(sendError(ctx, 'failed late, after the wait for it had ended', error));
   }
 }

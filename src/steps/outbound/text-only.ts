@@ -1,7 +1,7 @@
 import { ValidationError } from '../../core/errors.js';
 import type { Extras } from '../../core/outgoing.js';
 
-/** Refuses what a post that takes only a text would drop. */
+/** Refuses files and buttons, which `platform.prepare` would drop in silence. */
 export function checkTextOnly({ files = [], buttons = [] }: Extras): void {
   const dropped = files.length > 0 ? 'files' : buttons.some((button) => 'id' in button) && 'buttons other than links';
   if (dropped)

@@ -3,7 +3,7 @@ import { readApprovalButton } from '../../../core/approval-buttons.js';
 import { ValidationError } from '../../../core/errors.js';
 import type { DecisionRequest } from '../../../core/host.js';
 import type { Json } from '../../../core/messages.js';
-import type { ChannelMessage, Receipt, Shown } from '../../../core/outgoing.js';
+import type { ChannelMessage, PostedParts, Receipt } from '../../../core/outgoing.js';
 import type { Values } from '../../../core/values.js';
 import type { ApprovalRecord, Decision } from '../../stores/store.js';
 import { positions } from '../attempt/journal.js';
@@ -31,17 +31,17 @@ export function sendNotice(sender: Sender, position: string, approval: ApprovalR
   const notice: Notice = { approvalId: approval.id, channelId: channel.gesturesAt(address)?.channelId() };
   const ttlMs = approval.expiresAt - runtime.clock.now() + runtime.retentionMs;
   const { adapter } = decodeAddress(address, Infinity);
-  const shown: Shown = {
+  const posted: PostedParts = {
     key: position,
     parts: [],
     async save() {
-      const ids = shown.parts.map(({ id }) => id);
+      const ids = posted.parts.map(({ id }) => id);
       const keep = (id: string) => runtime.values.set(noticeKey(channel.name, adapter, id), notice, ttlMs);
       await Promise.all([...ids.map(keep), journal.notice(position).write(ids)]);
     },
   };
   // The ids are saved before the send counts as made, so that no crash leaves a notice with dead buttons.
-  return sendOnce(sender, message, to, shown, (markSent) => shown.save().then(markSent));
+  return sendOnce(sender, message, to, posted, (markSent) => posted.save().then(markSent));
 }
 
 /** Edits a notice to say who decided what. The decision stands whether or not that works. */

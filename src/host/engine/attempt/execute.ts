@@ -1,6 +1,6 @@
 import { toError } from '../../../core/errors.js';
 import { Interruption } from '../../../core/failure.js';
-import { mend } from '../../../core/transcript.js';
+import { repairMessages } from '../../../core/transcript.js';
 import { ExecutionPass } from '../../../pipeline/execution-rules.js';
 import { runModel } from '../../model/model-loop.js';
 import { asCancelled } from '../../stores/cancelling.js';
@@ -44,7 +44,7 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
   const memory = { turn: ctx?.memory?.turn, rewrite: ctx?.memory?.rewrite };
   // A run that gets cancelled is remembered only if the agent had said or done anything.
-  const turnSoFar = ctx && mend(ctx.answer).length > 0 ? memory.turn : undefined;
+  const turnSoFar = ctx && repairMessages(ctx.answer).length > 0 ? memory.turn : undefined;
 
   if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
   if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../../../core/messages.js';
-import type { Extras, Prose, Receipt, ShownPart } from '../../../core/outgoing.js';
+import type { Extras, PostedPart, Prose, Receipt } from '../../../core/outgoing.js';
 import type { Claim, Store } from '../../stores/store.js';
 
 // Every key in this file is stored, so no recipe may change.
@@ -37,7 +37,7 @@ export type Tries = {
 export type Described = Prose & Omit<Extras, 'files'> & { files?: { name: string; size: number; sha256: string }[] };
 export type RecordedContent = { content: Described; revision: number };
 /** `ids` holds every id that the reply has had, since a replay may have the receipt of an earlier version. */
-type RecordedPosts = Receipt & { parts: ShownPart[] };
+type RecordedPosts = Receipt & { parts: PostedPart[] };
 /** `said` is what the work sent to the source chat. */
 export type OnceOutcome = { result?: Json; said: [position: string, text: string][] };
 /** `forModel` is what a tool's `toModelOutput` made of its result. */

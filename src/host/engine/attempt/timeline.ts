@@ -4,7 +4,7 @@ import type { Usage } from '../../../pipeline/execution-context.js';
 import type { Decision } from '../../stores/store.js';
 
 /** Something that happened in a run. Long texts are cut, and end in `…`. More types may come. */
-export type Happening =
+export type RunEvent =
   /** `deaths` counts the processes that died with the run since the attempt before. */
   | { type: 'attempt'; number: number; deaths?: number }
   | { type: 'model'; text: string; usage: Usage }
@@ -17,8 +17,8 @@ export type Happening =
   /** It ended the attempt. `retryAt` is an ISO date, and there if another was to follow. */
   | { type: 'error'; error: string; outage?: boolean; retryAt?: string };
 
-export type TimelineEvent = Happening & { at: Date };
-type Stored = Happening & { at: number; key?: string };
+export type TimelineEvent = RunEvent & { at: Date };
+type Stored = RunEvent & { at: number; key?: string };
 
 const TEXT_MAX_CHARS = 2000;
 /** How many attempts and errors are kept. An outage of an hour makes about this many. */
@@ -34,14 +34,14 @@ export class Timeline {
     this.#clock = clock;
   }
 
-  note(happening: Happening, key?: string, at = this.#clock.now()): void {
+  note(happening: RunEvent, key?: string, at = this.#clock.now()): void {
     // A decision is read during the attempt that it led to, but was made before that began.
     const index = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
     this.#events.splice(index === -1 ? this.#events.length : index, 0, { at, key, ...happening });
   }
 
   /** For what each replay passes again. It is missing only if the attempt that did it died before its ending. */
-  noteOnce(happening: Happening, key: string, at?: number): void {
+  noteOnce(happening: RunEvent, key: string, at?: number): void {
     if (!this.#events.some((event) => event.key === key)) this.note(happening, key, at);
   }
 

@@ -1,11 +1,11 @@
-import type { Receipt, Shown, ShownPart } from '../../../core/outgoing.js';
+import type { PostedPart, PostedParts, Receipt } from '../../../core/outgoing.js';
 import type { Journal } from '../attempt/journal.js';
 
 /** The platform's messages that show one reply. They are journaled, so that a later attempt edits the same ones. */
-export class PostedReply implements Shown {
+export class PostedReply implements PostedParts {
   /** The position at which the reply began. */
   readonly key: string;
-  readonly parts: ShownPart[];
+  readonly parts: PostedPart[];
   /** Whether this attempt has changed the reply. If so, the edits that followed it have to be made again. */
   changed = false;
   /** The latest revision that this attempt has sent or replayed. */
@@ -21,7 +21,7 @@ export class PostedReply implements Shown {
     this.#entry = journal.posts(position);
     this.#chat = { channel, address };
     this.#saved = JSON.stringify(this.#entry.read()?.parts ?? ids.map((id) => ({ id })));
-    this.parts = JSON.parse(this.#saved) as ShownPart[];
+    this.parts = JSON.parse(this.#saved) as PostedPart[];
   }
 
   get receipt(): Receipt {

@@ -103,7 +103,7 @@ export class Reply {
       const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
       if (!body.trim() || effects.abandoned.aborted) return;
       const key = positions.streamUpdate(this.#position, attempt.number, ++count);
-      const options = { sent: new Set<string>(), shown: this.#posted, partial: true };
+      const options = { sent: new Set<string>(), posted: this.#posted, partial: true };
       await send(this.#sender, this.#toMessage(key, { ...content, body }), this.#to, options);
     };
     const updates = everyMs === undefined ? undefined : new StreamUpdates(update, attempt.runtime.clock, everyMs);

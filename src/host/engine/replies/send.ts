@@ -1,6 +1,6 @@
 import type { ChatChannel } from '../../../channel/chat-channel.js';
 import type { SendOptions } from '../../../core/channel.js';
-import type { ChannelMessage, SentKeys, Shown } from '../../../core/outgoing.js';
+import type { ChannelMessage, PostedParts, SentKeys } from '../../../core/outgoing.js';
 import type { Scope } from '../attempt/scope.js';
 
 export type Sender = Pick<Scope, 'attempt' | 'effects'>;
@@ -11,14 +11,14 @@ export function send(
   { attempt, effects }: Sender,
   message: ChannelMessage,
   { channel, address }: Destination,
-  { sent, shown, partial }: SendOptions & { sent: SentKeys },
+  { sent, posted, partial }: SendOptions & { sent: SentKeys },
 ): Promise<void> {
   const has = (key: string) => {
     attempt.throwIfCancelled();
     return sent.has(key);
   };
   const { id: runId, request } = attempt.claim;
-  const options = { shown, partial, runId, meta: request.meta, signal: effects.abandoned.signal };
+  const options = { posted, partial, runId, meta: request.meta, signal: effects.abandoned.signal };
   return attempt.send(() => channel.out(message, address, { sent: { has, add: (key) => sent.add(key) }, ...options }));
 }
 
@@ -27,7 +27,7 @@ export async function sendOnce(
   sender: Sender,
   message: ChannelMessage,
   to: Destination,
-  shown?: Shown,
+  posted?: PostedParts,
   record: (markSent: () => Promise<void>) => Promise<unknown> = (markSent) => markSent(),
 ): Promise<void> {
   const { journal } = sender.attempt;
@@ -36,6 +36,6 @@ export async function sendOnce(
     add: (key: string) => record(() => journal.sent(key).write(true)),
   };
   sender.attempt.throwIfCancelled();
-  const hasStaleParts = shown?.parts.some(({ send }) => send !== message.key);
-  if (!sent.has(message.key) || hasStaleParts) await send(sender, message, to, { sent, shown });
+  const hasStaleParts = posted?.parts.some(({ send }) => send !== message.key);
+  if (!sent.has(message.key) || hasStaleParts) await send(sender, message, to, { sent, posted });
 }

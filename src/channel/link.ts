@@ -1,0 +1,48 @@
+import type { Adapter, Author, Message, WebhookOptions } from 'chat';
+import type { Interaction } from '../core/messages.js';
+import type { Quirks } from '../platforms/quirks.js';
+import type { Workarounds } from './inbound/workarounds.js';
+
+/** Links one wrapped adapter to its channel. */
+export interface Link {
+  readonly name: string;
+  readonly adapter: Adapter;
+  /** Which known adapter it is, or else its name. */
+  readonly kind: string;
+  readonly quirks: Quirks;
+  /** The limit for one message that its user gave. */
+  readonly maxChars?: number;
+  readonly workarounds: Workarounds;
+  /** For an adapter that `passesOptions`: the webhooks that it has yet to answer, by their `waitUntil`. */
+  readonly openWebhooks: Map<unknown, OpenWebhook>;
+  /** Set by the channel that owns the adapter. */
+  handOver?: HandOver;
+}
+
+export interface OpenWebhook {
+  /** A GET verification is not signed, so nothing that it hands over can be trusted. */
+  readonly isChallenge: boolean;
+  /** Holds the webhook's answer until `safe` resolves. False asks for a redelivery. */
+  waitFor(safe: Promise<boolean>, what: 'message' | 'interaction'): void;
+}
+
+/** How an adapter gives its channel a message or an interaction. */
+export interface HandOver {
+  /** Rejects if the message failed; resolves if it was only refused. */
+  take(arrival: Arrival, options?: WebhookOptions): Promise<void>;
+  /** Whether an interaction is for intake. The others go to the Chat's own handlers. */
+  wants(interaction: Interaction): boolean;
+}
+
+/** A message, an edit of one, a click or a command. */
+export type Arrival = { threadId: string } & (
+  | { source: Message | (() => Promise<Message>); interaction?: { type: 'edit' } }
+  | ClickOrCommand
+);
+
+export interface ClickOrCommand {
+  interaction: Interaction;
+  eventId?: string;
+  user: Author;
+  raw: unknown;
+}

@@ -39,12 +39,13 @@ export class ChatError extends Error {
 /** Wrong input, which no retry can fix. Thrown in intake, it refuses the message. */
 export class ValidationError extends Error {
   override readonly name = 'ValidationError';
-  /** `unreadable` marks the refusal of a message for its content: it has no text, or a file that cannot be taken. */
-  declare readonly code?: string;
+  /** Set if a message was refused for its content: it has no text, or a file that cannot be taken. */
+  declare readonly unreadable?: boolean;
 
-  constructor(message?: string, options?: ErrorOptions & { code?: string }) {
+  constructor(message?: string, options?: ErrorOptions & { unreadable?: boolean }) {
     super(message, options);
-    if (options?.code !== undefined) this.code = options.code;
+    // Not enumerable, like `cause`.
+    if (options?.unreadable) Object.defineProperty(this, 'unreadable', { value: true });
   }
 }
 

@@ -91,8 +91,9 @@ describe('ctx.earlier()', () => {
   });
 
   it("gives up at the webhook's timeout", async () => {
-    const { answers, clock } = await start();
+    const { slow, answers, clock } = await start();
     await clock.advance(30_000);
+    slow.open();
 
     expect(answers.asks).toBe(false);
   });

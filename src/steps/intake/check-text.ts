@@ -6,7 +6,7 @@ export function checkText(): IntakeMiddleware {
   return async function checkText(ctx, next) {
     const problem = findProblem(ctx);
     if (!problem) return next();
-    const error = new ValidationError(`A message was refused: ${problem}.`, { code: 'unreadable' });
+    const error = new ValidationError(`A message was refused: ${problem}.`, { unreadable: true });
     ctx.outcome = { status: 'refused', error };
   };
 }

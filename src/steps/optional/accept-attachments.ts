@@ -131,7 +131,7 @@ async function saveAll(ctx: IntakeContext, files: Download[], save: AttachmentOp
 }
 
 function refusal(problem: string): ValidationError {
-  return new ValidationError(`A message was refused: ${problem}.`, { code: 'unreadable' });
+  return new ValidationError(`A message was refused: ${problem}.`, { unreadable: true });
 }
 
 function notStored({ channel, incoming }: IntakeContext, cause: unknown): ChatError {

@@ -39,7 +39,7 @@ export function replyOnRefusal(text: string, options: { unreadable?: string } = 
     await next();
     const { outcome } = ctx;
     if (outcome?.status !== 'refused' || outcome.runs?.length || !expectsAnswer(ctx)) return;
-    const isUnreadable = outcome.error instanceof ValidationError && outcome.error.code === 'unreadable';
+    const isUnreadable = outcome.error instanceof ValidationError && outcome.error.unreadable;
     // Not awaited: a slow send would hold up the webhook's answer. A stopping channel still waits for it.
     reply(ctx, isUnreadable ? unreadable : text).catch((cause: unknown) => {
       const message = `Channel "${ctx.channel.name}", adapter "${ctx.incoming.adapter}": the reply to a refused message failed.`;

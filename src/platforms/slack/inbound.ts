@@ -3,10 +3,10 @@ import type { Inbound } from '../inbound.js';
 import { lazyTree, type ParsesMarkdown } from '../lazy-markdown.js';
 import { wrap } from '../wrap.js';
 import { readMarkup } from './markup.js';
-import { type Verifies, verifiesItself, verifyQuickly } from './signature.js';
 import { leanState } from './state.js';
 
-interface Inside extends ParsesMarkdown, Verifies {
+interface Inside extends ParsesMarkdown {
+  webhookVerifier?: unknown;
   agentView: boolean;
   content(event: SlackEvent, text: string): FormattedContent;
   resolvedContent(event: SlackEvent, text: string, attachments?: unknown): unknown;
@@ -34,8 +34,6 @@ let parsing = false;
 
 export const inbound: Inbound<Inside> = {
   patch(adapter) {
-    verifyQuickly(adapter);
-
     wrap(adapter, 'resolvedContent', (build) => (event, text, attachments) => {
       if (text !== event.text) namedTexts.set(event, text);
       // Its own would look up the names in attachments and tables too, which `correct` does not keep.
@@ -64,7 +62,7 @@ export const inbound: Inbound<Inside> = {
   state: (state, _adapter, watch) => leanState(state, watch),
   marksEvents: true,
   // The user's own verifier may pass the request on.
-  readsPlainly: verifiesItself,
+  readsPlainly: (adapter) => !adapter.webhookVerifier,
   // A direct message in the agent view waits for a look-up in the state.
   handsOverLate: (adapter) => adapter.agentView,
   passesOptions: true,

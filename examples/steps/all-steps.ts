@@ -21,7 +21,10 @@ export function addAllSteps(channel: ChatChannel, folder: string): void {
   channel.intake
     .use(logger())
     .use(skipBots())
-    .after('allowMessage', replyOnRefusal('I can read text, and files of up to 5 MB.'))
+    .after(
+      'allowMessage',
+      replyOnRefusal('I cannot take that.', { unreadable: 'I can read text, and files of up to 5 MB.' }),
+    )
     .replace('checkText', acceptAttachments({ save, maxBytes: 5_000_000 }));
   channel.outbound.use(logger()).use(splitText()).use(retryRateLimit());
 }

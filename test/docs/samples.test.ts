@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { createBot } from 'chatlane/bot';
+import { createTestBot } from 'chatlane/testing';
 import { expect, it, onTestFinished } from 'vitest';
 
 const pages = readdirSync('docs', { recursive: true, encoding: 'utf8' })
@@ -64,4 +66,17 @@ it('links only to headings that exist', () => {
   );
 
   expect(links.filter((link) => !headings.includes(link))).toEqual([]);
+});
+
+it('places steps only by anchors that both a bot and a plain channel have', () => {
+  const namesOf = ({ channel, engine }) =>
+    [channel.intake, channel.outbound, engine.execution].flatMap(({ names }) => names);
+  const plain = namesOf(createTestBot({ agents: [] }));
+  const bot = namesOf(createTestBot((offline) => createBot({ allowMessage: () => true, agent() {}, ...offline })));
+  const anchors = pages.flatMap(({ text }) =>
+    [...text.matchAll(/\.(?:before|after)\('(\w+)'/g)].map(([, name]) => name),
+  );
+
+  expect(anchors).toContain('allowMessage');
+  expect(anchors.filter((name) => !plain.includes(name) || !bot.includes(name))).toEqual([]);
 });

@@ -6,7 +6,7 @@ const QUOTE_MAX_CHARS = 8000;
  * Adds the message that this one answers, and the one that it passes on, as `replyTo` and `forwarded`.
  * They taint the run, unless they are the bot's or the sender's own.
  *
- * @example channel.intake.before('checkText', includeQuotes());
+ * @example channel.intake.after('allowMessage', includeQuotes());
  */
 export function includeQuotes(): IntakeMiddleware {
   return function includeQuotes({ incoming, payload, taint }, next) {

@@ -1,25 +1,55 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import type { ProjectConfig } from 'vitest/node';
 
 const fromRoot = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const paths: Record<string, [string]> = JSON.parse(readFileSync(fromRoot('tsconfig.json'), 'utf8')).compilerOptions
   .paths;
 
-export default defineConfig(({ mode }) => ({
-  resolve: {
-    // Tests and examples import the package by its name, as users do, and get the source.
-    alias: Object.entries(paths).map(([name, [path]]) => ({
-      find: new RegExp(`^${name}$`),
-      replacement: fromRoot(path),
-    })),
-  },
-  test: {
-    // The package tests install from the registry, so they have a command of their own.
-    include: mode === 'package' ? ['test/package/*.test.ts'] : ['test/**/*.test.ts', 'examples/**/*.test.ts'],
-    exclude: mode === 'package' ? [] : ['test/package'],
-    // Only a guard against hangs: no test measures time.
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-  },
+// Tests and examples import the package by its name, as users do, and get the source.
+const alias = Object.entries(paths).map(([name, [path]]) => ({
+  find: new RegExp(`^${name}$`),
+  replacement: fromRoot(path),
 }));
+
+const project = (test: ProjectConfig) => ({
+  resolve: { alias },
+  // Only guards against hangs: no test measures time.
+  test: { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } }, ...test },
+});
+
+/** These files get a process each, and start first. */
+const ISOLATED = [
+  // The longest: started late, they would run on alone.
+  'test/soak/soak.test.ts',
+  'test/host/crash.test.ts',
+  // These replace timers, `fetch` or OpenTelemetry's globals, which must not reach another file.
+  'test/host/stores/postgres-outage.test.ts',
+  'test/platforms/interaction-details.test.ts',
+  'test/otel/tracing.test.ts',
+];
+
+export default defineConfig(({ mode }) => {
+  // The package tests install from the registry, so they have a command of their own.
+  if (mode === 'package') return project({ include: ['test/package/*.test.ts'] });
+  return {
+    test: {
+      globalSetup: 'test/host/support/shared-postgres.ts',
+      // Many tests wait for Postgres or a child process, so even two cores have room for three.
+      maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
+      projects: [
+        project({ name: 'isolated', include: ISOLATED }),
+        project({
+          name: 'shared',
+          include: ['test/**/*.test.ts', 'examples/**/*.test.ts'],
+          exclude: ['test/package', ...ISOLATED],
+          // Most files take longer to import than to run, so a worker keeps its modules from file to file.
+          isolate: false,
+          unstubGlobals: true,
+        }),
+      ],
+    },
+  };
+});

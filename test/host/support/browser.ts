@@ -20,11 +20,11 @@ let browser: Browser;
 
 /** Tests that call `openTab`, shown as skipped without Chromium. */
 export function describeInBrowser(name: string, tests: () => void) {
-  describe.skipIf(!executablePath)(name, { timeout: 60_000 }, () => {
+  describe.skipIf(!executablePath)(name, () => {
     beforeAll(async () => {
       browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
-    }, 60_000);
-    afterAll(() => browser.close(), 60_000);
+    });
+    afterAll(() => browser.close());
     tests();
   });
 }

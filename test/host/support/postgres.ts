@@ -10,8 +10,8 @@ export const hasLocalPostgres = existsSync(join(binaries, 'initdb'));
 export const hasPostgres = hasLocalPostgres || Boolean(process.env.DATABASE_URL);
 if (process.env.CI && !hasLocalPostgres) throw new Error('CI skips no test, so it needs the Postgres server binaries.');
 
-/** Starts a throwaway server that listens only on a socket in its own folder. */
-export function startPostgres() {
+/** Starts a throwaway server that listens only on a socket in its own folder. `settings` are as in postgresql.conf. */
+export function startPostgres(settings: string[] = []) {
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-pg-'));
   // Postgres refuses to run as root.
   const user = process.getuid?.() === 0 && {
@@ -25,7 +25,8 @@ export function startPostgres() {
       cwd: folder,
       stdio: 'pipe',
     });
-  const up = () => run('pg_ctl', 'start', '-w', '-l', join(folder, 'log'), '-o', `-k ${folder} -c listen_addresses=`);
+  const options = [`-k ${folder}`, 'listen_addresses=', ...settings].join(' -c ');
+  const up = () => run('pg_ctl', 'start', '-w', '-l', join(folder, 'log'), '-o', options);
   const down = () => run('pg_ctl', 'stop', '-w', '-m', 'immediate');
 
   run('initdb', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync');

@@ -6,8 +6,8 @@ import { createMemoryStore, type Store } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import pg from 'pg';
-import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
-import { hasPostgres, startPostgres } from './postgres.js';
+import { beforeAll, describe, inject, onTestFinished } from 'vitest';
+import { hasPostgres } from './postgres.js';
 
 /** Makes an empty database. Each call of the result is a store on it, as a restarted process would have. */
 export type NewDatabase = () => () => Store;
@@ -24,6 +24,14 @@ export async function sql(connectionString: string, text: string) {
   return client.query(text).finally(() => client.end());
 }
 
+/** Advisory locks span a database, so each of Vitest's workers has its own. */
+async function workerDatabase(serverUrl: string) {
+  const name = `worker_${process.env.VITEST_POOL_ID}`;
+  const { rowCount } = await sql(serverUrl, `SELECT FROM pg_database WHERE datname = '${name}'`);
+  if (!rowCount) await sql(serverUrl, `CREATE DATABASE ${name}`);
+  return serverUrl.replace('/postgres?', `/${name}?`);
+}
+
 /** Tests that need Postgres, shown as skipped without it. `newSchema` returns the store's options. */
 export function describePostgres(
   name: string,
@@ -31,11 +39,9 @@ export function describePostgres(
 ) {
   describe.skipIf(!hasPostgres)(name, () => {
     let connectionString = process.env.DATABASE_URL ?? '';
-    let server: ReturnType<typeof startPostgres> | undefined;
-    beforeAll(() => {
-      connectionString ||= (server = startPostgres()).url;
+    beforeAll(async () => {
+      connectionString ||= await workerDatabase(inject('postgresUrl'));
     });
-    afterAll(() => server?.remove());
     tests(() => {
       const schema = `test_${randomUUID().slice(0, 8)}`;
       onTestFinished(async () => {

@@ -4,6 +4,7 @@ import { instrument } from 'chatlane/otel';
 import { createTestBot } from 'chatlane/testing';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { modelThat } from '../host/support/model.js';
+import { eventually } from '../support/eventually.js';
 
 class Reader extends MetricReader {
   async onShutdown() {}
@@ -44,7 +45,7 @@ it('counts and times each attempt, and the run once', async () => {
   run.mockImplementation(() => new Promise((resolve) => bot.clock.setTimeout(resolve, 500)));
   const { bot, read } = measured({ run });
   await bot.send();
-  await vi.waitFor(async () => expect(await read()).toHaveProperty(['attempts a retrying'], 1));
+  await eventually(async () => expect(await read()).toHaveProperty(['attempts a retrying'], 1));
   await bot.clock.advance(5000);
   await bot.replies();
 

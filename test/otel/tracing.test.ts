@@ -16,6 +16,7 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { createTestBot, executionContext, intakeContext, runStep } from 'chatlane/testing';
 import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { modelThat } from '../host/support/model.js';
+import { eventually } from '../support/eventually.js';
 
 const exporter = new InMemorySpanExporter();
 const tracerProvider = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
@@ -68,7 +69,7 @@ describe.each([
     const start = () => traced(agent, {}, { store: createSqliteStore({ path: join(folder, 'bot.sqlite') }) });
     const first = start();
     await first.send('hi');
-    await vi.waitFor(() => expect(named('attempt')).toHaveLength(1));
+    await eventually(() => expect(named('attempt')).toHaveLength(1));
     await first.engine.stop();
 
     const second = start();
@@ -113,7 +114,7 @@ describe.each([
     await tracerProvider
       .getTracer('caller')
       .startActiveSpan('cron', () => bot.engine.trigger({ agent: 'a', address, text: 'hi', key: 'k' }));
-    await vi.waitFor(() => expect(named('attempt')).toHaveLength(1));
+    await eventually(() => expect(named('attempt')).toHaveLength(1));
     await bot.clock.advance(2000);
 
     expect(await bot.replies()).toEqual(['hi']);
@@ -148,9 +149,9 @@ it('shows a cancellation and a skipped run as no errors', async () => {
   bot.engine.execution.use((ctx, next) => (ctx.input.message.text === 'skip' ? undefined : next()), 'picky');
   await bot.send('skip');
   await bot.send('hang');
-  await vi.waitFor(() => expect(run).toHaveBeenCalled());
+  await eventually(() => expect(run).toHaveBeenCalled());
   await bot.engine.runs.cancel((await bot.engine.runs.list({ status: 'running' }))[0].id);
-  await vi.waitFor(() => expect(named('attempt')).toHaveLength(2));
+  await eventually(() => expect(named('attempt')).toHaveLength(2));
 
   expect(named('attempt').map((span) => [label(span), span.attributes['chatlane.reason'], span.status.code])).toEqual([
     ['attempt:skipped', 'picky', SpanStatusCode.UNSET],
@@ -161,7 +162,7 @@ it('shows a cancellation and a skipped run as no errors', async () => {
 it("counts a stream's updates on the attempt, and gives only the final text a span", async () => {
   async function* words() {
     yield 'one';
-    await vi.waitFor(() => expect(bot.adapter.posts).toHaveLength(1));
+    await eventually(() => expect(bot.adapter.posts).toHaveLength(1));
     yield ' two';
   }
   const bot = traced({ run: ({ context }) => context.reply(words()) });
@@ -199,7 +200,7 @@ describe('what is private', () => {
   async function exported(options) {
     const bot = traced(failingOnce(), options);
     await bot.send({ id: 'id-9', text: 'my words', threadId: 'test:direct-9', author: { userId: 'user-9' } });
-    await vi.waitFor(() => expect(named('attempt')).toHaveLength(1));
+    await eventually(() => expect(named('attempt')).toHaveLength(1));
     await bot.clock.advance(2000);
     await bot.replies();
     const all = JSON.stringify(

@@ -1,4 +1,5 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { eventually } from '../support/eventually.js';
 import discord from './rich/discord.js';
 import telegram from './rich/telegram.js';
 import whatsapp from './rich/whatsapp.js';
@@ -162,7 +163,7 @@ it("gives Telegram's adapter a click that it reads as the button's id and value"
     await bot.deliver({ update_id: id, callback_query: { id, from: message.from, message, data: key.callback_data } });
   }
 
-  await vi.waitFor(() =>
+  await eventually(() =>
     expect(clicks).toEqual([
       ['a"', 'ü\n'],
       ['b', undefined],

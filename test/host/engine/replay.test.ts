@@ -4,6 +4,7 @@ import { defineAgent, defineTool } from 'chatlane/engine';
 import { expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { gate } from '../../support/channel.js';
+import { eventually } from '../../support/eventually.js';
 import { modelThat } from '../support/model.js';
 import { agentThat, DAY, source, startRig } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
@@ -79,7 +80,7 @@ describeEachStore((newDatabase) => {
     const rig = await startRig(newDatabase(), { agents: [agent] });
     await rig.say('news');
     await rig.advance(DAY);
-    await vi.waitFor(async () => expect(await rig.statuses()).toEqual(['failed']));
+    await eventually(async () => expect(await rig.statuses()).toEqual(['failed']));
     await rig.engine.runs.retry((await rig.engine.runs.list())[0]!.id);
     await rig.engine.idle();
     await rig.decide('approve');

@@ -1,7 +1,8 @@
 import { chat, type IntakeOutcome, replyOnRefusal, ValidationError } from 'chatlane';
 import { createTestHost, intakeContext, runStep } from 'chatlane/testing';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { testChannel } from '../../support/channel.js';
+import { eventually } from '../../support/eventually.js';
 
 const error = new ValidationError('no');
 const refused: IntakeOutcome = { status: 'refused', error };
@@ -94,7 +95,7 @@ describe('in a channel', () => {
     adapter.fail();
 
     expect((await channel.in!(adapter.request(''))).status).toBe(200);
-    await vi.waitFor(() => expect(errors).toHaveLength(2));
+    await eventually(() => expect(errors).toHaveLength(2));
     expect(errors.map(({ message }) => message).join()).toContain('the reply to a refused message failed');
   });
 

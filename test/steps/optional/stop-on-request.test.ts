@@ -152,7 +152,7 @@ describe.each(RICH_PLATFORMS)('$name', (rich) => {
     if (streams) await until(() => bot.shown().length > 0);
     body.write(' and more');
     await bot.say({ chat: where, mention, text: 'Stop!' });
-    await until(() => bot.shown().includes('Stopped.'), 3000);
+    await until(() => bot.shown().includes('Stopped.'));
     await engine.idle();
     body.end(' and the rest');
     await clock.advance(60_000);

@@ -34,9 +34,16 @@ const ISOLATED = [
 export default defineConfig(({ mode }) => {
   // The package tests install from the registry, so they have a command of their own.
   if (mode === 'package') return project({ include: ['test/package/*.test.ts'] });
+  const globalSetup = 'test/host/support/shared-postgres.ts';
+  // The opt-in steps' tests again, with the steps under another name. The package tests run this.
+  if (mode === 'renamed') {
+    const chatlane = { find: /^chatlane$/, replacement: fromRoot('test/steps/optional/renamed.ts') };
+    const { test } = project({ include: ['test/steps/optional/*.test.ts'], isolate: false });
+    return { resolve: { alias: [chatlane, ...alias] }, test: { ...test, globalSetup } };
+  }
   return {
     test: {
-      globalSetup: 'test/host/support/shared-postgres.ts',
+      globalSetup,
       // Many tests wait for Postgres or a child process, so even two cores have room for three.
       maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
       projects: [

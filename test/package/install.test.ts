@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
@@ -45,6 +45,23 @@ it('packs only the built code, the README and the licence', () => {
 it('passes publint and are-the-types-wrong', () => {
   expect(run('.', 'npx', 'publint', '--strict', tarball.path)).toContain('All good');
   expect(() => run('.', 'npx', 'attw', '--profile', 'esm-only', tarball.path)).not.toThrow();
+});
+
+describe('the opt-in steps', () => {
+  const files = readdirSync('src/steps/optional');
+  const stranger = createProject(join(folder, 'steps'));
+  beforeAll(() => stranger.install(tarball.path, 'chat', 'zod', '@types/node'));
+
+  it.each(files)('%s compiles as a copy in another project', (file) => {
+    const source = readFileSync(join('src/steps/optional', file), 'utf8').replace("'../public.js'", "'chatlane'");
+
+    expect(stranger.compile(file, source)).toEqual([]);
+  });
+
+  it('pass their tests under another name', () => {
+    expect(readFileSync('test/steps/optional/renamed.ts', 'utf8').match(/^export const/gm)).toHaveLength(files.length);
+    expect(() => run('.', 'npx', 'vitest', 'run', '--mode', 'renamed')).not.toThrow();
+  });
 });
 
 describe.each([

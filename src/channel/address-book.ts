@@ -8,8 +8,6 @@ export class AddressBook {
   readonly defaultAddress: string | undefined;
   readonly #links: Map<string, Link>;
   readonly #maxChars: number | undefined;
-  /** Several steps ask for one message's address. */
-  #last: (ChatTarget & { address: string }) | undefined;
 
   constructor(links: Map<string, Link>, { addressMaxChars, defaultAddress }: ChatChannelOptions) {
     this.#links = links;
@@ -24,11 +22,7 @@ export class AddressBook {
 
   to(target: ChatTarget): string {
     this.link(target?.adapter);
-    const { adapter, threadId } = target;
-    if (this.#last?.adapter !== adapter || this.#last.threadId !== threadId) {
-      this.#last = { adapter, threadId, address: encodeAddress(target, this.#maxChars) };
-    }
-    return this.#last.address;
+    return encodeAddress(target, this.#maxChars);
   }
 
   lookUp(address = this.defaultAddress): { address: string; target: ChatTarget; link: Link } {

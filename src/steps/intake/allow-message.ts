@@ -7,12 +7,8 @@ export type MessagePredicate = (incoming: ChatIncoming) => boolean | Promise<boo
 /** Skips the messages that may not start runs. Steps after this one see no strangers. */
 export function allowMessage(predicate: MessagePredicate): IntakeMiddleware {
   checkOptions('allowMessage', functionSchema, predicate);
-  return function allowMessage(ctx, next) {
-    const decide = (allowed: boolean) => {
-      if (allowed) return next();
-      ctx.outcome = { status: 'skipped', reason: 'not allowed' };
-    };
-    const allowed = predicate(ctx.incoming);
-    return typeof allowed === 'boolean' ? decide(allowed) : Promise.resolve(allowed).then(decide);
+  return async function allowMessage(ctx, next) {
+    if (await predicate(ctx.incoming)) return next();
+    ctx.outcome = { status: 'skipped', reason: 'not allowed' };
   };
 }

@@ -7,13 +7,8 @@ export type InvokerResolver = (incoming: ChatIncoming) => Json | undefined | Pro
 /** Sets `ctx.invoker`, on whose behalf the runs act. With no resolver it changes nothing. */
 export function resolveInvoker(resolver?: InvokerResolver): IntakeMiddleware {
   checkOptions('resolveInvoker', functionSchema.optional(), resolver);
-  if (!resolver) {
-    return function resolveInvoker(_ctx, next) {
-      return next();
-    };
-  }
   return async function resolveInvoker(ctx, next) {
-    ctx.invoker = await resolver(ctx.incoming);
+    if (resolver) ctx.invoker = await resolver(ctx.incoming);
     await next();
   };
 }

@@ -156,7 +156,7 @@ export class Attempt {
   }
 
   #close(reason: unknown): void {
-    this.agentEffects.closed.abort(reason);
-    this.stepEffects.closed.abort(reason);
+    this.agentEffects.close(reason);
+    this.stepEffects.close(reason);
   }
 }

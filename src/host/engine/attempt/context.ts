@@ -59,7 +59,7 @@ export class AttemptContext implements SharedExecutionContext {
   }
 
   get signal(): AbortSignal {
-    return this.#attempt.agentEffects.closed.signal;
+    return this.#attempt.agentEffects.closed;
   }
 
   get halted(): Attempt['halted'] {

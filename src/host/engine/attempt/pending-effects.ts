@@ -1,11 +1,11 @@
-import { Cutoff } from './cutoff.js';
-
 /** The sends, questions and `once` calls that an attempt's agent, or its steps, have started. */
 export class PendingEffects {
+  readonly #closed = new AbortController();
+  readonly #abandoned = new AbortController();
   /** Aborts when the code should stop. It may then start nothing more. */
-  readonly closed = new Cutoff();
+  readonly closed: AbortSignal = this.#closed.signal;
   /** Aborts when even the effects under way are no longer waited for. */
-  readonly abandoned = new Cutoff();
+  readonly abandoned: AbortSignal = this.#abandoned.signal;
   triedToSend = false;
   readonly #effects: Promise<unknown>[] = [];
 
@@ -17,16 +17,20 @@ export class PendingEffects {
     return effect;
   }
 
-  abandon(error: unknown): void {
-    this.abandoned.abort(error);
-    this.closed.abort(error);
+  close(reason: unknown): void {
+    this.#closed.abort(reason);
+  }
+
+  abandon(reason: unknown): void {
+    this.#abandoned.abort(reason);
+    this.close(reason);
   }
 
   /** Resolves once all have ended, or are abandoned. */
   async settled(): Promise<void> {
     if (this.#effects.length === 0 || this.abandoned.aborted) return;
     await new Promise((resolve) => {
-      this.abandoned.signal.addEventListener('abort', resolve);
+      this.abandoned.addEventListener('abort', resolve);
       void Promise.allSettled(this.#effects).then(resolve);
     });
   }

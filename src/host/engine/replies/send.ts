@@ -18,7 +18,7 @@ export function send(
     return sent.has(key);
   };
   const { id: runId, request } = attempt.claim;
-  const options = { posted, partial, runId, meta: request.meta, signal: effects.abandoned.signal };
+  const options = { posted, partial, runId, meta: request.meta, signal: effects.abandoned };
   return attempt.send(() => channel.out(message, address, { sent: { has, add: (key) => sent.add(key) }, ...options }));
 }
 

@@ -22,10 +22,10 @@ const json = (status: number, json = {}, headers = {}): Reply => ({ status, json
 async function read(bot, reply: Reply) {
   bot.api.failPosts(reply);
   const error = await failureOf(bot.send('hi'));
-  const failure = readFailure(error, bot.host.clock.now());
+  const { kind, retryAfterMs } = readFailure(error, bot.host.clock.now());
   // A host of one's own has only the error's fields to go by.
-  expect([error.outage, error.retryAfterMs]).toEqual([failure.kind === 'outage', failure.retryAfterMs]);
-  return failure;
+  expect([error.outage, error.retryAfterMs]).toEqual([kind === 'outage', retryAfterMs]);
+  return { kind, retryAfterMs };
 }
 
 describe.each([slack, telegram, whatsapp, discord, github, teams, gchat])('$name', (platform) => {

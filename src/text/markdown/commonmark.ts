@@ -18,7 +18,7 @@ export function escapeMarkdown(text: string): string {
 }
 
 /** One backtick more than the longest run in a text. */
-export function fenceFor(text: string, atLeast: number): string {
+function fenceFor(text: string, atLeast: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
   return '`'.repeat(Math.max(atLeast, longest + 1));
 }

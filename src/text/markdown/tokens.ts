@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Token } from 'markdown-it';
 
 /** How deep lists and quotes may be nested. */
-export const MAX_DEPTH = 8;
+const MAX_DEPTH = 8;
 /** Short rows are filled up and references are spelled out, so a small source can stand for a huge document. */
 const tokenLimit = (source: string) => 4 * source.length + 4096;
 const linkCharLimit = (source: string) => 10 * source.length + 16_384;

@@ -114,7 +114,7 @@ describe.each([telegram, slack, discord])('intake steps on $name', (platform) =>
 
     const fields = { channel: 'chat', adapter: platform.name, durationMs: 0 };
     expect(log.info.mock.calls).toEqual([
-      [{ ...fields, outcome: 'accepted', event: 'direct', runs: 1 }, 'chatlane intake'],
+      [{ ...fields, outcome: 'accepted', event: 'direct', runs: 1, runId: 'run-1' }, 'chatlane intake'],
       [{ ...fields, outcome: 'sent', kind: 'message' }, 'chatlane outbound'],
     ]);
   });

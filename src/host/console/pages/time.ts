@@ -29,7 +29,7 @@ export function localTime({ zone }: Visit, at: Date, style: keyof typeof STYLES 
   return format.format(at);
 }
 
-export function relativeTime({ now }: Visit, at: Date): string {
+function relativeTime({ now }: Visit, at: Date): string {
   const ms = at.getTime() - now;
   if (ms <= 0 && ms > -MINUTE) return 'just now';
   const [unit, size] = UNITS.find(([, size]) => Math.abs(ms) >= 2 * size) ?? (['minute', MINUTE] as const);

@@ -34,23 +34,10 @@ export async function runAgentCode<T>(
 ): Promise<Awaited<T>> {
   const unawaited = new UnawaitedCalls();
   const scope = new Scope(attempt, attempt.agentEffects, position, unawaited, onSaid);
-  const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
+  const { runId, agent, input, invoker, meta, state, taint, history, readFile, signal } = ctx;
+  const facts = { runId, agent, input, invoker, meta, state, taint, history, readFile, signal };
   try {
-    return await code({
-      runId,
-      agent,
-      input,
-      invoker,
-      meta,
-      state,
-      taint,
-      history,
-      readFile,
-      get signal() {
-        return ctx.signal;
-      },
-      ...actionsOf(scope),
-    });
+    return await code(Object.assign(facts, actionsOf(scope)));
   } finally {
     if (unawaited.remain) await unawaited.settle();
   }

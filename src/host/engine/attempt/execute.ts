@@ -11,7 +11,7 @@ import type { CrashGuard } from '../queue/crash-guard.js';
 import { actionsOf } from './actions.js';
 import { type AgentCall, runFunction } from './agent-code.js';
 import { type Attempt, RunTimeoutError } from './attempt.js';
-import { AttemptContext } from './context.js';
+import { type AttemptContext, attemptContext } from './context.js';
 import { positions } from './journal.js';
 import { Scope } from './scope.js';
 
@@ -71,7 +71,7 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
 async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Promise<Outcome> {
   const { claim, number, runtime } = attempt;
   attempt.timeline.note({ type: 'attempt', number, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
-  const ctx: AttemptContext = new AttemptContext(attempt, () => runAgent(agent, { attempt, ctx }, forcedError));
+  const ctx: AttemptContext = attemptContext(attempt, () => runAgent(agent, { attempt, ctx }, forcedError));
   ctx.addTaint(...claim.request.taint);
   const pass = new ExecutionPass(ctx, (step, unawaited) =>
     actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), unawaited)),

@@ -10,21 +10,30 @@ const current = new AsyncLocalStorage<Posting>();
 const postings = new WeakMap<object, Posting>();
 
 /**
- * Puts the status and headers of a refused post on its error, as `response`.
+ * Makes a call to a platform. If it is refused, its error gets the status and headers, as `response`.
  * Adapters drop them: Telegram's makes a parse error of a gateway's 502 page, and few keep `retry-after`.
  */
-export function keepAnswers(adapter: Adapter): void {
-  wrap(adapter, 'postMessage', (post) => async (...args) => {
-    const posting: Posting = {};
-    try {
-      return await current.run(posting, post, ...args);
-    } catch (error) {
-      if (posting.answer && error instanceof Error && !('response' in error)) {
-        Object.assign(error, { response: posting.answer });
-      }
-      throw error;
+export async function withAnswer<Result>(call: () => Promise<Result>): Promise<Result> {
+  const posting: Posting = {};
+  try {
+    return await current.run(posting, call);
+  } catch (error) {
+    if (posting.answer && error instanceof Error && !('response' in error)) {
+      Object.assign(error, { response: posting.answer });
     }
-  });
+    throw error;
+  }
+}
+
+/** Has each of the adapter's posts go through `withAnswer`, also those that a user's step makes. */
+export function keepAnswers(adapter: Adapter): void {
+  wrap(
+    adapter,
+    'postMessage',
+    (post) =>
+      async (...args) =>
+        withAnswer(() => post(...args)),
+  );
 }
 
 /** For an adapter whose HTTP client is not `fetch`: takes the answer from that client's error. */

@@ -17,3 +17,8 @@ export function missedBy(patch: () => void): string[] {
   patch();
   return missing.splice(0);
 }
+
+/** Names methods that are called but not changed, so that a missing one is reported at start. */
+export function relyOn<Target>(adapter: Target, ...methods: (keyof Target)[]): void {
+  for (const method of methods) wrap(adapter, method, (unchanged) => unchanged);
+}

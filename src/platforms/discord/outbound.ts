@@ -1,8 +1,7 @@
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
-import { keepAnswers, toMs } from '../adapter-error.js';
+import { keepAnswers, toMs, withAnswer } from '../adapter-error.js';
 import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
-import { likeAPost, relyOn } from '../own-calls.js';
-import { wrap } from '../wrap.js';
+import { relyOn, wrap } from '../wrap.js';
 import { buttonProblem, toComponents } from './buttons.js';
 import { toDiscord } from './markdown.js';
 import { NO_PINGS, type Uploader, upload } from './upload.js';
@@ -40,18 +39,18 @@ export const outbound: Outbound<Inside> = {
   post: (adapter, threadId, draft) => adapter.postMessage(threadId, toRichPost(draft)),
 
   edits: {
-    edit: (adapter, threadId, id, draft) => likeAPost(() => adapter.editMessage(threadId, id, toRichPost(draft))),
-    remove: (adapter, threadId, id) => likeAPost(() => adapter.deleteMessage(threadId, id)),
+    edit: (adapter, threadId, id, draft) => withAnswer(() => adapter.editMessage(threadId, id, toRichPost(draft))),
+    remove: (adapter, threadId, id) => withAnswer(() => adapter.deleteMessage(threadId, id)),
     // A channel takes about five in five seconds.
     everyMs: () => 1200,
   },
   files: {
     problem: ({ data }) => (data.length > MAX_FILE_MB * 2 ** 20 ? `Discord takes up to ${MAX_FILE_MB} MB` : undefined),
-    upload: (adapter, threadId, file) => likeAPost(() => upload(adapter, threadId, file)),
+    upload: (adapter, threadId, file) => withAnswer(() => upload(adapter, threadId, file)),
   },
   buttons: { links: true, problem: buttonProblem },
-  react: (adapter, threadId, messageId, emoji) => likeAPost(() => adapter.addReaction(threadId, messageId, emoji)),
-  typing: (adapter, threadId) => likeAPost(() => adapter.startTyping(threadId)),
+  react: (adapter, threadId, messageId, emoji) => withAnswer(() => adapter.addReaction(threadId, messageId, emoji)),
+  typing: (adapter, threadId) => withAnswer(() => adapter.startTyping(threadId)),
 
   readError(error: { originalError?: { code?: number; message?: string } }) {
     // The inner error's message is the body of the answer, which a proxy's may not make JSON.

@@ -2,9 +2,8 @@ import type { Button } from '../../core/outgoing.js';
 import { defuse, defuseEmoji } from '../../text/escapes.js';
 import { keepAnswers, noteAnswer } from '../adapter-error.js';
 import type { Draft, Outbound } from '../outbound.js';
-import { relyOn } from '../own-calls.js';
 import { sentText } from '../sent-text.js';
-import { wrap } from '../wrap.js';
+import { relyOn, wrap } from '../wrap.js';
 import { toStyled } from './markdown.js';
 
 /** Its own calls would expand `{{emoji:…}}` in code, send no text beside a card, and lose the headers of a 429. */

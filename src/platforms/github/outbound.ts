@@ -1,9 +1,9 @@
 import { defuse, defuseEmoji, defuseHtml, defuseMentions } from '../../text/escapes.js';
 import { toMs } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
-import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
 import { sentText } from '../sent-text.js';
+import { relyOn } from '../wrap.js';
 import { toMarkdown } from './markdown.js';
 
 type Write = (request: object) => Promise<{ data: { id: number; user: unknown } }>;

@@ -1,9 +1,8 @@
 import type { PlatformFailure } from '../../core/failure.js';
 import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import { type Draft, type Outbound, type Post, toPost } from '../outbound.js';
-import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
-import { wrap } from '../wrap.js';
+import { relyOn, wrap } from '../wrap.js';
 import { buttonsProblem, SECTION_MAX_CHARS, toMessage } from './blocks.js';
 import { escapeMarkup } from './markup.js';
 import { REACTIONS } from './reactions.js';

@@ -3,10 +3,9 @@ import { defuseEmoji, defuseHtml } from '../../text/escapes.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { keepAnswers, noteAnswer } from '../adapter-error.js';
 import type { Draft, Outbound } from '../outbound.js';
-import { relyOn } from '../own-calls.js';
 import { reactionName } from '../reaction-names.js';
 import { sentText } from '../sent-text.js';
-import { wrap } from '../wrap.js';
+import { relyOn, wrap } from '../wrap.js';
 import { buttonsProblem, toCard } from './card.js';
 import { toMarkdown } from './markdown.js';
 

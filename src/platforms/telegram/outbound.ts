@@ -1,8 +1,7 @@
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
-import { keepAnswers } from '../adapter-error.js';
+import { keepAnswers, withAnswer } from '../adapter-error.js';
 import type { Draft, Outbound } from '../outbound.js';
-import { likeAPost, relyOn } from '../own-calls.js';
-import { wrap } from '../wrap.js';
+import { relyOn, wrap } from '../wrap.js';
 import { buttonProblem, toKeyboard } from './buttons.js';
 import { toEntities } from './markdown.js';
 
@@ -54,12 +53,12 @@ export const outbound: Outbound<Inside> = {
       const { messageId } = adapter.decodeCompositeMessageId(id, chatId);
       const target = { chat_id: chatId, message_id: messageId, business_connection_id: businessConnectionId };
       try {
-        await likeAPost(() => adapter.telegramFetch('editMessageText', { ...target, ...toContent(draft) }));
+        await withAnswer(() => adapter.telegramFetch('editMessageText', { ...target, ...toContent(draft) }));
       } catch (error) {
         if (!String(error).includes('message is not modified')) throw error;
       }
     },
-    remove: (adapter, threadId, id) => likeAPost(() => adapter.deleteMessage(homeOf(id, threadId), id)),
+    remove: (adapter, threadId, id) => withAnswer(() => adapter.deleteMessage(homeOf(id, threadId), id)),
     // A chat takes one message a second, and a group 20 a minute.
     everyMs: (threadId) => (GROUP.test(threadId) ? 3000 : 1000),
   },
@@ -82,14 +81,14 @@ export const outbound: Outbound<Inside> = {
     // A business chat has no reactions.
     if (adapter.resolveThreadId(threadId).businessConnectionId) return;
     // Telegram lists its emoji without the variation selector that keyboards add.
-    await likeAPost(() => adapter.addReaction(threadId, messageId, emoji.replaceAll('\uFE0F', '')));
+    await withAnswer(() => adapter.addReaction(threadId, messageId, emoji.replaceAll('\uFE0F', '')));
   },
-  typing: (adapter, threadId) => likeAPost(() => following(threadId, (to) => adapter.startTyping(to))),
+  typing: (adapter, threadId) => withAnswer(() => following(threadId, (to) => adapter.startTyping(to))),
 };
 
 function send(adapter: Inside, threadId: string, method: string, payloadFor: (target: object) => object) {
   const targetOf = (to: string) => adapter.buildChatTargetParams(adapter.resolveThreadId(to));
-  return likeAPost(() => following(threadId, (to) => adapter.telegramFetch(method, payloadFor(targetOf(to)))));
+  return withAnswer(() => following(threadId, (to) => adapter.telegramFetch(method, payloadFor(targetOf(to)))));
 }
 
 /** Calls again where a group has moved to. */

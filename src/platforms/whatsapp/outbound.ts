@@ -1,7 +1,7 @@
 import { defuseEmoji } from '../../text/escapes.js';
-import { keepAnswers } from '../adapter-error.js';
+import { keepAnswers, withAnswer } from '../adapter-error.js';
 import type { Outbound } from '../outbound.js';
-import { likeAPost, relyOn } from '../own-calls.js';
+import { relyOn } from '../wrap.js';
 import { buttonProblem, toInteractive } from './buttons.js';
 import { fileProblem, uploadType } from './files.js';
 import { toWhatsApp } from './markdown.js';
@@ -37,7 +37,7 @@ export const outbound: Outbound<Inside> = {
   // Past the adapter's `postMessage`, which rewrites code and cuts what goes with buttons.
   post(adapter, threadId, { text, buttons }) {
     const { userWaId } = adapter.decodeThreadId(threadId) as { userWaId: string };
-    return likeAPost(() =>
+    return withAnswer(() =>
       buttons.length > 0
         ? adapter.sendInteractiveMessage(threadId, userWaId, toInteractive(text, buttons))
         : adapter.sendSingleTextMessage(threadId, userWaId, text),
@@ -53,10 +53,10 @@ export const outbound: Outbound<Inside> = {
   },
   buttons: { links: false, maxChars: 1024, problem: buttonProblem },
 
-  react: (adapter, threadId, messageId, emoji) => likeAPost(() => adapter.addReaction(threadId, messageId, emoji)),
+  react: (adapter, threadId, messageId, emoji) => withAnswer(() => adapter.addReaction(threadId, messageId, emoji)),
   // The adapter's own looks for the message in the Chat's history, which stays empty.
   typing: (adapter, _, messageId) =>
-    likeAPost(() =>
+    withAnswer(() =>
       adapter.graphApiRequest(`/${adapter.phoneNumberId}/messages`, {
         messaging_product: 'whatsapp',
         status: 'read',

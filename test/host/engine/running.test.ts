@@ -220,6 +220,18 @@ describeEachStore((newDatabase) => {
     await until(async () => (await rig.statuses()).length === 0);
   });
 
+  it('prunes what came of age while an earlier prune was under way', async () => {
+    const store = newDatabase()();
+    const firstPrune = gate();
+    const slow = { ...store, prune: (...args) => store.prune(...args).finally(() => firstPrune.opened) };
+    const rig = await startRig(() => slow, { agents: [echo], retentionMs: 1000 });
+    await rig.say('hello');
+    await rig.advance(60_000);
+    firstPrune.open();
+
+    await until(async () => (await rig.statuses()).length === 0);
+  });
+
   it("keeps a webhook's async context out of the runs that it wakes", async () => {
     const tokens = new AsyncLocalStorage();
     const seen: unknown[] = [];

@@ -16,7 +16,7 @@ export class Scheduler {
   readonly #idleWaiters = new Set<() => void>();
   #alarm: { at: number; cancel: () => void } | undefined;
   #sweeping: Promise<void> = Promise.resolve();
-  #pruning: Promise<void> | undefined;
+  #pruning: Promise<void> = Promise.resolve();
   readonly #startSweep = AsyncResource.bind(() => {
     this.#alarm = undefined;
     this.#sweeping = this.#sweeping.then(() => this.#sweep()).catch(() => {});
@@ -87,11 +87,12 @@ export class Scheduler {
   }
 
   async #sweep(): Promise<void> {
-    const { store, clock, stopping } = this.#runtime;
+    const { store, clock } = this.#runtime;
     const next = await store.release(clock.now());
     this.#setAlarm(next ?? Infinity);
     this.wake();
-    if (!stopping.aborted) this.#pruning ??= this.#prune().finally(() => (this.#pruning = undefined));
+    // Not awaited, since a long prune must not delay the next release.
+    this.#pruning = this.#pruning.then(() => this.#prune());
   }
 
   async #prune(): Promise<void> {

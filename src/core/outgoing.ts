@@ -36,7 +36,7 @@ export type Receipt = { channel: string; address: string; ids: string[] };
 export interface ApprovalOption {
   id: string;
   label: string;
-  /** PostedParts to the owner, never in the chat. */
+  /** Shown to the owner, never in the chat. */
   detail?: string;
 }
 

@@ -1,6 +1,6 @@
 import { overlay } from '../overlay.js';
 
-// Web streams and Requests are slow to make: they would be two fifths of a webhook's cost.
+// Web streams and Requests are slow to make: they would add a fifth to the processor time of a whole reply.
 
 type Body = Buffer<ArrayBuffer>;
 

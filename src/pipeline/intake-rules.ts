@@ -33,7 +33,7 @@ const rules: Rules<Context> = {
     try {
       await call.run(ctx, () => {
         // If the gate is a group, its steps behind the first count as behind the gate.
-        if (ctx[atGate]) ctx.allowed = true;
+        if (ctx[atGate] && !call.returned) ctx.allowed = true;
         return call.next();
       });
       // The step may not have awaited next(), and no 2xx may go out before the runs are stored.

@@ -39,6 +39,23 @@ describe('ctx.allowed', () => {
     expect(seen).toEqual(expected);
   });
 
+  it('stays false while the gate decides, though a step in front calls next() late', async () => {
+    let allowed;
+    const late = gate<() => Promise<void>>();
+    const leaveEarly = (_, next) => {
+      void next();
+      setImmediate(() => late.open(next));
+    };
+    const decide = async (ctx) => {
+      void (await late.opened)();
+      allowed = ctx.allowed;
+    };
+    const edit = ({ intake }) => intake.use(leaveEarly).replace('allowMessage', decide);
+    await (await startedChannel({ edit })).deliver();
+
+    expect(allowed).toBe(false);
+  });
+
   it('is true in a unit test, unless that says otherwise', () => {
     expect(intakeContext().allowed).toBe(true);
     expect(intakeContext({ allowed: false }).allowed).toBe(false);

@@ -22,13 +22,16 @@ const json = (status: number, json = {}, headers = {}): Reply => ({ status, json
 async function read(bot, reply: Reply) {
   bot.api.failPosts(reply);
   const error = await failureOf(bot.send('hi'));
-  const { kind, retryAfterMs } = readFailure(error, bot.host.clock.now());
+  const failure = readFailure(error, bot.host.clock.now());
   // A host of one's own has only the error's fields to go by.
-  expect([error.outage, error.retryAfterMs]).toEqual([kind === 'outage', retryAfterMs]);
-  return { kind, retryAfterMs };
+  expect([error.outage, error.retryAfterMs]).toEqual([failure.kind === 'outage', failure.retryAfterMs]);
+  return failure;
 }
 
 describe.each([slack, telegram, whatsapp, discord, github, teams, gchat])('$name', (platform) => {
+  // Slack's client reports a rate limit and a refusal by a code, with no status.
+  const [limited, forbidden] = platform === slack ? [] : [429, 403];
+
   it("tells an outage from an ordinary failure, in JSON or on a gateway's page", async () => {
     const bot = await startBot(platform);
     const kinds = { 429: 'outage', 502: 'outage', 503: 'outage', 529: 'outage', 500: 'ordinary', 400: 'final' };
@@ -58,9 +61,21 @@ describe.each([slack, telegram, whatsapp, discord, github, teams, gchat])('$name
     const bot = await startBot(platform);
     const date = new Date(bot.host.clock.now() + 90_000).toUTCString();
 
-    expect(await read(bot, json(429, {}, { 'retry-after': date }))).toEqual({ kind: 'outage', retryAfterMs: 90_000 });
-    expect(await read(bot, page(503, { 'retry-after-ms': '1500' }))).toEqual({ kind: 'outage', retryAfterMs: 1500 });
-    expect(await read(bot, page(500, { 'retry-after': '7' }))).toEqual({ kind: 'ordinary', retryAfterMs: 7000 });
+    expect(await read(bot, json(429, {}, { 'retry-after': date }))).toEqual({
+      kind: 'outage',
+      status: limited,
+      retryAfterMs: 90_000,
+    });
+    expect(await read(bot, page(503, { 'retry-after-ms': '1500' }))).toEqual({
+      kind: 'outage',
+      status: 503,
+      retryAfterMs: 1500,
+    });
+    expect(await read(bot, page(500, { 'retry-after': '7' }))).toEqual({
+      kind: 'ordinary',
+      status: 500,
+      retryAfterMs: 7000,
+    });
   });
 
   it.each(['a step', 'platform.prepare'])("reads the errors of a post from %s as the default's", async (from) => {
@@ -76,8 +91,8 @@ describe.each([slack, telegram, whatsapp, discord, github, teams, gchat])('$name
     );
     const retryAfterMs = platform.lacks.includes('retry-after') ? undefined : 40_000;
 
-    expect(await read(bot, platform.rateLimited(40))).toEqual({ kind: 'outage', retryAfterMs });
-    expect(await read(bot, platform.forbidden)).toEqual({ kind: 'final' });
+    expect(await read(bot, platform.rateLimited(40))).toEqual({ kind: 'outage', status: limited, retryAfterMs });
+    expect(await read(bot, platform.forbidden)).toEqual({ kind: 'final', status: forbidden });
     expect((await read(bot, page(502))).kind).toBe('outage');
   });
 });

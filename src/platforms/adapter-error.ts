@@ -31,7 +31,7 @@ export function keepAnswers(adapter: Adapter): void {
     adapter,
     'postMessage',
     (post) =>
-      async (...args) =>
+      (...args) =>
         withAnswer(() => post(...args)),
   );
 }

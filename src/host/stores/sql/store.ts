@@ -51,8 +51,10 @@ export function createSqlStore({ read, write, transaction }: SqlDatabase): Omit<
         const old = `SELECT id FROM $schema.${table} WHERE ${isOld} LIMIT $2 FOR UPDATE SKIP LOCKED`;
         return (await write(`DELETE FROM $schema.${table} WHERE id IN (${old}) RETURNING id`, [time, limit])).length;
       };
-      const removals = [remove('runs', 'finished_at < $1', before), remove('keyed_values', 'expires_at <= $1', now)];
-      return Math.max(...(await Promise.all(removals)));
+      return Math.max(
+        await remove('runs', 'finished_at < $1', before),
+        await remove('keyed_values', 'expires_at <= $1', now),
+      );
     },
 
     async addApproval(approval) {

@@ -2,6 +2,7 @@ import { ChatError, showTyping, splitText } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
+import { gate } from '../../support/channel.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore } from '../support/stores.js';
@@ -49,6 +50,32 @@ describeEachStore((newDatabase) => {
     );
 
     expect([rig.texts(), rig.errors]).toEqual([versions.at(-1), []]);
+  });
+
+  it('knows all parts of a reply when the store is slow to record an earlier one', async () => {
+    const open = newDatabase();
+    const lastPartSent = gate();
+    const slowAtSecondPart = () => {
+      const store = open();
+      const record = store.record.bind(store);
+      store.record = async (runId, key, value: any) => {
+        if (value.ids?.length === 2) await lastPartSent.opened;
+        await record(runId, key, value);
+        if (key.startsWith('sent:') && adapter.posts.length === 3) lastPartSent.open();
+      };
+      return store;
+    };
+    let adapter;
+
+    const rig = await attempts(slowAtSecondPart, [
+      ({ reply }, rig) => {
+        adapter = rig.adapter;
+        return reply(parts('a', 'b', 'c').join(''));
+      },
+      ({ reply }) => reply('short'),
+    ]);
+
+    expect(rig.texts()).toEqual(['short']);
   });
 
   it('takes up the half of a stream that broke off', async () => {

@@ -30,9 +30,10 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
     if (!isSoundRequest(attempt.claim.request)) throw new DamagedError('request');
     return endingOf(attempt, await guard.run(attempt, (forcedError) => runSteps(agent, attempt, forcedError)));
   } catch (cause) {
+    return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
+  } finally {
     // Another attempt may begin at once, and must know what this one has sent.
     await attempt.journal.flushed();
-    return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
   }
 }
 

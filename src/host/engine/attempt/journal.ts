@@ -81,7 +81,8 @@ export class Journal {
   readonly #runId: string;
   readonly #store: Pick<Store, 'record'>;
   readonly #values = new Map<string, unknown>();
-  readonly #writes: Promise<void>[] = [];
+  /** The latest write of each key. */
+  readonly #writes = new Map<string, Promise<void>>();
 
   constructor({ id, journal, damaged = false }: Claim, store: Pick<Store, 'record'>) {
     this.#runId = id;
@@ -190,7 +191,7 @@ export class Journal {
 
   /** Resolves once no write is on its way to the store. */
   async flushed(): Promise<void> {
-    await Promise.allSettled(this.#writes);
+    await Promise.allSettled(this.#writes.values());
   }
 
   /** The keys of what the agent did, as opposed to the steps. Users' names are left out, since they can hold anything. */
@@ -205,8 +206,10 @@ export class Journal {
       read: () => this.#values.get(key) as T | undefined,
       write: (value) => {
         this.#values.set(key, value);
-        const write = this.#store.record(this.#runId, key, value as Json);
-        this.#writes.push(write);
+        const record = () => this.#store.record(this.#runId, key, value as Json);
+        // A store may finish two writes in either order, and the older value must not be the one that stays.
+        const write = this.#writes.get(key)?.then(record, record) ?? record();
+        this.#writes.set(key, write);
         return write;
       },
     };

@@ -42,7 +42,15 @@ export type {
 } from './core/outgoing.js';
 export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
 export type { ErrorHandler } from './core/report.js';
-export type { ConversationMessage, ExecutionState, Meta, RunChannel, RunContext, Turn } from './core/run.js';
+export type {
+  ConversationMessage,
+  ExecutionState,
+  Meta,
+  ModelMessages,
+  RunChannel,
+  RunContext,
+  Turn,
+} from './core/run.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
 export { compose, when } from './pipeline/compose.js';
 export type {

@@ -1,6 +1,6 @@
 import { InvalidAgentDefinitionError } from '../core/errors.js';
-import type { Agent } from '../host/engine/agent.js';
-import { mayNeedApproval } from '../host/model/tools.js';
+import { type Agent, hasStream } from '../host/engine/agent.js';
+import { mayNeedApproval, type SdkTool } from '../host/model/tools.js';
 
 /** The link to an approval on the bot's own page. Listening on every address is no address to open. */
 export function ownerPageUrl(approvalId: string, origin = 'http://localhost'): string {
@@ -10,8 +10,9 @@ export function ownerPageUrl(approvalId: string, origin = 'http://localhost'): s
 /** For a bot that cannot ask its owner: throws if a tool could ever need to. */
 export function refuseGuardedTools(agents: readonly Agent[], tainted: boolean): void {
   for (const agent of agents) {
-    for (const [name, tool] of Object.entries(('tools' in agent && agent.tools) || {})) {
-      if (!mayNeedApproval(tool, tainted)) continue;
+    for (const [name, tool] of Object.entries(('tools' in agent && agent.tools) || {}) as [string, SdkTool][]) {
+      // The tools of an agent with `stream` are not guarded.
+      if (!mayNeedApproval(tool, tainted && !hasStream(agent))) continue;
       const waysOut = [
         'set "channel.approvers", who then decide with buttons in the chat',
         'set "http.ownerToken", which serves a page for approvals',

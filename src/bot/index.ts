@@ -5,6 +5,7 @@ import { type App, assembleApp, loadServer } from '../host/http/app.js';
 import { checkRateLimitNames, defaultStore } from '../host/http/options.js';
 import { loadAiSdk } from '../host/model/ai-sdk.js';
 import { allPeers } from '../host/peers.js';
+import { loadMemory } from '../steps/execution/load-memory.js';
 import { acceptAttachments } from '../steps/optional/accept-attachments.js';
 import { followThreads } from '../steps/optional/follow-threads.js';
 import { includeQuotes } from '../steps/optional/include-quotes.js';
@@ -25,6 +26,7 @@ export type { BotAgent, BotOptions, ChatState };
 
 /** Within the 30 s that a container is commonly given before it is killed. */
 const STOP_TIMEOUT_MS = 25_000;
+const HISTORY = { most: 80, cutBackTo: 40 };
 
 export interface Bot extends App, Pick<ChatChannel, 'intake' | 'outbound'>, Pick<Engine, 'execution'> {
   readonly channel: ChatChannel;
@@ -52,6 +54,7 @@ export function createBot(options: BotOptions): Bot {
     onError: given?.onError ?? onError,
   });
   checkRateLimitNames('createBot', http, [channel]);
+  const canAskOwner = Boolean(approvalUrl ?? channel.hasApprovers);
   const agents = (several ?? [agent as BotAgent]).map((one) => toAgent(one, channel));
   const engine = new Engine({
     ...engineOptions,
@@ -59,7 +62,11 @@ export function createBot(options: BotOptions): Bot {
     store,
     agents,
     channels: [channel],
-    conversations: { ...conversations, authorize: conversations?.authorize ?? (() => true) },
+    conversations: {
+      ...conversations,
+      authorize: conversations?.authorize ?? (() => true),
+      maxMessages: conversations?.maxMessages ?? HISTORY.most,
+    },
   });
 
   const { intake, outbound } = channel;
@@ -73,13 +80,15 @@ export function createBot(options: BotOptions): Bot {
   // First of all, so that it also hears of the failures of the steps that users add.
   execution.use(replyOnFailure(TEXTS.failed, { delayed: TEXTS.delayed }));
   execution.before('loadMemory', showTyping());
+  const cutBackTo = conversations?.maxMessages === undefined ? HISTORY.cutBackTo : undefined;
+  execution.replace('loadMemory', loadMemory({ cutBackTo, byThread: true, noteWaiting: canAskOwner }));
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
 
   async function checkFirst(): Promise<void> {
     const hasModel = agents.some((agent) => 'model' in agent);
     await allPeers('This bot', [store.check(), hasModel && loadAiSdk(), http && loadServer()]);
-    if (!approvalUrl && !channel.hasApprovers) refuseGuardedTools(agents, channel.untrusted);
+    if (!canAskOwner) refuseGuardedTools(agents, channel.untrusted);
   }
   const app = assembleApp({ engine, channels: [channel], http, onError, checkFirst });
   return Object.assign(app, { channel, intake, execution, outbound });

@@ -2,15 +2,14 @@ import { z } from 'zod';
 import type { ChatAdapter } from '../channel/ingress.js';
 import type { ChatChannelOptions } from '../channel/options.js';
 import { checkOptions, functionSchema, withMethods } from '../core/options.js';
-import type { FunctionAgent, ModelAgent } from '../host/engine/agent.js';
+import type { Agent, FunctionAgent, ModelAgent, StreamAgent } from '../host/engine/agent.js';
 import type { EngineOptions } from '../host/engine/options.js';
 import { type HttpOptions, httpSchema } from '../host/http/options.js';
 
-type Unnamed<A extends FunctionAgent | ModelAgent> = Omit<A, 'name' | 'channels'> &
-  Partial<Pick<A, 'name' | 'channels'>>;
+type Unnamed<A extends Agent> = Omit<A, 'name' | 'channels'> & Partial<Pick<A, 'name' | 'channels'>>;
 
-/** A function, or `defineAgent`'s options. By default it is named `assistant`, and gets direct messages and mentions. */
-export type BotAgent = FunctionAgent['run'] | Unnamed<FunctionAgent> | Unnamed<ModelAgent>;
+/** A function, `defineAgent`'s options, or an AI SDK agent. By default it is named `assistant`, and gets direct messages and mentions. */
+export type BotAgent = FunctionAgent['run'] | Unnamed<FunctionAgent> | Unnamed<ModelAgent> | Unnamed<StreamAgent>;
 
 /** Any Chat SDK state. Typed by shape, since each brings its own copy of `chat`. */
 export interface ChatState {
@@ -34,7 +33,7 @@ export interface BotOptions extends Partial<Omit<EngineOptions, 'agents' | 'chan
   /** Without it there is no server. */
   http?: HttpOptions;
   channel?: Omit<ChatChannelOptions, 'chat' | 'adapters' | 'allowMessage'>;
-  /** `authorize` defaults to whoever `allowMessage` let in. */
+  /** `authorize` defaults to whoever `allowMessage` let in. With no `maxMessages`, history grows to 80 and is cut to 40. */
   conversations?: Partial<NonNullable<EngineOptions['conversations']>>;
 }
 

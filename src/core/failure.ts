@@ -34,6 +34,7 @@ export class Interruption extends Error {
 
 /** The fields that the errors of adapters, providers, HTTP clients and agent code may have. */
 interface Hints {
+  name?: unknown;
   outage?: unknown;
   retryable?: unknown;
   isRetryable?: unknown;
@@ -69,6 +70,8 @@ const NO_CONNECTION = new Set<unknown>(
    UNABLE_TO_DECRYPT_CERT_SIGNATURE UNABLE_TO_VERIFY_LEAF_SIGNATURE ERROR_IN_CERT_NOT_BEFORE_FIELD
    ERROR_IN_CERT_NOT_AFTER_FIELD ERR_TLS_CERT_ALTNAME_INVALID ERR_TLS_CERT_ALTNAME_FORMAT`.split(/\s+/),
 );
+/** The AI SDK's errors for a provider that lacks its key or another setting. */
+const NO_API_KEY = new Set<unknown>(['AI_LoadAPIKeyError', 'AI_LoadSettingError', 'GatewayAuthenticationError']);
 const CAUSES_READ = 7;
 
 /** Reads an error of a platform, a model or a store as the engine does. `now` is for a `retry-after` that is a date. */
@@ -77,7 +80,8 @@ export function readFailure(error: unknown, now = Date.now()): Failure {
   const [top = {}] = chain;
   const status = chain.map(ownStatus).find((status) => status !== undefined);
   const wrong = error instanceof ValidationError || error instanceof InvalidAgentDefinitionError;
-  if (wrong || top.retryable === false || top.isRetryable === false) return { kind: 'final', status };
+  if (wrong || top.retryable === false || top.isRetryable === false || NO_API_KEY.has(top.name))
+    return { kind: 'final', status };
 
   const outage = error instanceof Interruption || chain.some(isOutage);
   return { kind: outage ? 'outage' : 'ordinary', status, retryAfterMs: askedDelayMs(error, now) };

@@ -30,8 +30,11 @@ export interface Extras {
 export type Content =
   string | AsyncIterable<string> | (Extras & { title?: string; body: string | AsyncIterable<string> });
 
-/** Where a message is, as plain JSON. `ids` are the platform's, one for each part of its text. */
-export type Receipt = { channel: string; address: string; ids: string[] };
+/**
+ * Where a message is, as plain JSON. `ids` are the platform's, one for each part of its text.
+ * A message that a later attempt will deliver has none yet, and `owed` lets an edit find it.
+ */
+export type Receipt = { channel: string; address: string; ids: string[]; owed?: string };
 
 export interface ApprovalOption {
   id: string;
@@ -70,6 +73,10 @@ export interface PostedParts {
   /** The same for every version of the reply. */
   readonly key: string;
   readonly parts: PostedPart[];
+  /** Whether they show a stream's text so far, which must not stay if a step drops the final text. */
+  readonly provisional?: boolean;
+  /** The key of the latest send that got as far as the default post. */
+  lastShown?: string;
   save(): Promise<void>;
 }
 

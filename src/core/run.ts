@@ -9,8 +9,26 @@ export type ConversationMessage = {
   files?: { ref: string; type: string; name?: string; mimeType?: string }[];
 };
 
-/** What one run adds to its conversation. */
-export type Turn = { messages: ConversationMessage[]; taint: string[] };
+type Text = { type: 'text'; text: string };
+type Call = { toolCallId: string; toolName: string };
+type ToolOutput = { type: 'text' | 'error-text'; value: string } | { type: 'json'; value: Json };
+
+/** Messages as `streamText` takes them. Typed by shape, since `ai` is an optional peer, and with only the common parts. */
+export type ModelMessages = ConversationMessage[] &
+  (
+    | { role: 'user'; content: string | Text[] }
+    | { role: 'assistant'; content: string | (Text | (Call & { type: 'tool-call'; input: Json }))[] }
+    | { role: 'tool'; content: (Call & { type: 'tool-result'; output: ToolOutput })[] }
+  )[];
+
+/** What one run adds to its conversation. The engine sets `thread` if the run was in a thread of a direct chat. */
+export type Turn = { messages: ConversationMessage[]; taint: string[]; thread?: string };
+
+/** The id of the thread that a direct chat's message is in, if it is in one. */
+export function directThreadOf({ event, threadId, channelId }: ChatPayload): string | undefined {
+  const isInThread = threadId.startsWith(`${channelId}:`) && threadId !== `${channelId}:`;
+  return event === 'direct' && isInThread ? threadId : undefined;
+}
 
 /** A turn with each piece of quoted material in front, as a message of JSON text. */
 export function withQuoted(turn: Turn, quoted: readonly Json[]): Turn {
@@ -61,7 +79,7 @@ export interface RunContext extends RunActions {
   /** Where untrusted content came from. Empty in a trusted run. */
   readonly taint: readonly string[];
   /** The earlier turns, for an agent with `conversation`. */
-  readonly history: readonly ConversationMessage[];
+  readonly history: ModelMessages;
   /** The bytes of a file that `acceptAttachments` kept in the store. Only one of this run, or of its history. */
   readFile(ref: Json): Promise<Uint8Array>;
   /** Aborts when the attempt is over: it timed out, say, or waits for an approval. */

@@ -26,10 +26,30 @@ export function repairMessages(messages: readonly ConversationMessage[]): Conver
   });
 }
 
+/**
+ * Makes a finished turn fit to go in front of later ones. Its reasoning goes, since providers bind that to all that
+ * came before it, and that changes. So does a call that the provider itself began and never finished.
+ */
+export function asHistory(messages: readonly ConversationMessage[]): ConversationMessage[] {
+  const results = messages.flatMap(partsOf).filter(({ type }) => type === 'tool-result');
+  const isKept = ({ type, providerExecuted, toolCallId }: Part) =>
+    !/^(reasoning|tool-approval)/.test(type as string) &&
+    !(type === 'tool-call' && providerExecuted && !results.some((result) => result.toolCallId === toolCallId));
+  return repairMessages(withParts(messages, (parts) => parts.filter(isKept).map(withoutItemId)));
+}
+
+export function withoutReasoning(messages: readonly ConversationMessage[]): ConversationMessage[] {
+  return withParts(messages, (parts) => parts.filter(({ type }) => type !== 'reasoning').map(withoutItemId));
+}
+
+export function hasReasoning(messages: readonly ConversationMessage[]): boolean {
+  return messages.flatMap(partsOf).some(({ type }) => type === 'reasoning');
+}
+
 /** An answer with only its tool calls, for when its text was never sent. */
 export function withoutText(messages: readonly ConversationMessage[]): ConversationMessage[] {
-  return repairMessages(
-    messages.map((message) => ({ ...message, content: partsOf(message).filter(({ type }) => type !== 'text') })),
+  return messages.map((message) =>
+    message.role === 'tool' ? message : { ...message, content: partsOf(message).filter(({ type }) => type !== 'text') },
   );
 }
 
@@ -41,6 +61,19 @@ export function laterHalf(history: readonly ConversationMessage[]): Conversation
 
 function partsOf({ content }: ConversationMessage): Part[] {
   return Array.isArray(content) ? content.filter(isObject) : [];
+}
+
+function withParts(messages: readonly ConversationMessage[], change: (parts: Part[]) => Part[]): ConversationMessage[] {
+  return messages.map((message) =>
+    typeof message.content === 'string' ? message : { ...message, content: change(partsOf(message)) },
+  );
+}
+
+/** OpenAI's `itemId` names an item that it has stored, and refuses without the reasoning that led to it. */
+function withoutItemId(part: Part): Part {
+  if (!isObject(part.providerOptions)) return part;
+  const json = JSON.stringify(part.providerOptions, (key, value: Json) => (key === 'itemId' ? undefined : value));
+  return { ...part, providerOptions: JSON.parse(json) as Json };
 }
 
 function repairPart(part: Part): Part[] {

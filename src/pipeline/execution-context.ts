@@ -1,6 +1,6 @@
 import type { Clock } from '../core/clock.js';
-import type { ChatPayload, Json, ThreadMessage } from '../core/messages.js';
-import type { ConversationMessage, ExecutionState, RunContext, Turn } from '../core/run.js';
+import type { ChatPayload, Json, Quote, ThreadMessage } from '../core/messages.js';
+import type { ConversationMessage, ExecutionState, ModelMessages, RunContext, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import type { Middleware } from './stack.js';
 
@@ -10,14 +10,28 @@ export interface Usage {
   totalTokens: number;
 }
 
+/** A message whose run waits for an approval. As a `Quote`, it is erased with its author from a `once`'s result too. */
+export interface WaitingRequest extends Quote, Pick<Turn, 'taint' | 'thread'> {
+  tool?: string;
+  /** The tool's input, as JSON text. */
+  arguments?: string;
+  /** Only one that was asked in this chat. */
+  question?: string;
+}
+
 /** One agent's memory of one conversation. */
 export interface ConversationMemory {
   /** The most messages that an agent should get. */
   readonly maxMessages: number;
   /** The stored turns, oldest first. */
   load(): Promise<Turn[]>;
-  /** Sets the turn that is stored when the run ends, in the same transaction. */
-  save(turn: Turn): void;
+  /**
+   * Sets the turn that is stored when the run ends, in the same transaction.
+   * With `ifSeen`, only if a message of the run has arrived by then, such as an apology.
+   */
+  save(turn: Turn, options?: { ifSeen?: boolean }): void;
+  /** The earlier runs that wait for an approval, oldest first. Their turns are not stored yet. */
+  waiting(): Promise<WaitingRequest[]>;
   /**
    * Adds other people's words to this run's turn, whichever step saves it. `load` returns them as a message of JSON text.
    * Erasing a person takes their `Quote`s out of every list in `material`.
@@ -35,7 +49,8 @@ export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload }
 export interface ExecutionContext extends RunContext {
   readonly stack: 'execution';
   /** Set by `loadMemory`. A step may edit it. */
-  history: ConversationMessage[];
+  get history(): ModelMessages;
+  set history(messages: ConversationMessage[]);
   /** The message as a model gets it and as it is remembered. A step may edit it. */
   prompt: ConversationMessage;
   /** What the agent has said and done so far. */

@@ -16,6 +16,11 @@ export function toQuote(text = '', id?: string | number, name?: string): Quote {
   return id ? { text, author: { id: String(id), ...(name && { name }) } } : { text };
 }
 
+/** A quote has no files. So the text of a message that is only a file says what kind that is. */
+export function orFile(text: string | undefined, kind: string | undefined): string {
+  return text || (kind ? `[${kind}]` : '');
+}
+
 /** For a quote whose author the platform has set, so that the sender cannot have forged it. */
 export function vouched(quote: Quote, { author }: Message, { botUserId }: Adapter): Quote & { own?: boolean } {
   const id = quote.author?.id;
@@ -25,7 +30,8 @@ export function vouched(quote: Quote, { author }: Message, { botUserId }: Adapte
 /** All that the SDK says of any adapter's message. */
 export function sdkSurrounding({ replyTo }: Message): Surrounding | undefined {
   if (!replyTo) return undefined;
-  const { text, author } = replyTo;
+  const { author, attachments } = replyTo;
+  const text = orFile(replyTo.text, attachments?.[0]?.type);
   return { replyTo: toQuote(text, author?.userId, author?.fullName), ...(author?.isMe && { repliesToBot: true }) };
 }
 

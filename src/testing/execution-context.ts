@@ -1,22 +1,28 @@
 import { ValidationError } from '../core/errors.js';
 import { type Json, type ThreadMessage, toPayload } from '../core/messages.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
-import { type ExecutionState, type Turn, withQuoted } from '../core/run.js';
+import {
+  type ConversationMessage,
+  type ExecutionState,
+  type ModelMessages,
+  type Turn,
+  withQuoted,
+} from '../core/run.js';
 import type { Values } from '../core/values.js';
 import { collect, readContent } from '../host/engine/replies/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
 import { createValues } from '../host/stores/values.js';
-import type { ExecutionContext, LaterRun } from '../pipeline/execution-context.js';
+import type { ExecutionContext, LaterRun, WaitingRequest } from '../pipeline/execution-context.js';
 import type { TestClock } from './clock.js';
 import { intakeContext } from './contexts.js';
 import type { TestMessage } from './message.js';
 
-type Given =
-  'runId' | 'invoker' | 'meta' | 'taint' | 'history' | 'attempt' | 'usage' | 'skipped' | 'signal' | 'receivedAt';
+type Given = 'runId' | 'invoker' | 'meta' | 'taint' | 'attempt' | 'usage' | 'skipped' | 'signal' | 'receivedAt';
 
 type ExecutionOptions = TestMessage &
   Partial<Pick<ExecutionContext, Given>> & {
     adapter?: string;
+    history?: ConversationMessage[];
     clock?: TestClock;
     state?: Partial<ExecutionState>;
     /** The stored turns. Without any, not even `[]`, the agent has no `conversation`. */
@@ -29,6 +35,7 @@ type ExecutionOptions = TestMessage &
     willRetry?: boolean | ((error: unknown) => boolean);
     /** What the methods of these names answer. */
     laterRuns?: LaterRun[];
+    waiting?: WaitingRequest[];
     threadMessages?: ThreadMessage[];
     /** What `readFile` answers, by ref. */
     files?: Record<string, Uint8Array>;
@@ -78,13 +85,16 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     attempt: options.attempt ?? 1,
     usage: options.usage,
     skipped: options.skipped,
-    history: [...(options.history ?? [])],
+    history: [...(options.history ?? [])] as ModelMessages,
     prompt: { role: 'user', content: input.message.text },
     answer: [],
     memory: turns && {
       maxMessages,
       load: async () => structuredClone(turns ?? []),
-      save: (turn) => void saved.push(withQuoted(turn, quoted)),
+      save(turn, { ifSeen } = {}) {
+        if (!ifSeen || replies.length > 0) saved.push(withQuoted(turn, quoted));
+      },
+      waiting: async () => options.waiting ?? [],
       quote: (material) => void quoted.push(material),
       replace: (replacement) => void (turns = [...replacement]),
     },

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
 import type { ChannelMessage, OutgoingFile, PostedPart, PostedParts } from '../../core/outgoing.js';
@@ -9,7 +10,7 @@ import { sendFailure } from '../../steps/outbound/send-failure.js';
 import type { Link } from '../link.js';
 import type { Drafts } from './drafts.js';
 
-type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial'>;
+type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'>;
 
 /**
  * Makes the default posts of one send. If the reply already has messages in the chat, its texts edit those, in order.
@@ -22,6 +23,8 @@ export class AdapterPosts {
   readonly #posted: PostedParts;
   readonly #send: string;
   readonly #firstPostWith = new Map<string, string>();
+  /** The keys of the posts that have been called. */
+  readonly #called = new Set<string>();
   #used = false;
   /** The latest write of `posted`. Not awaited at once, so that it shares a commit with the send's own record. */
   saving: Promise<void> | undefined;
@@ -46,6 +49,8 @@ export class AdapterPosts {
     this.#used = true;
 
     const post: AdapterPost = async (signal) => {
+      this.#called.add(key);
+      this.#posted.lastShown = this.#send;
       for (const { file, digest } of uploads) await this.#upload(file, `${this.#posted.key}#file-${digest}`, signal);
       if (drafts.length === 0) return undefined;
       signal?.throwIfAborted();
@@ -57,17 +62,37 @@ export class AdapterPosts {
     return post;
   }
 
-  /** The earlier messages that the new text no longer needs. None if a step dropped the send, or posted by itself. */
-  get leftOver(): PostedPart[] {
-    return this.#used && !this.#sender.partial ? this.#posted.parts.filter(({ send }) => send !== this.#send) : [];
+  /**
+   * The earlier messages that the new text no longer needs. If a step dropped the send, or posted by itself, those are
+   * only a stream's text so far.
+   */
+  async leftOver(): Promise<PostedPart[]> {
+    const { partial, sent } = this.#sender;
+    const { parts, provisional } = this.#posted;
+    if (partial || !(this.#used || provisional)) return [];
+    const leftOver: PostedPart[] = [];
+    for (const part of parts) {
+      const { send, key = '' } = part;
+      const wasDropped = provisional && !this.#called.has(key) && !(await sent.has(key));
+      if (send !== this.#send || wasDropped) leftOver.push(part);
+    }
+    return leftOver;
   }
 
-  /** Deletes a part where the platform can. If the platform refuses for good, the part is left and forgotten. */
+  /** Deletes a part where the platform can. One that it refuses to delete is edited to `…`, and forgotten. */
   async remove(part: PostedPart): Promise<void> {
     try {
       await this.#delete(part.id);
-    } catch (error) {
-      if (!isFinal(error)) throw error;
+    } catch (cause) {
+      const { kind, status } = readFailure(cause);
+      if (kind === 'outage') throw cause;
+      if (status !== 404) {
+        const blanked = await this.#edit(part, this.#drafts.of('…', {})).catch(() => false);
+        const problem = `Channel "${this.#sender.channel.name}": a message that a reply no longer needs could not be deleted`;
+        this.#sender.report(
+          new ChatError(CHAT_REQUEST_ERROR_CODE, `${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }),
+        );
+      }
     }
     this.#posted.parts.splice(this.#posted.parts.indexOf(part), 1);
     this.#save();

@@ -42,7 +42,7 @@ export function createOutbound(
   async function run(ctx: SharedOutboundContext, posts: AdapterPosts): Promise<void> {
     try {
       await runSteps(ctx);
-      for (const part of posts.leftOver) {
+      for (const part of await posts.leftOver()) {
         const deletion = { ...ctx, post: () => posts.remove(part), sent: new Set<string>() };
         await bounded(deletion as SharedOutboundContext as OutboundContext, async () => {});
       }
@@ -60,7 +60,7 @@ export function createOutbound(
       throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
     }
 
-    const sender = { channel, target, clock: session.clock, readError: link.quirks.readError, sent, partial };
+    const sender = { channel, target, clock: session.clock, readError: link.quirks.readError, sent, partial, report };
     const drafts = new Drafts(link, settings);
     const posts = new AdapterPosts(link, drafts, sender, posted, message.key);
     const waiting = new AbortController();
@@ -86,7 +86,6 @@ export function createOutbound(
         meta,
         signal: waiting.signal,
         stopping: session.stopping,
-        report,
         // Last: on Node 20, keys after a leading spread give each object a shape of its own, which is slow.
         ...sender,
       };

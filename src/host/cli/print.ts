@@ -57,7 +57,7 @@ function describe(event: TimelineEvent): string {
     case 'model':
       return `${event.usage.totalTokens} tokens`;
     case 'tool':
-      return `${event.name} ${event.input} → ${event.error ?? event.output}`;
+      return `${event.name} ${event.input} → ${event.error ?? event.output ?? '(no result)'}`;
     case 'send':
       return [event.text, ...(event.files ?? [])].join(' ');
     case 'approval':

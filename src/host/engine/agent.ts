@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { HostAgent } from '../../core/host.js';
 import type { ChatPayload } from '../../core/messages.js';
-import { checkOptions, countSchema, functionSchema, nameSchema } from '../../core/options.js';
-import type { RunContext } from '../../core/run.js';
+import { checkOptions, countSchema, functionSchema, nameSchema, timeoutSchema } from '../../core/options.js';
+import type { ModelMessages, RunContext } from '../../core/run.js';
 import type { ChannelSubscription } from '../../core/subscriptions.js';
 import { type ModelOptions, modelOptionsSchema } from '../model/model-options.js';
 import { anyToolSchema, type SdkTool, type Tool } from '../model/tools.js';
@@ -28,9 +28,26 @@ export interface ModelAgent extends AgentBase {
   modelOptions?: ModelOptions;
   /** How many times one run may call the model. Default 10. */
   maxSteps?: number;
+  /** With `reply: 'stream'`: once a step's text has begun, a silence of this length fails the attempt. */
+  stallMs?: number;
 }
 
-export type Agent = FunctionAgent | ModelAgent;
+/** What `streamText` returns. Typed by shape, since `ai` is an optional peer. */
+export type StreamResult = { readonly fullStream: AsyncIterable<{ type: string }> };
+
+/** An agent of your own, such as the AI SDK's `ToolLoopAgent`. Its text is streamed as Markdown. */
+export interface StreamAgent extends AgentBase, Pick<ModelAgent, 'stallMs'> {
+  /** `messages` is the conversation, and on a retry what the agent has done since. */
+  stream(call: {
+    messages: ModelMessages;
+    abortSignal: AbortSignal;
+    context: RunContext;
+  }): StreamResult | PromiseLike<StreamResult>;
+  /** Only read, to find at start what needs an approval. */
+  readonly tools?: Record<string, object>;
+}
+
+export type Agent = FunctionAgent | ModelAgent | StreamAgent;
 
 const base = {
   name: nameSchema,
@@ -49,13 +66,23 @@ const modelAgentSchema = z.strictObject({
   reply: z.enum(['tool', 'text', 'stream']).optional(),
   modelOptions: modelOptionsSchema.optional(),
   maxSteps: countSchema.optional(),
+  stallMs: timeoutSchema.optional(),
 });
+// Not strict, since it may be an instance of anyone's class.
+const streamAgentSchema = z.object({ ...base, stream: functionSchema, stallMs: timeoutSchema.optional() });
 
-/** An agent is a `run` function, or a `model` with its instructions and tools. */
+/** Its members may be on a prototype. */
+export function hasStream<A extends object>(agent: A): agent is Extract<A, Pick<StreamAgent, 'stream'>> {
+  return typeof Object(agent).stream === 'function';
+}
+
+/** An agent is a `run` function, a `model` with its instructions and tools, or anything with `stream`. */
 export function defineAgent(agent: FunctionAgent): FunctionAgent;
 export function defineAgent(agent: ModelAgent): ModelAgent;
+export function defineAgent(agent: StreamAgent): StreamAgent;
 export function defineAgent(agent: Agent): Agent;
 export function defineAgent(agent: Agent): Agent {
-  checkOptions('defineAgent', 'run' in Object(agent) ? functionAgentSchema : modelAgentSchema, agent);
+  const schema = 'run' in Object(agent) ? functionAgentSchema : modelAgentSchema;
+  checkOptions('defineAgent', hasStream(agent) ? streamAgentSchema : schema, agent);
   return agent;
 }

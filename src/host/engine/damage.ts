@@ -47,6 +47,7 @@ export class DamagedError extends Error {
 }
 
 export const isSoundRequest = (request: RunRequest) => requestSchema.safeParse(request).success;
+export const isSoundTurn = (turn: unknown) => turnSchema.safeParse(turn).success;
 export const isSoundApproval = (approval: ApprovalRecord) => approvalSchema.safeParse(approval).success;
 
 /** What a list of runs shows in place of a damaged request. */
@@ -68,7 +69,7 @@ export function checkingReads(store: Store, report: (error: Error) => void): Sto
     },
     async turns(conversation) {
       const stored = await store.turns(conversation);
-      const sound = stored.filter((turn) => turnSchema.safeParse(turn).success);
+      const sound = stored.filter(isSoundTurn);
       if (sound.length < stored.length && !reported.has(conversation)) {
         reported.add(conversation);
         report(new Error(`Conversation ${conversation} has a damaged turn in the store, which is left out.`));

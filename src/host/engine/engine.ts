@@ -13,13 +13,14 @@ import { loadMemory } from '../../steps/execution/load-memory.js';
 import { remember } from '../../steps/execution/remember.js';
 import { respond } from '../../steps/execution/respond.js';
 import { checkModel } from '../model/ai-sdk.js';
+import { checkOwnTools } from '../model/stream-agent.js';
 import type { Person } from '../stores/store.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
 import { createRuns, type Runs } from './admin/runs.js';
 import { type Overview, readOverview, readStats, type Stats } from './admin/stats.js';
 import { type Trigger, triggerRequest } from './admin/trigger.js';
-import type { Agent } from './agent.js';
+import { type Agent, hasStream } from './agent.js';
 import { type Approvals, createApprovals } from './approvals/approvals.js';
 import { decideByClick } from './approvals/notices.js';
 import { conversationIdOf, laneOf, runIdOf } from './identifiers.js';
@@ -181,7 +182,10 @@ export class Engine implements ChannelHost {
   /** @internal Finds missing packages, and touches neither a platform nor a database. */
   async check(): Promise<void> {
     await this.#options.store.check();
-    for (const agent of this.agents) if ('model' in agent) await checkModel(agent);
+    for (const agent of this.agents) {
+      if (hasStream(agent)) checkOwnTools(agent);
+      else if ('model' in agent) await checkModel(agent);
+    }
   }
 
   async #start(started: Started): Promise<void> {

@@ -6,7 +6,7 @@ export type { RunQuery, RunStatus, Store } from '../stores/store.js';
 export type { Run, RunDetails, Runs } from './admin/runs.js';
 export type { Stats } from './admin/stats.js';
 export type { Trigger } from './admin/trigger.js';
-export { type Agent, defineAgent, type FunctionAgent, type ModelAgent } from './agent.js';
+export { type Agent, defineAgent, type FunctionAgent, type ModelAgent, type StreamAgent } from './agent.js';
 export type { Approval, Approvals } from './approvals/approvals.js';
 export type { TimelineEvent } from './attempt/timeline.js';
 export { Engine } from './engine.js';

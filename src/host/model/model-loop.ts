@@ -1,12 +1,14 @@
 import type { Json } from '../../core/messages.js';
-import { withoutText } from '../../core/transcript.js';
+import type { ConversationMessage } from '../../core/run.js';
+import { repairMessages, withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
 import { positions } from '../engine/attempt/journal.js';
-import { askAndReply, sendsText } from './model-reply.js';
-import type { ModelStep } from './model-step.js';
+import { checkAnswered, type LastStep, troubleWith } from './ending.js';
+import { askModel, type ModelStep } from './model-step.js';
+import { Speech } from './speech.js';
+import { textOf } from './step-content.js';
 import { callTool } from './tool-call.js';
-import type { AnyTool } from './tools.js';
 import { Window } from './window.js';
 
 const DEFAULT_MAX_STEPS = 10;
@@ -15,76 +17,58 @@ const DEFAULT_MAX_STEPS = 10;
 export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void> {
   const { attempt, ctx } = call;
   ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
+  if ((agent.reply ?? 'tool') !== 'tool') return checkAnswered(call, await takeTurns(agent, call, new Speech(call)));
+
   try {
-    await checkEnding(agent, call, await takeTurns(agent, call));
-  } finally {
-    if (!attempt.journal.agentHasSent()) ctx.answer = withoutText(ctx.answer);
-  }
-}
-
-/** Returns the model's last step. */
-async function takeTurns(agent: ModelAgent, call: AgentCall): Promise<ModelStep & { number: number }> {
-  const { ctx } = call;
-  const { instructions, tools = {}, maxSteps = DEFAULT_MAX_STEPS } = agent;
-  const system =
-    typeof instructions === 'function'
-      ? await runAgentCode(call, positions.instructions(ctx.runId), instructions)
-      : instructions;
-
-  const window = new Window(call);
-  for (let number = 1, toolCalls = 0, texts = 0; ; number++) {
-    const step = await window.fit((messages) => askAndReply(agent, call, { number, system, messages }, texts + 1));
-    const messages = window.messages;
-    if (step.text.trim()) texts++;
-    const results: Json[] = [];
-    ctx.answer.push(...step.messages, ...(step.calls.length > 0 ? [{ role: 'tool' as const, content: results }] : []));
-
-    // One at a time: replies keep their order, and a call that waits for approval cuts no other short.
-    for (const { toolCallId, toolName, input, problem } of step.calls) {
-      const output = problem
-        ? { type: 'error-text', value: problem }
-        : await callTool(call, {
-            number: ++toolCalls,
-            name: toolName,
-            tool: tools[toolName] as AnyTool,
-            input,
-            toolCallId,
-            messages,
-          });
-      results.push({ type: 'tool-result', toolCallId, toolName, output });
-    }
-    if (step.calls.length === 0 || number === maxSteps) return { ...step, number };
-  }
-}
-
-/** Sees to it that a model which ends badly does not do so in silence. */
-async function checkEnding(agent: ModelAgent, { attempt }: AgentCall, last: ModelStep & { number: number }) {
-  const outOfSteps = last.calls.length > 0;
-  const trouble = outOfSteps ? 'the model used up maxSteps' : last.cutShort && `the model's answer ${last.cutShort}`;
-
-  if (!sendsText(agent)) {
+    const last = await takeTurns(agent, call);
+    const trouble = troubleWith(last);
     // A send that failed, and a request for approval, have been heard of already.
     const heardOf = attempt.journal.agentHasSent({ orNotice: true }) || attempt.agentEffects.triedToSend;
-    if (heardOf || !(trouble || last.text.trim())) return;
+    if (heardOf || !(trouble || textOf(last.content).trim())) return;
     attempt.report(`sent nothing, since ${trouble ?? "the model answered in text. To send that, set reply: 'text'"}`);
-  } else if (attempt.journal.agentHasSent()) {
-    if (trouble) attempt.report(`may be unfinished, since ${trouble}`);
-  } else {
-    // Struck from the record, so that the next attempt asks again. Its steps would only be replayed.
-    if (!outOfSteps) await attempt.journal.modelAnswer(last.number).write(null);
-    throw new NoAnswerError(
-      `There was nothing to send, since ${trouble ?? "the model's answer was empty"}.`,
-      !outOfSteps,
-    );
+  } finally {
+    if (!attempt.journal.agentHasSent()) ctx.answer = repairMessages(withoutText(ctx.answer));
   }
 }
 
-class NoAnswerError extends Error {
-  override readonly name = 'NoAnswerError';
-  readonly retryable: boolean;
+/** With a `speech`, the model's texts are sent. */
+async function takeTurns(agent: ModelAgent, call: AgentCall, speech?: Speech): Promise<ModelStep & LastStep> {
+  const { attempt, ctx } = call;
+  const { instructions, maxSteps = DEFAULT_MAX_STEPS } = agent;
+  const window = await Window.open(
+    call,
+    typeof instructions === 'function'
+      ? await runAgentCode(call, { position: positions.instructions(ctx.runId) }, instructions)
+      : instructions,
+  );
+  // What goes back to the model. `ctx.answer` is what is remembered, and lacks the texts that were not sent.
+  const written = [...ctx.answer];
 
-  constructor(message: string, retryable: boolean) {
-    super(message);
-    this.retryable = retryable;
+  for (let number = 1, toolCalls = 0; ; number++) {
+    const entry = attempt.journal.modelAnswer(number);
+    const onWords = agent.reply === 'stream' ? (words: string) => speech?.write(words) : undefined;
+    const ask = (messages: ConversationMessage[]) =>
+      askModel(agent, call, { entry, system: window.system, messages, onWords }).catch(async (error: unknown) => {
+        await speech?.breakOff();
+        throw error;
+      });
+    const messages = window.messages(written);
+    const step = await (entry.read() ? ask(messages) : window.fit(written, ask));
+    const goesOn = step.calls.length > 0 || step.paused;
+    const isLast = !goesOn || number === maxSteps;
+
+    const results: Json[] = [];
+    const toolMessage = step.calls.length > 0 ? [{ role: 'tool' as const, content: results }] : [];
+    written.push(...step.messages, ...toolMessage);
+    const [isSaid] = await Promise.all([speech?.finish(step.content, isLast), goesOn && window.keep(written)]);
+    ctx.answer.push(...(isSaid === false ? withoutText(step.messages) : step.messages), ...toolMessage);
+
+    // One at a time: replies keep their order, and a call that waits for approval cuts no other short.
+    for (const { toolCallId, name, input, problem } of step.calls) {
+      const answer = (output: Json) => void results.push({ type: 'tool-result', toolCallId, toolName: name, output });
+      if (problem) answer({ type: 'error-text', value: problem });
+      else await callTool(agent, call, { number: ++toolCalls, name, input, toolCallId, messages }, answer);
+    }
+    if (isLast) return { ...step, entry, stopped: goesOn ? 'the model used up maxSteps' : undefined };
   }
 }

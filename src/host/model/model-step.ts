@@ -3,89 +3,78 @@ import type { ConversationMessage } from '../../core/run.js';
 import { repairMessages } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
-import type { Entry } from '../engine/attempt/journal.js';
-import { clip } from '../engine/attempt/timeline.js';
+import type { Entry, Part } from '../engine/attempt/journal.js';
 import { loadAiSdk } from './ai-sdk.js';
-import { readStream } from './model-stream.js';
+import { CUT_SHORT, noteStep, PAUSED } from './ending.js';
+import { endedEarly, type Limits, readParts, streamError } from './model-stream.js';
+import { StepContent, textOf } from './step-content.js';
 
-/** A call that the model asked for. With `problem`, it cannot be made. */
-export type RequestedCall = { toolCallId: string; toolName: string; input: unknown; problem?: string };
+type ProviderCall = Parameters<NonNullable<LanguageModelMiddleware['wrapGenerate']>>[0];
+type Generated = Awaited<ReturnType<ProviderCall['doGenerate']>>;
 
 /** What one call of the model came to. */
 export interface ModelStep {
-  text: string;
-  calls: RequestedCall[];
-  /** Why the model did not get to its end, if it did not. */
-  cutShort?: string;
+  content: Part[];
+  /** The calls that the model asked for. One with a `problem` cannot be made. */
+  calls: { toolCallId: string; name: string; input: unknown; problem?: string }[];
+  finishReason: string;
+  paused: boolean;
   /** The assistant's message, if there is any. */
   messages: ConversationMessage[];
 }
 
-export interface StepRequest {
-  /** Which call of the model it is in this run, from 1. */
-  number: number;
+interface StepRequest {
+  /** Where the answer is recorded. */
+  entry: Entry<object | null>;
   system?: string;
   messages: ConversationMessage[];
   /** With it the call is streamed. It is not called for an answer that is on record. */
-  onText?: (text: string) => void;
+  onWords?: (words: string) => void;
 }
 
-/** After any of these, a call's arguments may look whole and not be. */
-const CUT_SHORT: Record<string, string | undefined> = {
-  length: 'was cut off at its limit of tokens',
-  'content-filter': "was stopped by the provider's filter",
-  error: 'ended in an error',
-};
-
 /** Calls the model once, or reads its answer from the run's record. It executes no tool. */
-export async function askModel(
-  agent: ModelAgent,
-  { attempt, ctx }: AgentCall,
-  request: StepRequest,
-): Promise<ModelStep> {
+export async function askModel(agent: ModelAgent, call: AgentCall, request: StepRequest): Promise<ModelStep> {
   const { generateText, wrapLanguageModel } = await loadAiSdk();
-  const { number, system, messages, onText } = request;
-  const entry = attempt.journal.modelAnswer(number);
+  const { entry, system, messages } = request;
+  const { clock, signal } = call.ctx;
   const replayed = Boolean(entry.read());
-  const { text, toolCalls, usage, response, finishReason } = await generateText({
+  const result = await generateText({
     ...(agent.modelOptions as object),
     model: agent.model as LanguageModel,
     system,
     messages: repairMessages(messages) as ModelMessage[],
     tools: declared(agent),
-    abortSignal: ctx.signal,
+    abortSignal: signal,
     // The engine retries, on its own clock and across restarts.
     maxRetries: 0,
     // Here a model that was given by name has been looked up.
     prepareStep: ({ model }) => ({
       model: wrapLanguageModel({
         model: model as Parameters<typeof wrapLanguageModel>[0]['model'],
-        middleware: recorded(entry, ctx.signal, onText),
+        middleware: recorded(request, { clock, signal, stallMs: agent.stallMs }),
       }),
     }),
   });
 
-  const { inputTokens = 0, outputTokens = 0 } = usage;
-  const spent = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-  attempt.timeline[replayed ? 'noteOnce' : 'note']({ type: 'model', text: clip(text), usage: spent }, entry.key);
-  if (!replayed && ctx.usage) {
-    for (const kind of ['inputTokens', 'outputTokens', 'totalTokens'] as const) ctx.usage[kind] += spent[kind];
-  }
+  const { toolCalls, usage, response, finishReason, rawFinishReason } = result;
+  const content = result.content.map((part): Part => ({ ...part }));
+  noteStep(call, entry.key, textOf(content), usage, replayed);
   const cutShort = CUT_SHORT[finishReason];
   const calls = toolCalls
     .filter(({ providerExecuted }) => !providerExecuted)
     .map(({ toolCallId, toolName, input, invalid, error }) => ({
       toolCallId,
-      toolName,
+      name: toolName,
       input: input as unknown,
       problem: invalid
         ? String(Object(error).message ?? error)
         : cutShort && `Not called, since the answer ${cutShort}.`,
     }));
   return {
-    text,
+    content,
     calls,
-    cutShort,
+    finishReason,
+    paused: rawFinishReason === PAUSED,
     messages: response.messages.filter(({ role }) => role === 'assistant') as ConversationMessage[],
   };
 }
@@ -99,11 +88,8 @@ function declared({ tools = {} }: ModelAgent): ToolSet {
   return Object.fromEntries(entries) as ToolSet;
 }
 
-function recorded(
-  entry: Entry<object | null>,
-  signal: AbortSignal,
-  onText: StepRequest['onText'],
-): LanguageModelMiddleware {
+function recorded({ entry, onWords }: StepRequest, limits: Limits): LanguageModelMiddleware {
+  const { signal } = limits;
   return {
     specificationVersion: 'v3',
     async wrapGenerate({ doGenerate, doStream }) {
@@ -111,7 +97,7 @@ function recorded(
       const recalled = entry.read();
       if (recalled) return recalled as unknown as ReturnType<typeof doGenerate>;
 
-      const result = await (onText ? readStream(doStream, onText) : doGenerate());
+      const result = await (onWords ? generateByStream(doStream, limits, onWords) : doGenerate());
       signal.throwIfAborted();
       const { finishReason, usage, providerMetadata } = result;
       // Generated files cannot be sent, and their bytes would not survive JSON.
@@ -120,4 +106,24 @@ function recorded(
       return { ...result, content };
     },
   };
+}
+
+/** Makes a streamed call, tells `onWords` of its text as it comes, and returns what an unstreamed one would. */
+async function generateByStream(
+  doStream: ProviderCall['doStream'],
+  limits: Limits,
+  onWords: (words: string) => void,
+): Promise<Generated> {
+  const { stream, request, response } = await doStream();
+  const content = new StepContent();
+  const seen: Record<string, Part | undefined> = {};
+  await readParts(stream, limits, (part) => {
+    if (part.type === 'error') throw streamError(part.error);
+    seen[part.type] = part;
+    onWords(content.add(part));
+  });
+  if (!seen.finish) throw endedEarly();
+  const { finishReason, usage, providerMetadata } = seen.finish;
+  const warnings = seen['stream-start']?.warnings ?? [];
+  return { content: content.parts, finishReason, usage, providerMetadata, warnings, request, response } as Generated;
 }

@@ -1,101 +1,87 @@
-import { ChatError, toError } from '../../core/errors.js';
-import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
-import { NotApprovedError, requestApproval } from '../engine/approvals/request.js';
+import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
-import { positions, type ToolOutcome } from '../engine/attempt/journal.js';
-import { clip } from '../engine/attempt/timeline.js';
-import { asApproved, toJson } from './tool-json.js';
+import type { ToolOutcome } from '../engine/attempt/journal.js';
+import { Outbox } from '../engine/replies/outbox.js';
+import { asApproved } from './tool-json.js';
+import { endsAttempt, type ToolCall, ToolRecord } from './tool-record.js';
 import { type AnyTool, isGuarded } from './tools.js';
 
-export interface ToolCall {
-  /** Which tool call it is in this run, from 1. */
-  number: number;
-  name: string;
-  tool: AnyTool;
-  input: unknown;
-  toolCallId: string;
-  /** What the model had seen when it made the call. */
-  messages: ConversationMessage[];
-}
+/** `messages` is what the model had seen when it made the call. */
+type Call = ToolCall & { messages: ConversationMessage[] };
 
-/** Calls a tool once per run, however often the run is replayed. Returns its result as the model is to get it. */
-export async function callTool(agentCall: AgentCall, call: ToolCall): Promise<Json> {
+/** Calls a model's tool once per run, however often the run is replayed. `onOutput` gets what the model is told. */
+export async function callTool(agent: ModelAgent, agentCall: AgentCall, call: Call, onOutput: (output: Json) => void) {
   const { attempt } = agentCall;
   attempt.agentEffects.closed.throwIfAborted();
-  const entry = attempt.journal.toolOutcome(call.number, call.name);
-  let outcome = entry.read();
-  if (!outcome) {
-    outcome = await execute(agentCall, call);
-    await entry.write(outcome);
+  const record = new ToolRecord(agentCall, call);
+  const outbox = new Outbox(attempt, attempt.agentEffects, record.position);
+  if (record.outcome) record.noteOutcome();
+  else {
+    await outbox.deliver();
+    await record.end(await execute(agent, agentCall, call, record, outbox));
   }
-  const asText = (value: unknown) => clip(JSON.stringify(toJson(value)));
-  const result =
-    'error' in outcome
-      ? { error: clip(outcome.error) }
-      : { output: asText('output' in outcome ? outcome.output : outcome.forModel) };
-  attempt.timeline.noteOnce({ type: 'tool', name: call.name, input: asText(call.input), ...result }, entry.key);
-  if ('forModel' in outcome) return outcome.forModel;
-  if ('error' in outcome) return { type: 'error-text', value: outcome.error };
-  return { type: typeof outcome.output === 'string' ? 'text' : 'json', value: outcome.output };
+  // Before a send can fail the attempt, so that a run which fails for good remembers what its tool did.
+  onOutput(record.output as Json);
+  outbox.throwIfOwing();
+  await outbox.deliver();
 }
 
 /** Returns what the model is to be told, and throws what ends the attempt. */
-async function execute(agentCall: AgentCall, call: ToolCall): Promise<ToolOutcome> {
-  const { attempt, ctx } = agentCall;
-  const { number, name, tool, toolCallId, messages } = call;
+async function execute(
+  agent: ModelAgent,
+  agentCall: AgentCall,
+  call: Call,
+  record: ToolRecord,
+  outbox: Outbox,
+): Promise<ToolOutcome> {
+  const { attempt } = agentCall;
+  const { name, toolCallId, messages } = call;
+  const tool = agent.tools?.[name] as AnyTool;
+  const options = { toolCallId, messages, ...sdkContext(agent, name) };
   let { input } = call;
-  const effects = attempt.agentEffects;
-  const position = positions.tool(ctx.runId, number, name);
 
-  if (await mustAsk(agentCall, call)) {
-    const body = `Agent "${ctx.agent}" wants to use the tool "${name}".`;
-    const question = { title: 'Approval needed', body, tool: name, arguments: toJson(input) };
-    try {
-      input = asApproved(input, await effects.start(() => requestApproval({ attempt, effects }, position, question)));
-    } catch (error) {
-      if (error instanceof NotApprovedError) return { error: error.message };
-      throw error;
-    }
-    effects.closed.throwIfAborted();
+  if (await mustAsk(agentCall, call, tool, options)) {
+    const answer = await record.requestApproval();
+    if ('error' in answer) return answer;
+    input = asApproved(input, answer.input);
   }
 
-  let output: unknown;
+  await record.begin();
+  if (attempt.agentEffects.closed.aborted) record.retract();
   try {
-    output = await runAgentCode(agentCall, position, (context) =>
-      lastOf(tool.execute?.(input, { context, toolCallId, messages, abortSignal: context.signal })),
+    attempt.agentEffects.closed.throwIfAborted();
+    const output = await runAgentCode(agentCall, { position: record.position, outbox }, (context) =>
+      lastOf(tool.execute?.(input, { context, abortSignal: context.signal, ...options })),
     );
     // The tool may have caught the throw that told it to wait.
-    if (attempt.halted) effects.closed.throwIfAborted();
+    if (attempt.halted) attempt.agentEffects.closed.throwIfAborted();
+    return await record.returned(output, tool, input);
   } catch (cause) {
-    // A failed send is the engine's to retry, not the model's to work around.
-    if (effects.closed.aborted || cause instanceof ChatError || cause instanceof Interruption) throw cause;
-    if (!(cause instanceof NotApprovedError)) {
-      ctx.report(new Error(`Agent "${ctx.agent}": tool "${name}" threw, and the model was told.`, { cause }));
-    }
-    return { error: typeof cause === 'string' ? cause : toError(cause).message };
-  }
-
-  try {
-    if (!tool.toModelOutput) return { output: toJson(output) };
-    return { forModel: toJson(await tool.toModelOutput({ toolCallId, input, output })) };
-  } catch (cause) {
-    // Told that it failed, the model would do it again.
-    attempt.report(`ran tool "${name}", but could not turn its result into JSON`, cause);
-    return { output: 'The tool ran, but its result cannot be shown.' };
+    if (endsAttempt(agentCall, cause)) throw cause;
+    return record.threw(cause);
   }
 }
 
-async function mustAsk({ attempt }: AgentCall, call: ToolCall): Promise<boolean> {
-  const { number, name, tool, input, toolCallId, messages } = call;
+/** What the AI SDK would pass a tool: `experimental_context` in ai 6, and its entry of `toolsContext` in ai 7. */
+function sdkContext({ modelOptions = {} }: ModelAgent, name: string): object {
+  const { experimental_context, toolsContext } = modelOptions;
+  const contexts = Object(toolsContext) as Record<string, unknown>;
+  return {
+    ...(experimental_context !== undefined && { experimental_context }),
+    ...(Object.hasOwn(contexts, name) && { context: contexts[name] }),
+  };
+}
+
+async function mustAsk({ attempt }: AgentCall, call: Call, tool: AnyTool, options: object): Promise<boolean> {
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
-  const asked = attempt.journal.toolNeedsApproval(number, name);
+  const asked = attempt.journal.toolNeedsApproval(call.number, call.name);
   if (asked.read()) return true;
   const { needsApproval } = tool;
   const must =
     (isGuarded(tool) && attempt.taint.length > 0) ||
-    (typeof needsApproval === 'function' ? await needsApproval(input, { toolCallId, messages }) : needsApproval);
+    (typeof needsApproval === 'function' ? await needsApproval(call.input, options) : needsApproval);
   if (must) await asked.write(true);
   return Boolean(must);
 }

@@ -6,6 +6,16 @@ export function toJson(value: unknown): Json {
   return JSON.parse(json ?? 'null') as Json;
 }
 
+/** What a tool's `toModelOutput` returned, as JSON. The AI SDK takes a file's bytes in base64 too. */
+export function withBase64(output: unknown): Json {
+  const json = JSON.stringify(output, function (this: Record<string, unknown>, key, part: unknown) {
+    const bytes = this[key] instanceof ArrayBuffer ? new Uint8Array(this[key]) : this[key];
+    if (bytes instanceof Uint8Array) return Buffer.from(bytes).toString('base64');
+    return typeof part === 'bigint' ? part.toString() : part;
+  });
+  return JSON.parse(json ?? 'null') as Json;
+}
+
 /**
  * The input that the owner approved, though parsing it again gave `parsed`: a schema may generate an id or a date.
  * Where the two agree, `parsed` is kept, since JSON has lost its types.

@@ -11,7 +11,7 @@ export function asCancelled(
   stored?: unknown,
 ): Ending & { status: 'done' } {
   const { now, attempts, timeline, turnSoFar = isTurn(stored) ? stored : undefined, turn = turnSoFar } = ending;
-  return { status: 'done', skipped: 'cancelled', now, attempts, turn, timeline };
+  return { status: 'done', skipped: 'cancelled', now, attempts, turn: turn?.isBlank ? undefined : turn, timeline };
 }
 
 function isTurn(value: unknown): value is NewTurn {

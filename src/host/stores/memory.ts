@@ -195,6 +195,10 @@ export function createMemoryStore(): Store {
       const run = runs.get(runId);
       if (run && run.status !== 'done') run.journal.set(key, copy(value));
     },
+    async saveTimeline(runId, timeline) {
+      const run = runs.get(runId);
+      if (run?.status === 'running') run.timeline = copy(timeline);
+    },
     async release(now) {
       let next: number | undefined;
       for (const [run, at] of dueAt) {
@@ -270,6 +274,13 @@ export function createMemoryStore(): Store {
       copy([...approvals.values()])
         .filter(({ decision, runId }) => !decision && !isOver(runs.get(runId) as Run))
         .sort((a, b) => a.expiresAt - b.expiresAt),
+    waitingIn: async (lane) =>
+      [...dueAt.keys()]
+        .filter((run) => run.lane === lane && run.status === 'waiting')
+        .sort((a, b) => a.seq - b.seq)
+        .flatMap(({ approvals, request, turnSoFar }) =>
+          approvals.flatMap((approval) => (approval.decision ? [] : copy({ approval, request, turnSoFar }))),
+        ),
     async decide(id, decision) {
       const approval = approvals.get(id);
       const run = approval && runs.get(approval.runId);

@@ -66,14 +66,14 @@ export type Person = { adapter: string; authorId: string };
 export type Erasure = Person & { now: number; conversations: string[] };
 export type Erased = { runIds: string[]; turns: number; files: number };
 
-/** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
-export type NewTurn = { conversation: string; data: Json; keep: number; sender?: Person };
+/** What a finished run adds to its conversation, of which the newest `keep` turns stay. In a blank one, nothing was said or done. */
+export type NewTurn = { conversation: string; data: Json; keep: number; sender?: Person; isBlank?: boolean };
 
 /** A conversation's new turns, as JSON texts. Those that are not among `loaded` were made by a step. */
 export type Rewrite = { conversation: string; loaded: string[]; turns: string[]; sender: Person };
 
 /**
- * How an attempt ended. A `rewrite` is made before the `turn` is added. A `turnSoFar` is added if the run is cancelled.
+ * How an attempt ended. A `rewrite` is made before the `turn` is added. A `turnSoFar` that is not blank is added if the run is cancelled.
  * A queued run keeps its lane until `dueAt`; a waiting one gives it up.
  */
 export type Ending = {
@@ -94,7 +94,7 @@ export type Ending = {
 /** A run that this process is to execute. */
 export interface Claim {
   id: string;
-  /** As the latest ending that had one left it. */
+  /** As it was last stored. */
   timeline?: Json;
   createdAt: number;
   request: RunRequest;
@@ -150,8 +150,13 @@ export interface ApprovalRecord {
   /** Whose message started the run. */
   author: { id: string; name?: string };
   question: Question;
+  /** Whether its notice went to the source chat. Formats 1 and 2 did not keep that. */
+  askedInSource?: boolean;
   decision?: Decision;
 }
+
+/** An undecided approval, with the run that waits for it. */
+export type Waiting = { approval: ApprovalRecord; request: RunRequest; turnSoFar?: NewTurn };
 
 /**
  * A value as `createValues` hands it to a store. With no `expiresAt` it stays.
@@ -212,6 +217,8 @@ export interface Store extends Reports {
   getFile(ref: string): Promise<Uint8Array | undefined>;
   /** Writes to the journal of a run that is not done. */
   record(runId: string, key: string, value: Json): Promise<void>;
+  /** Stores the timeline of a run that is running, ahead of the attempt's ending. */
+  saveTimeline(runId: string, timeline: Json): Promise<void>;
   /** Makes the runs that are due claimable, and returns when the next one is. */
   release(now: number): Promise<number | undefined>;
   /** Whether one of these agents has a queued or running run. */
@@ -237,6 +244,8 @@ export interface Store extends Reports {
   getApproval(id: string): Promise<ApprovalRecord | undefined>;
   /** The undecided ones of unfinished runs that are not cancelled, soonest to expire first. */
   pendingApprovals(): Promise<ApprovalRecord[]>;
+  /** What the runs of a lane wait for, oldest first. */
+  waitingIn(lane: string): Promise<Waiting[]>;
   /** Stores the first decision and queues the run, as `retry` does, if it waits. False for a later one or a finished run. */
   decide(id: string, decision: Decision): Promise<boolean>;
 

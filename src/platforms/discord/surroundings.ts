@@ -1,7 +1,8 @@
-import { type Surroundings, toQuote, toThreadMessage, vouched, withoutAuthor } from '../surroundings.js';
+import { orFile, type Surroundings, toQuote, toThreadMessage, vouched, withoutAuthor } from '../surroundings.js';
 
 interface Sent {
   content?: string;
+  attachments?: { content_type?: string }[];
   author?: { id: string; username?: string; global_name?: string };
   referenced_message?: Sent | null;
   /** What it forwards. Discord does not say who wrote that. */
@@ -10,6 +11,8 @@ interface Sent {
 
 const forwards = (sent: Sent | null | undefined) => sent?.message_snapshots?.map(({ message }) => message) ?? [];
 const textOf = (messages: Sent[]) => messages.flatMap(({ content }) => content || []).join('\n\n');
+const kindOf = ({ attachments: [first] = [] }: Sent) =>
+  first && (/^(image|video|audio)\//.exec(first.content_type ?? '')?.[1] ?? 'file');
 
 export const surroundings: Surroundings = {
   surrounding(message, threadId, adapter) {
@@ -25,7 +28,11 @@ export const surroundings: Surroundings = {
         replyTo:
           forwards(answered).length > 0
             ? toQuote(textOf([answered, ...forwards(answered)]))
-            : vouched(toQuote(answered.content, id, global_name || username), message, adapter),
+            : vouched(
+                toQuote(orFile(answered.content, kindOf(answered)), id, global_name || username),
+                message,
+                adapter,
+              ),
       }),
       ...(id !== undefined && id === adapter.botUserId && { repliesToBot: true }),
     };

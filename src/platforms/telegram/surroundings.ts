@@ -1,5 +1,5 @@
 import type { Quote } from '../../core/messages.js';
-import { type Surroundings, toQuote, vouched } from '../surroundings.js';
+import { orFile, type Surroundings, toQuote, vouched } from '../surroundings.js';
 import { asTyped, type TelegramMessage } from './entities.js';
 
 type Party = { id: number; title?: string; first_name?: string; last_name?: string };
@@ -16,6 +16,8 @@ interface Sent extends TelegramMessage {
   /** The part of the answered message that the sender picked. */
   quote?: { text: string };
 }
+
+const KINDS = 'photo video animation sticker voice audio video_note document location contact poll'.split(' ');
 
 export const surroundings: Surroundings = {
   surrounding(message, _threadId, adapter) {
@@ -36,12 +38,18 @@ export const surroundings: Surroundings = {
 
     return {
       ...(forward_origin && { forwarded: quoteOf(message.text, sent), ownText: '' }),
-      ...(external_reply && { replyTo: quoteOf(quote?.text, { forward_origin: external_reply.origin }) }),
-      ...(answered && { replyTo: quoteOf(quote?.text ?? textOf(answered), answered) }),
+      ...(external_reply && {
+        replyTo: quoteOf(orFile(quote?.text, kindOf(external_reply)), { forward_origin: external_reply.origin }),
+      }),
+      ...(answered && { replyTo: quoteOf(orFile(quote?.text ?? textOf(answered), kindOf(answered)), answered) }),
       ...(answered?.from && String(answered.from.id) === adapter.botUserId && { repliesToBot: true }),
     };
   },
 };
+
+function kindOf(message: object): string | undefined {
+  return KINDS.find((kind) => kind in message)?.replace('_', ' ');
+}
 
 function textOf({ text, caption, entities, caption_entities }: Sent): string {
   return asTyped(text ?? caption ?? '', entities ?? caption_entities ?? []);

@@ -11,6 +11,7 @@ interface Inside extends ParsesMarkdown {
 type Sent = { type: string; interactive?: { type?: string } };
 type Change = { field: string; value: { metadata?: { phone_number_id?: string }; messages?: Sent[] } };
 type Raw = { message?: { type: string } & Record<string, { id?: string; caption?: string } | undefined> };
+type Location = { name?: string; address?: string; latitude?: number; longitude?: number };
 
 /** Clicks, reactions and Meta's own notices come among the messages. */
 const NOT_MESSAGES = new Set(['button', 'button_reply', 'list_reply', 'reaction', 'system', 'request_welcome']);
@@ -46,5 +47,10 @@ export const inbound: Inbound<Inside> = {
     const inbound = (message.raw as Raw | undefined)?.message;
     const media = inbound?.[inbound.type];
     if (media?.id) message.text = media.caption ?? '';
+    if (!inbound?.location) return;
+    // It makes a location a file that cannot be downloaded, and leaves the coordinates of a named one out of the text.
+    const { name, address, latitude, longitude } = inbound.location as Location;
+    message.text = `[Location: ${[name, address, `${latitude}, ${longitude}`].filter(Boolean).join(' - ')}]`;
+    message.attachments = [];
   },
 };

@@ -1,5 +1,6 @@
 import { approvalButtons } from '../../core/approval-buttons.js';
 import { ValidationError } from '../../core/errors.js';
+import type { Json, Quote } from '../../core/messages.js';
 import { type ChannelMessage, type Extras, paragraphs } from '../../core/outgoing.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
 import { commonMark } from '../../text/markdown/commonmark.js';
@@ -17,8 +18,12 @@ export function noticeWithButtons(ctx: OutboundContext, approval: Approval): (Ex
   const { approvalId, title, body, details, options, expiresAt, verdict } = approval;
   if (details === undefined) return undefined;
   const prose = (text: string): Block => ({ type: 'paragraph', spans: [{ text: reveal(text) }] });
-  // As code, so that no platform takes any of it for styling.
-  const shown: Block = { type: 'code', language: '', text: reveal(JSON.stringify(details, null, 2)) };
+  const { from, tool, arguments: input } = Object(details) as { from?: Quote['author']; tool?: Json; arguments?: Json };
+  // A tool's call is code, so that no platform takes any of it for styling.
+  const shown: Block =
+    from && tool === undefined && input === undefined
+      ? prose(oneLine(`From: ${from.name ? `${from.name} (${from.id})` : from.id}`))
+      : { type: 'code', language: '', text: reveal(JSON.stringify(details, null, 2)) };
   const write = (ending: string) => writeBlocks([prose(paragraphs(title, body)), shown, prose(ending)], commonMark());
 
   const asking = {
@@ -51,10 +56,14 @@ async function howToAnswer({ approvalId, expiresAt, options = [] }: Approval, ap
   if (typeof url !== 'string' || !url) {
     throw new ValidationError('An approval needs a link. Pass chatChannel an approvalUrl that returns one.');
   }
-  // One line each, so that a label cannot pose as the link.
-  const choices = options.map(({ id, label }) => `- ${id}: ${label}`.replace(/[\n\v\f\r\x85\u2028\u2029]+/g, ' '));
+  const choices = options.map(({ id, label }) => oneLine(`- ${id}: ${label}`));
   const action = choices.length > 0 ? 'Choose and approve or deny' : 'Approve or deny';
   return paragraphs(choices.join('\n'), `Expires: ${expiresAt.toISOString()}\n${action}: ${url}`);
+}
+
+/** Keeps a name or a label from posing as another line of the notice, such as its link. */
+function oneLine(text: string): string {
+  return text.replace(/[\n\v\f\r\x85\u2028\u2029]+/g, ' ');
 }
 
 function cutToFit(ctx: OutboundContext, prose: string, ending: string): string {

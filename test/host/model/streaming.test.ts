@@ -1,8 +1,8 @@
-import { MockLanguageModelV3 } from 'ai/test';
 import { chat } from 'chatlane';
 import { createMemoryStore, defineAgent, defineTool } from 'chatlane/engine';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { liveModel } from '../support/model-bot.js';
 import { latest, PROVIDERS, startModel } from '../support/providers.js';
 import { startRig, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
@@ -17,28 +17,6 @@ const assistant = (model: any, execute: () => unknown = () => 'seen') =>
     model,
     tools: { look: defineTool({ description: 'Looks.', inputSchema: z.object({}), execute }) },
   });
-
-/** A model whose streams the test writes. */
-function liveModel() {
-  const streams: ReadableStreamDefaultController[] = [];
-  const model = new MockLanguageModelV3({
-    doStream: async () => ({ stream: new ReadableStream({ start: (controller) => void streams.push(controller) }) }),
-  });
-  async function call(number: number) {
-    const stream = await until(() => streams[number - 1]);
-    const { enqueue } = { enqueue: (part: object) => (stream as ReadableStreamDefaultController).enqueue(part) };
-    return {
-      enqueue,
-      say: (delta: string) => enqueue({ type: 'text-delta', id: '0', delta }),
-      end(unified?: string) {
-        if (unified)
-          enqueue({ type: 'finish', finishReason: { unified }, usage: { inputTokens: {}, outputTokens: {} } });
-        (stream as ReadableStreamDefaultController).close();
-      },
-    };
-  }
-  return { model, call };
-}
 
 describe.each(PROVIDERS)('$name', (provider) => {
   it('shows the text before a tool call before the tool runs, and remembers the final texts', async () => {

@@ -13,11 +13,11 @@ export function outcomeOf(approval: Approval, run: RunDetails | undefined): Outc
   if (approval.status === 'pending' && !run.finishedAt) return undefined;
 
   const calls = approval.status === 'approved' ? callsOf(approval, run) : [];
-  const stories = calls.map(({ output = 'null', error }) =>
-    error === undefined
-      ? html`<p>The tool returned:</p>${jsonFields(output)}`
-      : html`<p>The tool failed:</p>${prose(error)}`,
-  );
+  const stories = calls.map(({ output, error }) => {
+    if (error !== undefined) return html`<p>The tool failed:</p>${prose(error)}`;
+    if (output === undefined) return html`<p>The tool was called, and no result is recorded.</p>`;
+    return html`<p>The tool returned:</p>${jsonFields(output)}`;
+  });
   const [tone, state] = stateOf(run);
   const error = run.status !== 'done' && run.error && prose(run.error);
   const story = html`${stories}<p>${state} <a href="/console/runs/${run.id}">Open the run</a></p>${error}`;
@@ -38,6 +38,8 @@ function callsOf({ id, tool, arguments: input }: Approval, { timeline }: RunDeta
   const decided = timeline.findIndex((event) => event.type === 'decision' && event.approvalId === id);
   if (decided === -1) return [];
   const calls = timeline.slice(decided).flatMap((event) => (event.type === 'tool' && event.name === tool ? event : []));
-  const exact = calls.find((call) => call.input === clip(JSON.stringify(input ?? null)));
-  return exact ? [exact] : calls;
+  const exact = calls.filter((call) => call.input === clip(JSON.stringify(input ?? null)));
+  // One that was cut off is repeated.
+  const ended = exact.findIndex(({ output, error }) => (output ?? error) !== undefined);
+  return exact.length > 0 ? exact.slice(0, ended + 1 || undefined) : calls;
 }

@@ -38,10 +38,10 @@ function entryOf(visit: Visit, event: TimelineEvent, previous?: TimelineEvent): 
       return ['busy', 'Model step', html`${usage}${event.text && prose(event.text)}`];
     }
     case 'tool': {
-      const { name, input, output = 'null', error } = event;
+      const { name, input, output, error } = event;
       const result =
         error === undefined
-          ? html`<dt>Result</dt><dd>${jsonFields(output)}</dd>`
+          ? html`<dt>Result</dt><dd>${output === undefined ? 'None recorded' : jsonFields(output)}</dd>`
           : html`<dt>Error</dt><dd class="error">${prose(error)}</dd>`;
       const detail = html`<dl class="call"><dt>Input</dt><dd>${jsonFields(input)}</dd>${result}</dl>`;
       return [error === undefined ? 'busy' : 'bad', html`Tool ${inline(name)}`, detail];

@@ -26,7 +26,7 @@ export interface Run extends RunRequest {
 export interface RunDetails extends Run {
   /** The tokens of all its attempts. */
   usage: Usage;
-  /** Oldest first. An attempt's part is added when that attempt ends. */
+  /** Oldest first. An attempt's part is added when that attempt ends, and as each tool call begins. */
   timeline: TimelineEvent[];
 }
 

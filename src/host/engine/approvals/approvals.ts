@@ -7,7 +7,9 @@ import { isSoundApproval } from '../damage.js';
 import { isDigest } from '../identifiers.js';
 import type { UseStore } from '../store-handle.js';
 
-export interface Approval extends Question, Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt'> {
+export interface Approval
+  extends Question,
+    Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt' | 'askedInSource'> {
   status: 'pending' | Decision['status'];
   /** The option that the owner chose. */
   option?: string;
@@ -37,7 +39,8 @@ const pageSchema = z.strictObject({
 
 /** `by` is who makes the decisions, if that is known. */
 export function createApprovals(use: UseStore, wake: () => void, clock: Clock, by?: Decision['by']): Approvals {
-  function toApproval({ question, decision, askedAt, expiresAt, ...origin }: ApprovalRecord): Approval {
+  function toApproval(record: ApprovalRecord): Approval {
+    const { question, decision, askedAt, expiresAt, askedInSource: _, ...origin } = record;
     const status = expiresAt > clock.now() ? 'pending' : 'expired';
     const { at, ...decided } = decision ?? {};
     const times = {

@@ -22,7 +22,12 @@ function noticeKey(channel: string, adapter: string, messageId: string): string 
 }
 
 /** Tells a chat of a question. If it can be decided there, the notice's message ids are recorded. */
-export function sendNotice(sender: Sender, position: string, approval: ApprovalRecord, to: Destination): Promise<void> {
+export function sendNotice(
+  sender: Sender,
+  position: string,
+  approval: ApprovalRecord,
+  to: Destination,
+): Promise<unknown> {
   const { runtime, journal } = sender.attempt;
   const { channel, address } = to;
   const message = toNotice(position, approval, to);

@@ -25,7 +25,7 @@ export async function ask(
 ): Promise<{ decision: Decision; question: Question }> {
   const { attempt } = sender;
   const approvalId = approvalIdOf(position);
-  const approval = await storeApproval(attempt, approvalId, asking);
+  const approval = await storeApproval(attempt, approvalId, asking, to);
   const { decision, question } = approval;
   attempt.timeline.noteOnce({ type: 'approval', approvalId, text: clip(question.body) }, `asked:${approvalId}`);
 
@@ -38,16 +38,24 @@ export async function ask(
   }
 
   try {
+    // What the work owes has to arrive first, and must not wait for the decision.
+    if (sender.outbox?.failure) throw sender.outbox.failure.cause;
     await sendNotice(sender, position, approval, to);
   } catch (error) {
-    if (!(error instanceof ChatError) || attempt.willRetry(error)) throw error;
+    attempt.noticeFailure = error;
+    if (sender.outbox?.failure || !(error instanceof ChatError) || attempt.willRetry(error)) throw error;
     attempt.report('waits for an approval whose notice could not be sent. It is on the list of approvals', error);
   }
   return attempt.waitFor(approval);
 }
 
 /** Stores an approval unless an earlier attempt has, and reads it back. */
-async function storeApproval({ claim, runtime }: Attempt, id: string, asking: Asking): Promise<ApprovalRecord> {
+async function storeApproval(
+  { claim, runtime }: Attempt,
+  id: string,
+  asking: Asking,
+  to: Destination,
+): Promise<ApprovalRecord> {
   const { expiresInMs = DEFAULT_EXPIRY_MS, ...question } = asking;
   const { store, clock } = runtime;
   const { agent, channel, address, input } = claim.request;
@@ -61,6 +69,7 @@ async function storeApproval({ claim, runtime }: Attempt, id: string, asking: As
     address,
     author: input.message.author,
     question,
+    askedInSource: to.channel.name === channel && to.address === address,
   });
   const stored = (await store.getApproval(id)) as ApprovalRecord;
   if (stored.decision || stored.expiresAt > clock.now()) return stored;

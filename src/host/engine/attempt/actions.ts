@@ -1,10 +1,9 @@
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions } from '../../../core/options.js';
-import { type Receipt, receiptSchema } from '../../../core/outgoing.js';
+import { receiptSchema } from '../../../core/outgoing.js';
 import type { RunActions } from '../../../core/run.js';
 import { checkNoNotice } from '../approvals/notices.js';
-import { type FullContent, readContent } from '../replies/content.js';
-import type { PostedReply } from '../replies/posted-reply.js';
+import { readContent } from '../replies/content.js';
 import { Reply, replyAt, replyFor } from '../replies/reply.js';
 import { findChannel } from '../runtime.js';
 import { sourceMessageId } from './context.js';
@@ -17,24 +16,19 @@ export function actionsOf(scope: Scope): RunActions {
   const { channel, address, input } = attempt.claim.request;
   const chat = () => (effects.closed.aborted ? undefined : findChannel(attempt.runtime, channel).gesturesAt(address));
 
-  async function show(position: string, posted: PostedReply, content: FullContent): Promise<Receipt> {
-    const whole = await new Reply(scope, position, posted).show(content);
-    const { receipt } = posted;
-    if (receipt.channel === channel && receipt.address === address) scope.said(posted.key, whole);
-    return receipt;
-  }
-
   return {
     reply: (content) =>
       scope.send((position) =>
-        show(position, replyAt(attempt, position, { channel, address, ids: [] }), readContent('reply', content)),
+        new Reply(scope, position, replyAt(attempt, position, { channel, address, ids: [] })).show(
+          readContent('reply', content),
+        ),
       ),
     edit: (receipt, content) =>
       scope.send(async (position) => {
         checkOptions('edit', receiptSchema, receipt, ValidationError);
         const posted = replyFor(attempt, position, receipt);
         await checkNoNotice(attempt.runtime, posted.receipt);
-        return show(position, posted, readContent('edit', content));
+        return new Reply(scope, position, posted).show(readContent('edit', content));
       }),
     async react(emoji) {
       try {

@@ -5,7 +5,7 @@ import type { FunctionAgent } from '../agent.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
 import { positions } from './journal.js';
-import { type OnSaid, Scope } from './scope.js';
+import { type Frame, type OnSaid, Scope } from './scope.js';
 
 /** An attempt, and the context as its steps have left it. */
 export interface AgentCall {
@@ -22,23 +22,30 @@ export async function runFunction(agent: FunctionAgent, call: AgentCall): Promis
     indexes.set(position, index);
     ctx.answer[index] = { role: 'assistant', content };
   };
-  await runAgentCode(call, positions.agent(ctx.runId), (context) => agent.run({ input: ctx.input, context }), onSaid);
+  const result = await runAgentCode(call, { position: positions.agent(ctx.runId), onSaid }, (context) =>
+    agent.run({ input: ctx.input, context }),
+  );
+  if ('textStream' in Object(result) && !call.attempt.agentEffects.triedToSend) {
+    call.attempt.report(
+      'returned a stream from its function, which sends nothing. Give the agent as { stream }, or call context.reply(result.textStream)',
+    );
+  }
 }
 
 /** Gives a function, a tool or the instructions a context. A send that the code did not await still fails it. */
 export async function runAgentCode<T>(
   { attempt, ctx }: AgentCall,
-  position: string,
+  frame: Frame,
   code: (context: RunContext) => T,
-  onSaid?: OnSaid,
 ): Promise<Awaited<T>> {
   const unawaited = new UnawaitedCalls();
-  const scope = new Scope(attempt, attempt.agentEffects, position, unawaited, onSaid);
+  const scope = new Scope(attempt, attempt.agentEffects, unawaited, frame);
   const { runId, agent, input, invoker, meta, state, taint, history, readFile, signal } = ctx;
   const facts = { runId, agent, input, invoker, meta, state, taint, history, readFile, signal };
   try {
     return await code(Object.assign(facts, actionsOf(scope)));
   } finally {
     if (unawaited.remain) await unawaited.settle();
+    scope.throwIfOwing();
   }
 }

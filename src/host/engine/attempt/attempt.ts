@@ -2,7 +2,7 @@ import { forwardAbort } from '../../../core/abort.js';
 import type { ApprovalRecord, Claim } from '../../stores/store.js';
 import type { PostedReply } from '../replies/posted-reply.js';
 import type { Runtime } from '../runtime.js';
-import { Journal } from './journal.js';
+import { type HalfReply, Journal } from './journal.js';
 import { PendingEffects } from './pending-effects.js';
 import { Timeline } from './timeline.js';
 
@@ -42,6 +42,11 @@ export class Attempt {
   readonly waitingFor: ApprovalRecord[] = [];
   /** Which attempt at the run it is, from 1. The crash guard adds the deaths that count. */
   number: number;
+  halfReply: HalfReply | null;
+  /** Why a send is owed. The attempt fails with it, even if code has caught it. */
+  sendFailure: { cause: unknown } | undefined;
+  /** Why an approval's notice could not be sent. It ends the attempt, also when it is thrown inside a tool. */
+  noticeFailure: unknown;
   /** Why the run was taken from this attempt, if it was. */
   interruptedBy: unknown;
   #cancelled: Error | undefined;
@@ -55,6 +60,7 @@ export class Attempt {
     this.journal = new Journal(claim, runtime.store);
     this.timeline = new Timeline(claim.timeline, runtime.clock);
     this.number = claim.attempts + 1;
+    this.halfReply = this.journal.halfReply().read() ?? null;
   }
 
   get halted(): 'waiting' | 'cancelled' | undefined {

@@ -3,9 +3,10 @@ import { Interruption } from '../../../core/failure.js';
 import { repairMessages } from '../../../core/transcript.js';
 import { ExecutionPass } from '../../../pipeline/execution-rules.js';
 import { runModel } from '../../model/model-loop.js';
+import { runStream } from '../../model/stream-agent.js';
 import { asCancelled } from '../../stores/cancelling.js';
 import type { Ending } from '../../stores/store.js';
-import type { Agent } from '../agent.js';
+import { type Agent, hasStream } from '../agent.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
 import type { CrashGuard } from '../queue/crash-guard.js';
 import { actionsOf } from './actions.js';
@@ -32,8 +33,11 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
   } catch (cause) {
     return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
   } finally {
+    const { journal, halfReply, interruptedBy } = attempt;
+    const recorded = journal.halfReply();
+    if (!interruptedBy && halfReply !== (recorded.read() ?? null)) void recorded.write(halfReply);
     // Another attempt may begin at once, and must know what this one has sent.
-    await attempt.journal.flushed();
+    await journal.flushed();
   }
 }
 
@@ -44,8 +48,8 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const counted = { now, attempts: number, timeline: attempt.timeline.toJson() };
   const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
   const memory = { turn: ctx?.memory?.turn, rewrite: ctx?.memory?.rewrite };
-  // A run that gets cancelled is remembered only if the agent had said or done anything.
-  const turnSoFar = ctx && repairMessages(ctx.answer).length > 0 ? memory.turn : undefined;
+  const isBlank = !attempt.journal.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
+  const turnSoFar = memory.turn && { ...memory.turn, isBlank };
 
   if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
   if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };
@@ -53,7 +57,7 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
     const { cause, ...retry } = failure;
     const failed = { ...counted, cause, error: describeError(cause) };
     return 'dueAt' in retry
-      ? { ...failed, ...retry, status: 'queued', turnSoFar }
+      ? { ...failed, ...retry, status: 'queued', turnSoFar: isBlank ? undefined : turnSoFar }
       : { ...failed, ...memory, status: 'failed' };
   }
   if (attempt.halted === 'waiting') {
@@ -72,17 +76,30 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
 async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Promise<Outcome> {
   const { claim, number, runtime } = attempt;
   attempt.timeline.note({ type: 'attempt', number, ...(claim.interruptions > 0 && { deaths: claim.interruptions }) });
-  const ctx: AttemptContext = attemptContext(attempt, () => runAgent(agent, { attempt, ctx }, forcedError));
+  let keptHalf = false;
+  /** Half an answer that stays in the chat is something that the agent has said. */
+  function keepHalfReply(): void {
+    if (!attempt.halfReply || keptHalf) return;
+    keptHalf = true;
+    ctx.answer.push({ role: 'assistant', content: attempt.halfReply.text });
+  }
+  const ctx: AttemptContext = attemptContext(attempt, () =>
+    runAgent(agent, { attempt, ctx }, forcedError).finally(keepHalfReply),
+  );
   ctx.addTaint(...claim.request.taint);
   const pass = new ExecutionPass(ctx, (step, unawaited) =>
-    actionsOf(new Scope(attempt, attempt.stepEffects, positions.step(claim.id, step), unawaited)),
+    actionsOf(new Scope(attempt, attempt.stepEffects, unawaited, { position: positions.step(claim.id, step) })),
   );
 
   try {
     await attempt.run(
       () => pass.run(runtime.steps),
-      (reason) => pass.throwInStep(reason),
+      (reason) => {
+        keepHalfReply();
+        pass.throwInStep(reason);
+      },
     );
+    if (attempt.sendFailure) throw attempt.sendFailure.cause;
   } catch (cause) {
     if (!attempt.halted) return { ctx, failure: await recordFailure(attempt, cause) };
   }
@@ -93,7 +110,8 @@ async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Pro
   if (forcedError) throw forcedError;
   if (call.attempt.journal.damaged) throw new DamagedError('journal');
   call.attempt.agentEffects.closed.throwIfAborted();
-  await ('run' in agent ? runFunction(agent, call) : runModel(agent, call));
+  if (hasStream(agent)) await runStream(agent, call);
+  else await ('run' in agent ? runFunction(agent, call) : runModel(agent, call));
 }
 
 /** Has the retry policy judge an error, and records its verdict. */

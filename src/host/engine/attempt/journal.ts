@@ -15,6 +15,8 @@ export const positions = {
   instructions: (runId: string) => `${runId}:instructions`,
   modelText: (runId: string, number: number) => `${runId}:text-${number}`,
   tool: (runId: string, number: number, name: string) => `${runId}:tool-${number}-${name}`,
+  /** The code of an agent with `stream`, once so many of its tool calls have ended. */
+  afterResults: (runId: string, count: number) => `${runId}:results-${count}`,
   once: (scope: string, name: string) => `${scope}:once:${JSON.stringify(name)}`,
   send: (scope: string, number: number) => `${scope}:${number}`,
   revision: (send: string, revision: number) => (revision > 0 ? `${send}~${revision}` : send),
@@ -40,8 +42,28 @@ export type RecordedContent = { content: Described; revision: number };
 type RecordedPosts = Receipt & { parts: PostedPart[] };
 /** `said` is what the work sent to the source chat. */
 export type OnceOutcome = { result?: Json; said: [position: string, text: string][] };
+/** A send that a later attempt has to make. `reply` is the position at which its message began. Files are in base64. */
+export type OwedSend = Omit<Receipt, 'ids'> & {
+  position: string;
+  reply: string;
+  content: Prose & Omit<Extras, 'files'> & { files?: { name: string; mimeType?: string; data: string }[] };
+};
+/** What the source chat shows of a stream that did not get to its end. */
+export type HalfReply = { position: string; text: string };
 /** `forModel` is what a tool's `toModelOutput` made of its result. */
 export type ToolOutcome = { output: Json } | { forModel: Json } | { error: string };
+/** A part of a model's message, in the AI SDK's format. */
+export type Part = { type: string; [field: string]: unknown };
+/** What went in front of a run's own messages when its model began to reason. `history` has each message's digest. */
+export type Prefix = { system?: string; history: string[]; taint: string[]; reasoningFrom: number };
+/** One call of the model by an agent with `stream`, as far as it has got. Its calls of tools are numbered in the run. */
+export type StreamStep = {
+  content: Part[];
+  calls: { number: number; toolCallId: string; name: string; input: Json; request?: Part; byProvider?: boolean }[];
+  ending?: { finishReason: string; paused: boolean };
+  /** The agent stopped after it, though it had called tools. */
+  last?: boolean;
+};
 
 /** One place in a journal. */
 export interface Entry<T> {
@@ -68,7 +90,14 @@ const SCHEMAS: [RegExp, z.ZodType][] = [
   [/^model-\d+$/, modelAnswer.nullable()],
   [/^tool-\d+-[^:]*$/, z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())],
   [/^(sent|edited|reacted):/, z.unknown()],
+  [
+    /^stream-\d+$/,
+    z.object({ content: z.array(z.object({ type: text })), calls: z.array(z.object({ name: text })) }).nullable(),
+  ],
+  [/^prefix$/, z.object({ history: texts, taint: texts, reasoningFrom: z.int() })],
   [/^notice:/, texts],
+  [/^owed:/, z.array(z.object({ position: text, reply: text, address: text, content: z.object({ body: text }) }))],
+  [/^half-reply$/, z.object({ position: text, text }).nullable()],
   [/^said:/, z.object({ content: z.object({ body: text }), revision: z.int() })],
   [/^shown:/, z.object({ channel: text, address: text, ids: texts, parts: z.array(z.object({ id: text })) })],
   [/:once:.*"$/, z.object({ said: z.array(texts) })],
@@ -122,9 +151,27 @@ export class Journal {
     return this.#entry(position);
   }
 
+  /** What the work at a position could not send, oldest first. */
+  owed(position: string): Entry<OwedSend[]> {
+    return this.#entry(`owed:${position}`);
+  }
+
+  halfReply(): Entry<HalfReply | null> {
+    return this.#entry('half-reply');
+  }
+
   /** The provider's answer to one call of the model. `null` has the next attempt ask again. */
   modelAnswer(number: number): Entry<object | null> {
     return this.#entry(`model-${number}`);
+  }
+
+  /** `null` has the next attempt ask again. */
+  streamStep(number: number): Entry<StreamStep | null> {
+    return this.#entry(`stream-${number}`);
+  }
+
+  prefix(): Entry<Prefix> {
+    return this.#entry('prefix');
   }
 
   toolOutcome(number: number, name: string): Entry<ToolOutcome> {
@@ -173,8 +220,9 @@ export class Journal {
     for (const [key, value] of this.#values) {
       if (!key.startsWith('shown:')) continue;
       const { channel, address, ids } = value as RecordedPosts;
+      const position = key.slice('shown:'.length);
       const sameChat = channel === receipt.channel && address === receipt.address;
-      if (sameChat && receipt.ids.some((id) => ids.includes(id))) return key.slice('shown:'.length);
+      if (sameChat && (receipt.owed === position || receipt.ids.some((id) => ids.includes(id)))) return position;
     }
     return undefined;
   }
@@ -184,9 +232,18 @@ export class Journal {
     return this.#agentKeys().some((key) => key.startsWith('sent:') && (orNotice || !key.includes(':leave')));
   }
 
+  /** Whether a reply of the run has arrived, a step's included, or a part of one. A notice is no reply. */
+  get hasReplied(): boolean {
+    return [...this.#values].some(
+      ([key, value]) =>
+        key.startsWith('said:') || (key.startsWith('shown:') && (value as RecordedPosts).ids.length > 0),
+    );
+  }
+
   /** How much of the agent's work is recorded. Rewording a reply is not progress. */
   get progress(): number {
-    return this.#agentKeys().filter((key) => /^(sent:|model-|tool-)|:once:/.test(key) && !key.includes('~')).length;
+    return this.#agentKeys().filter((key) => /^(sent:|model-|stream-|tool-)|:once:/.test(key) && !key.includes('~'))
+      .length;
   }
 
   /** Resolves once no write is on its way to the store. */

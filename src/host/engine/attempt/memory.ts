@@ -1,11 +1,13 @@
 import type { ConversationTarget } from '../../../core/host.js';
 import type { Json } from '../../../core/messages.js';
-import { type Turn, withQuoted } from '../../../core/run.js';
-import type { ConversationMemory } from '../../../pipeline/execution-context.js';
+import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
+import type { ConversationMemory, WaitingRequest } from '../../../pipeline/execution-context.js';
 import { senderOf } from '../../stores/erasing.js';
-import type { NewTurn, Rewrite } from '../../stores/store.js';
+import type { NewTurn, Rewrite, Waiting } from '../../stores/store.js';
+import { isSoundApproval, isSoundRequest, isSoundTurn } from '../damage.js';
 import { conversationIdOf } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
+import { clip } from './timeline.js';
 
 /** `quoted` stays JSON in the store, so that erasure can take a person's quotes out of it. */
 type StoredTurn = Turn & { run?: string; quoted?: Json[] };
@@ -19,7 +21,7 @@ export class StoredMemory implements ConversationMemory {
   // Turns are kept as JSON texts. So a step's later edits do not reach them, and what is no JSON fails in that step.
   readonly #loaded = new Set<string>();
   readonly #quoted: string[] = [];
-  #saved: string | undefined;
+  #saved: { json: string; ifSeen?: boolean } | undefined;
 
   constructor(attempt: Attempt, conversation: ConversationTarget) {
     const { request } = attempt.claim;
@@ -29,9 +31,15 @@ export class StoredMemory implements ConversationMemory {
   }
 
   get turn(): NewTurn | undefined {
-    if (this.#saved === undefined) return undefined;
+    const { claim, journal } = this.#attempt;
+    if (!this.#saved || (this.#saved.ifSeen && !journal.hasReplied)) return undefined;
     const quoted = this.#quoted.length > 0 && { quoted: this.#quoted.map((json) => JSON.parse(json)) };
-    const data = { ...JSON.parse(this.#saved), ...quoted, run: this.#attempt.claim.id };
+    const data = {
+      thread: directThreadOf(claim.request.input),
+      ...JSON.parse(this.#saved.json),
+      ...quoted,
+      run: claim.id,
+    };
     return { ...this.#owner, data, keep: this.maxMessages };
   }
 
@@ -46,8 +54,15 @@ export class StoredMemory implements ConversationMemory {
     return turns.map(toTurn);
   }
 
-  save(turn: Turn): void {
-    this.#saved = JSON.stringify(turn);
+  save(turn: Turn, { ifSeen }: { ifSeen?: boolean } = {}): void {
+    this.#saved = { json: JSON.stringify(turn), ifSeen };
+  }
+
+  async waiting(): Promise<WaitingRequest[]> {
+    const waiting = await this.#attempt.runtime.store.waitingIn(this.#owner.conversation);
+    return waiting
+      .filter(({ approval, request }) => isSoundApproval(approval) && isSoundRequest(request))
+      .map(toRequest);
   }
 
   quote(material: Json): void {
@@ -62,6 +77,24 @@ export class StoredMemory implements ConversationMemory {
     );
     this.rewrite = { ...this.#owner, loaded, turns: texts };
   }
+}
+
+function toRequest({ approval, request, turnSoFar }: Waiting): WaitingRequest {
+  const { author, question, askedInSource } = approval;
+  // The turn has the message as the steps left it, and the taint that they added.
+  const turn = isSoundTurn(turnSoFar?.data) ? (turnSoFar?.data as Turn) : undefined;
+  const said = turn?.messages[0]?.content;
+  const wanted = question.tool
+    ? { tool: question.tool, arguments: clip(JSON.stringify(question.arguments ?? null)) }
+    : askedInSource && { question: clip(question.body) };
+  const taint = [...request.taint, ...(turn?.taint ?? [])];
+  return {
+    text: typeof said === 'string' ? clip(said) : '',
+    author,
+    ...wanted,
+    taint,
+    thread: directThreadOf(request.input),
+  };
 }
 
 function toTurn({ quoted = [], ...turn }: StoredTurn): Turn {

@@ -7,6 +7,8 @@ export class PendingEffects {
   /** Aborts when even the effects under way are no longer waited for. */
   readonly abandoned: AbortSignal = this.#abandoned.signal;
   triedToSend = false;
+  /** Whether an outbound step has dropped one of the sends. */
+  hadSendDropped = false;
   readonly #effects: Promise<unknown>[] = [];
 
   /** Throws once closed. The attempt waits for the effect, so that it gets recorded. */

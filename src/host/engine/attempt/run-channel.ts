@@ -76,8 +76,7 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
           address = destination.address;
         }
         const posted = replyAt(attempt, position, { channel: channel.name, address, ids: [] });
-        const sent = await new Reply(scope, position, posted).showUnlessBegun(content);
-        if (address === source) scope.said(position, sent);
+        await new Reply(scope, position, posted).showUnlessBegun(content);
       }),
 
     approve: (question, to = {}) =>

@@ -6,18 +6,28 @@ import { checkOptions, functionSchema, idSchema } from '../../../core/options.js
 import { paragraphs } from '../../../core/outgoing.js';
 import type { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { WholeContent } from '../replies/content.js';
+import { Outbox } from '../replies/outbox.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
 import { type OnceOutcome, positions } from './journal.js';
 import type { PendingEffects } from './pending-effects.js';
 
-/** Code whose sends are counted together: a scope's own, or the work of one `once` in it. */
-type Frame = { scope: Scope; position: string; sends: number; onSaid?: OnSaid };
-
 /** Called for each message to the source chat. The same `position` again is an edit. */
 export type OnSaid = (position: string, text: string) => void;
 
+/** Code whose sends are counted together: a scope's own, or the work of one `once` in it. */
+export interface Frame {
+  position: string;
+  onSaid?: OnSaid;
+  /** With one, a send that fails is owed instead of thrown. */
+  outbox?: Outbox;
+  /** For code that a replay does not run from its top: it gives each send its position, when its turn has come. */
+  nextPosition?: () => Promise<string>;
+}
+
+type Counted = Frame & { scope: Scope; sends: number };
+
 /** A replay skips the work of a `once`, so the sends inside it must not be counted with those around it. */
-const insideOnce = new AsyncLocalStorage<Frame>();
+const insideOnce = new AsyncLocalStorage<Counted>();
 const onceSchema = z.object({ name: idSchema, work: functionSchema });
 
 /** Gives a position to each send and `once` of one caller: the agent's function, a tool call or a step. */
@@ -25,14 +35,19 @@ export class Scope {
   readonly attempt: Attempt;
   readonly effects: PendingEffects;
   readonly #unawaited: UnawaitedCalls;
-  readonly #outer: Frame;
+  readonly #outer: Counted;
   readonly #usedOnce = new Set<string>();
+  readonly #outboxes: Outbox[] = [];
 
-  constructor(attempt: Attempt, effects: PendingEffects, position: string, unawaited: UnawaitedCalls, onSaid?: OnSaid) {
+  constructor(attempt: Attempt, effects: PendingEffects, unawaited: UnawaitedCalls, frame: Frame) {
     this.attempt = attempt;
     this.effects = effects;
     this.#unawaited = unawaited;
-    this.#outer = { scope: this, position, sends: 0, onSaid };
+    this.#outer = { scope: this, sends: 0, ...frame };
+  }
+
+  get outbox(): Outbox | undefined {
+    return this.#frame.outbox;
   }
 
   /** Notes that the code has sent this to the source chat. */
@@ -47,11 +62,26 @@ export class Scope {
     if (this.effects.closed.reason === ATTEMPT_OVER) {
       this.attempt.report('tried to send after it had ended, so nothing was sent. Send before the agent returns');
     }
-    return this.#unawaited.watch(this.effects.start(() => work(positions.send(frame.position, ++frame.sends))));
+    return this.#start(() => frame.nextPosition?.().then(work) ?? work(positions.send(frame.position, ++frame.sends)));
   }
 
   once<T>(name: string, work: () => T | Promise<T>): Promise<T> {
-    return this.#unawaited.watch(this.effects.start(() => this.#once(name, work) as Promise<T>));
+    return this.#start(() => this.#once(name, work) as Promise<T>);
+  }
+
+  /** Throws if a `once` owes a send. */
+  throwIfOwing(): void {
+    for (const outbox of this.#outboxes) outbox.throwIfOwing();
+  }
+
+  #start<T>(work: () => Promise<T>): Promise<T> {
+    return this.#unawaited.watch(
+      this.effects.start(() => {
+        // Code that has caught the failure must not go on as if the work had failed. Work under way may finish.
+        if (!this.outbox) this.throwIfOwing();
+        return work();
+      }),
+    );
   }
 
   async #once(name: string, work: () => unknown): Promise<Json | undefined> {
@@ -61,14 +91,18 @@ export class Scope {
     if (this.#usedOnce.has(position)) throw new ValidationError('once: a name was used twice. Give each call its own.');
     this.#usedOnce.add(position);
 
+    // Inside other work, what is owed is that work's.
+    const own = around.outbox ? undefined : new Outbox(this.attempt, this.effects, position);
+    if (own) this.#outboxes.push(own);
+    if (own?.isOwing) await own.deliver();
     const entry = this.attempt.journal.once(position);
     let outcome = entry.read();
     if (!outcome) {
       const said: OnceOutcome['said'] = [];
-      const frame: Frame = { scope: this, position, sends: 0, onSaid: (...message) => said.push(message) };
+      const onSaid: OnSaid = (...message) => said.push(message);
       let result: unknown;
       try {
-        result = await insideOnce.run(frame, work);
+        result = await insideOnce.run({ scope: this, position, sends: 0, onSaid, outbox: own ?? around.outbox }, work);
       } catch (error) {
         this.#usedOnce.delete(position);
         throw error;
@@ -78,11 +112,12 @@ export class Scope {
       outcome = asJson({ result, said });
       await entry.write(outcome);
     }
+    own?.throwIfOwing();
     for (const message of outcome.said) around.onSaid?.(...message);
     return structuredClone(outcome.result);
   }
 
-  get #frame(): Frame {
+  get #frame(): Counted {
     const frame = insideOnce.getStore();
     return frame?.scope === this ? frame : this.#outer;
   }

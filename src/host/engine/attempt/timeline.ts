@@ -8,7 +8,7 @@ export type RunEvent =
   /** `deaths` counts the processes that died with the run since the attempt before. */
   | { type: 'attempt'; number: number; deaths?: number }
   | { type: 'model'; text: string; usage: Usage }
-  /** `input` and `output` are JSON texts. */
+  /** `input` and `output` are JSON texts. A call that has not ended, or was cut off, has no `output` or `error`. */
   | { type: 'tool'; name: string; input: string; output?: string; error?: string }
   /** `address` is there if it went to another chat. */
   | { type: 'send'; text: string; files?: string[]; address?: string }
@@ -24,7 +24,7 @@ const TEXT_MAX_CHARS = 2000;
 /** How many attempts and errors are kept. An outage of an hour makes about this many. */
 const KEPT_TRIES = 200;
 
-/** What a run has done so far, for people to read. It is stored with each attempt's ending, so it costs no write. */
+/** What a run has done so far, for people to read. It is stored with each attempt's ending, and as a tool call begins. */
 export class Timeline {
   readonly #events: Stored[];
   readonly #clock: Clock;
@@ -43,6 +43,19 @@ export class Timeline {
   /** For what each replay passes again. It is missing only if the attempt that did it died before its ending. */
   noteOnce(happening: RunEvent, key: string, at?: number): void {
     if (!this.#events.some((event) => event.key === key)) this.note(happening, key, at);
+  }
+
+  /** Gives the latest tool call with this key its result. */
+  noteResult(call: RunEvent & { type: 'tool' }, key: string): void {
+    const begun = this.#events.findLast((event) => event.key === key);
+    if (begun) Object.assign(begun, call);
+    else this.note(call, key);
+  }
+
+  /** Takes back the latest event with this key. */
+  retract(key: string): void {
+    const index = this.#events.findLastIndex((event) => event.key === key);
+    if (index !== -1) this.#events.splice(index, 1);
   }
 
   toJson(): Json {

@@ -25,14 +25,17 @@ export function readContent(caller: string, content: Content): FullContent {
   return known;
 }
 
-/** Reads a body to its end. `onText` gets the text so far after each chunk, and may throw to end the reading. */
+/** Reads a body to its end. From its first word on, `onText` gets the text so far, and may throw to end the reading. */
 export async function collect(content: FullContent, onText?: (text: string) => void): Promise<WholeContent> {
   if (typeof content.body === 'string') return content as WholeContent;
   let body = '';
+  let hasWords = false;
   for await (const chunk of content.body) {
     if (typeof chunk !== 'string') throw new ValidationError('A streamed body has to yield strings.');
     body += chunk;
-    onText?.(body);
+    // Only the chunk is searched: a search of the text so far would copy it each time.
+    hasWords ||= /\S/.test(chunk);
+    if (hasWords) onText?.(body);
   }
   return { ...content, body };
 }

@@ -12,16 +12,21 @@ export class PostedReply implements PostedParts {
   latest: string | undefined;
   /** While a stream runs, only the parts' ids are recorded, since their texts keep changing. */
   streaming = false;
+  provisional: boolean;
+  lastShown: string | undefined;
   readonly #entry: ReturnType<Journal['posts']>;
   readonly #chat: Omit<Receipt, 'ids'>;
-  #saved: string;
+  #saved: string | undefined;
 
   constructor(journal: Journal, position: string, { channel, address, ids }: Receipt) {
     this.key = position;
     this.#entry = journal.posts(position);
     this.#chat = { channel, address };
-    this.#saved = JSON.stringify(this.#entry.read()?.parts ?? ids.map((id) => ({ id })));
-    this.parts = JSON.parse(this.#saved) as PostedPart[];
+    const recorded = this.#entry.read()?.parts;
+    this.#saved = recorded && JSON.stringify(recorded);
+    this.parts = recorded?.map((part) => ({ ...part })) ?? ids.map((id) => ({ id }));
+    // New messages with no content on record are what an earlier attempt's stream has left.
+    this.provisional = ids.length === 0 && this.parts.length > 0 && !journal.content(position).read();
   }
 
   get receipt(): Receipt {

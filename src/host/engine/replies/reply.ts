@@ -32,19 +32,22 @@ export class Reply {
   readonly #position: string;
   readonly #posted: PostedReply;
   readonly #to: Destination;
+  readonly #toSource: boolean;
   readonly #recorded: Entry<RecordedContent>;
 
   constructor(sender: Sender, position: string, posted: PostedReply) {
+    const { runtime, journal, claim } = sender.attempt;
     const { channel, address } = posted.receipt;
     this.#sender = sender;
     this.#position = position;
     this.#posted = posted;
-    this.#to = { channel: findChannel(sender.attempt.runtime, channel), address };
-    this.#recorded = sender.attempt.journal.content(position);
+    this.#to = { channel: findChannel(runtime, channel), address };
+    this.#toSource = channel === claim.request.channel && address === claim.request.address;
+    this.#recorded = journal.content(position);
   }
 
-  /** Makes the chat show this content, in place of whatever an earlier attempt sent. Returns it whole. */
-  async show(given: FullContent): Promise<WholeContent> {
+  /** Makes the chat show this content, in place of whatever an earlier attempt sent. */
+  async show(given: FullContent): Promise<Receipt> {
     const posted = this.#posted;
     // Keeps a replay from finishing a half-sent revision that this edit replaces.
     const replaced = posted.latest && this.#sender.attempt.journal.superseded(posted.latest);
@@ -57,54 +60,77 @@ export class Reply {
       await this.#recorded.write({ content: describe(content), revision: earlier.revision + 1 });
       posted.changed = true;
     }
-    return this.#send(content);
+    return this.#sendOrOwe(content);
   }
 
-  /** Like `show`, but what an earlier attempt has begun to send stands. Returns what the chat has. */
-  async showUnlessBegun(given: FullContent): Promise<WholeContent> {
+  /** Like `show`, but what an earlier attempt has begun to send stands. */
+  async showUnlessBegun(given: FullContent): Promise<Receipt> {
     const content = await this.#stream(given);
     const earlier = this.#recorded.read()?.content;
-    if (!earlier || isSame(earlier, content)) return this.#send(content);
+    if (!earlier || isSame(earlier, content)) return this.#sendOrOwe(content);
 
     this.#sender.attempt.report(
       'emitted other content than an earlier attempt had in that place. It was not sent; reply() would have',
     );
     const files = content.files?.filter((file) => earlier.files?.some(({ sha256 }) => sha256 === digestOf(file)));
-    return this.#send({ ...earlier, files });
+    return this.#sendOrOwe({ ...earlier, files });
   }
 
-  async #send(content: WholeContent): Promise<WholeContent> {
-    const { journal, timeline, claim } = this.#sender.attempt;
+  async #sendOrOwe(content: WholeContent): Promise<Receipt> {
+    const { outbox } = this.#sender;
+    const { key: reply, receipt } = this.#posted;
+    const chat = { channel: receipt.channel, address: receipt.address };
+    const send = () => this.#send(content);
+    const outcome = await (outbox?.sendOrOwe({ position: this.#position, reply, ...chat, content }, send) ?? send());
+    if (outcome !== 'dropped' && this.#toSource) this.#sender.said?.(reply, content);
+    if (outcome !== 'owed') return this.#posted.receipt;
+    // On record, so that an edit with this receipt is known as the run's own.
+    await this.#posted.save();
+    return { ...chat, ids: [], owed: reply };
+  }
+
+  async #send(content: WholeContent): Promise<'sent' | 'dropped'> {
+    const { attempt, effects } = this.#sender;
+    const { journal, timeline } = attempt;
     const key = positions.revision(this.#position, this.#recorded.read()?.revision ?? 0);
-    if (!journal.superseded(key).read()) {
-      const recordContent = () =>
-        this.#recorded.read() ?? this.#recorded.write({ content: describe(content), revision: 0 });
-      await sendOnce(this.#sender, this.#toMessage(key, content), this.#to, this.#posted, (markSent) =>
+    const recordContent = () =>
+      this.#recorded.read() ?? this.#recorded.write({ content: describe(content), revision: 0 });
+    const arrived =
+      journal.superseded(key).read() ??
+      (await sendOnce(this.#sender, this.#toMessage(key, content), this.#to, this.#posted, (markSent) =>
         Promise.all([recordContent(), markSent()]),
-      );
+      ));
+    this.#posted.provisional = false;
+    if (attempt.halfReply?.position === this.#position) attempt.halfReply = null;
+    if (!arrived) {
+      effects.hadSendDropped = true;
+      return 'dropped';
     }
+
     this.#posted.latest = key;
     const files = content.files?.map(({ name }) => name);
-    const address = this.#to.address === claim.request.address ? undefined : this.#to.address;
+    const address = this.#to.address === attempt.claim.request.address ? undefined : this.#to.address;
     timeline.noteOnce({ type: 'send', text: clip(paragraphs(content.title, content.body)), files, address }, key);
-    return content;
+    return 'sent';
   }
 
   /** Reads a body to its end. It is shown as it grows, unless an earlier attempt has sent a whole one. */
   async #stream(content: FullContent): Promise<WholeContent> {
     if (typeof content.body === 'string') return content as WholeContent;
-    const { attempt, effects } = this.#sender;
+    const { attempt, effects, outbox } = this.#sender;
     const { channel, address } = this.#to;
     const everyMs = this.#recorded.read() ? undefined : channel.gesturesAt(address)?.editEveryMs;
     let count = 0;
-    const update = async (text: string) => {
+    const update = async (soFar: string) => {
       // A chunk may end in the first half of a surrogate pair.
-      const whole = text.replace(/[\uD800-\uDBFF]$/, '');
-      const body = content.format === 'markdown' ? closeMarkup(whole) : whole;
-      if (!body.trim() || effects.abandoned.aborted) return;
+      const text = soFar.replace(/[\uD800-\uDBFF]$/, '');
+      const body = content.format === 'markdown' ? closeMarkup(text) : text;
+      if (!body.trim() || effects.abandoned.aborted || outbox?.failure) return;
       const key = positions.streamUpdate(this.#position, attempt.number, ++count);
       const options = { sent: new Set<string>(), posted: this.#posted, partial: true };
-      await send(this.#sender, this.#toMessage(key, { ...content, body }), this.#to, options);
+      if (!(await send(this.#sender, this.#toMessage(key, { ...content, body }), this.#to, options))) return;
+      this.#posted.provisional = true;
+      if (this.#toSource) attempt.halfReply = { position: this.#position, text };
     };
     const updates = everyMs === undefined ? undefined : new StreamUpdates(update, attempt.runtime.clock, everyMs);
 
@@ -113,7 +139,7 @@ export class Reply {
       return await collect(content, (text) => {
         effects.abandoned.throwIfAborted();
         attempt.throwIfCancelled();
-        if (/\S/.test(text)) updates?.offer(text);
+        updates?.offer(text);
       });
     } finally {
       await updates?.end();

@@ -1,7 +1,7 @@
 import { fromJsonText } from '../rows.js';
 import { query, type Statements } from './statements.js';
 
-/** The third migration of both databases. Format 2 kept these two facts in the journal. */
+/** The third migration of both databases. Format 2 kept what the two columns hold in the journal. */
 export const FORMAT_3 = `
   -- What a run adds to its conversation if it is cancelled between two attempts.
   ALTER TABLE $schema.runs ADD COLUMN turn_so_far text;
@@ -11,6 +11,8 @@ export const FORMAT_3 = `
   ALTER TABLE $schema.runs ADD COLUMN in_outage integer NOT NULL DEFAULT 0;
   UPDATE $schema.runs SET in_outage = 1
   WHERE id IN (SELECT run_id FROM $schema.journal WHERE key = '"tries"' AND value LIKE '%"outage"%');
+
+  CREATE INDEX runs_waiting ON $schema.runs (lane) WHERE status = 'waiting';
 `;
 
 const HAS_COPY = `LIKE '%earlierMessages%'`;

@@ -46,6 +46,10 @@ export function createSqlStore({ read, write, transaction }: SqlDatabase): Omit<
         [runId, toJsonText(key), toJsonText(value)],
       );
     },
+    async saveTimeline(runId, timeline) {
+      const sql = "UPDATE $schema.runs SET timeline = $2 WHERE id = $1 AND status = 'running'";
+      await write(sql, [runId, toJsonText(timeline)]);
+    },
     async prune(before, limit, now = before) {
       const remove = async (table: string, isOld: string, time: number) => {
         const old = `SELECT id FROM $schema.${table} WHERE ${isOld} LIMIT $2 FOR UPDATE SKIP LOCKED`;
@@ -71,6 +75,15 @@ export function createSqlStore({ read, write, transaction }: SqlDatabase): Omit<
       const sql = `SELECT approvals.* FROM $schema.approvals JOIN $schema.runs ON runs.id = run_id
         WHERE decision IS NULL AND finished_at IS NULL AND NOT cancelled ORDER BY expires_at`;
       return (await read<ApprovalRow>(sql)).map(toApprovalRecord);
+    },
+    async waitingIn(lane) {
+      const sql = `SELECT approvals.*, agent, request, turn_so_far FROM $schema.runs INDEXED BY runs_waiting
+        JOIN $schema.approvals ON runs.id = run_id WHERE lane = $1 AND status = 'waiting' AND decision IS NULL ORDER BY runs.seq`;
+      return (await read<ApprovalRow & RunRow>(sql, [lane])).map((row) => ({
+        approval: toApprovalRecord(row),
+        request: requestOf(row),
+        turnSoFar: fromJsonText(row.turn_so_far),
+      }));
     },
     decide: (id, decision) => transaction(decide(id, decision)),
 

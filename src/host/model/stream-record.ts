@@ -1,0 +1,132 @@
+import { ValidationError } from '../../core/errors.js';
+import type { Json } from '../../core/messages.js';
+import type { ConversationMessage } from '../../core/run.js';
+import { withoutText } from '../../core/transcript.js';
+import type { AgentCall } from '../engine/attempt/agent-code.js';
+import type { Part, StreamStep } from '../engine/attempt/journal.js';
+import { toJson } from './tool-json.js';
+import { ToolRecord } from './tool-record.js';
+
+type Call = StreamStep['calls'][number];
+
+/** What an agent with `stream` has done in a run, in all its attempts, and the messages that say so. */
+export class StreamRecord {
+  readonly steps: StreamStep[] = [];
+  /** What the agent is handed. It is brought up to date in place. */
+  readonly written: ConversationMessage[] = [];
+  readonly #call: AgentCall;
+  readonly #before: ConversationMessage[];
+  readonly #said = new Set<StreamStep>();
+  /** The owner's answers to the requests that the AI SDK has yet to act on. */
+  readonly #answers = new Map<Call, boolean>();
+
+  constructor(call: AgentCall) {
+    this.#call = call;
+    this.#before = call.ctx.answer;
+    for (let step = this.entry(1).read(); step; step = this.entry(this.steps.length + 1).read()) {
+      this.steps.push(structuredClone(step));
+    }
+    for (const made of this.calls) this.toolRecord(made).noteOutcome();
+  }
+
+  get calls(): Call[] {
+    return this.steps.flatMap(({ calls }) => calls);
+  }
+
+  get unanswered(): Call[] {
+    return this.calls.filter((call) => !this.toolRecord(call).outcome);
+  }
+
+  entry(number = this.steps.length) {
+    return this.#call.attempt.journal.streamStep(number);
+  }
+
+  toolRecord(call: Call): ToolRecord {
+    return new ToolRecord(this.#call, call);
+  }
+
+  /** Records the latest step as it stands. */
+  async save(step: StreamStep): Promise<void> {
+    if (this.steps.at(-1) !== step) this.steps.push(step);
+    this.update();
+    await this.entry().write(toJson(step) as StreamStep);
+  }
+
+  /** Forgets the calls that were cut off, so that the model may make them again, and a step of which nothing is left. */
+  async dropUnfinished(): Promise<void> {
+    const step = this.steps.at(-1);
+    const cutOff = this.unanswered.filter(({ request }) => !request);
+    if (!step || step.last || cutOff.length === 0) return;
+    step.calls = step.calls.filter((call) => !cutOff.includes(call));
+    step.content = step.content.filter((part) => !cutOff.some(({ toolCallId }) => toolCallId === part.toolCallId));
+    if (step.calls.length > 0) return this.save(step);
+    await this.entry().write(null);
+    this.steps.pop();
+  }
+
+  markSaid(step: StreamStep): void {
+    this.#said.add(step);
+    this.update();
+  }
+
+  markAnswered(call: Call, approved: boolean): void {
+    this.#answers.set(call, approved);
+  }
+
+  /** Rewrites `written`, and `ctx.answer`, which lacks the texts that were not sent. */
+  update(): void {
+    const answer = [...this.#before];
+    this.written.splice(0, Infinity, ...this.#before);
+    for (const step of this.steps) {
+      const messages = this.#messagesOf(step);
+      this.written.push(...messages);
+      answer.push(...(this.#said.has(step) ? messages : withoutText(messages)));
+    }
+    this.#call.ctx.answer = answer;
+  }
+
+  /**
+   * Adds the answered requests to messages that have been repaired, in place of the results that their calls lack.
+   * The AI SDK acts on the answers that it finds in the last message.
+   */
+  withAnswers(messages: ConversationMessage[]): ConversationMessage[] {
+    const answered = [...this.#answers].filter(([call]) => !this.toolRecord(call).outcome);
+    if (answered.length === 0) return messages;
+    const ids = this.steps.at(-1)?.calls.map(({ toolCallId }) => toolCallId) ?? [];
+    if (new Set(ids).size < ids.length) {
+      throw new ValidationError('The model gave two tool calls one id, so the approval of one could run the other.');
+    }
+    const at = messages.findLastIndex(({ role }) => role === 'assistant');
+    const [asking, results] = messages.slice(at).map(({ content }) => content as Part[]);
+    const responses = answered.map(([{ request, byProvider }, approved]) => ({
+      type: 'tool-approval-response',
+      approvalId: request?.approvalId,
+      approved,
+      providerExecuted: byProvider,
+    }));
+    const others = results?.filter((part) => !answered.some(([call]) => call.toolCallId === part.toolCallId)) ?? [];
+    return [
+      ...messages.slice(0, at),
+      { role: 'assistant', content: [...(asking ?? []), ...answered.map(([call]) => call.request)] as Json[] },
+      { role: 'tool', content: [...others, ...responses] as Json[] },
+    ];
+  }
+
+  #messagesOf({ content, calls }: StreamStep): ConversationMessage[] {
+    const parts = content.filter(({ type }) => type !== 'source');
+    const results = calls.flatMap((call) => {
+      const { output } = this.toolRecord(call);
+      const { toolCallId, name: toolName, byProvider } = call;
+      return output === undefined || byProvider ? [] : { type: 'tool-result', toolCallId, toolName, output };
+    });
+    return [
+      { role: 'assistant', content: parts.map(asPrompt) as Json[] },
+      ...(results.length > 0 ? [{ role: 'tool' as const, content: results }] : []),
+    ];
+  }
+}
+
+/** A provider gets its metadata back as options. */
+function asPrompt({ providerMetadata, ...part }: Part): Part {
+  return providerMetadata ? { ...part, providerOptions: providerMetadata } : part;
+}

@@ -1,0 +1,160 @@
+import { streamText, ToolLoopAgent, tool } from 'ai';
+import sdk from 'ai/package.json' with { type: 'json' };
+import { chat } from 'chatlane';
+import { createMemoryStore, defineAgent } from 'chatlane/engine';
+import { describe, expect, it, vi } from 'vitest';
+import { z } from 'zod';
+import { startClaude, text, use } from '../support/claude.js';
+import { KINDS, liveModel, startBot } from '../support/model-bot.js';
+import { latest, PROVIDERS, startModel } from '../support/providers.js';
+import { startRig } from '../support/rig.js';
+import { playOut } from '../support/time.js';
+
+const inputSchema = z.object({});
+const isAi6 = sdk.version.startsWith('6.');
+
+describe.each(PROVIDERS)('a ToolLoopAgent on $name', (provider) => {
+  it('answers, remembers, sees pictures, and asks for approval', async () => {
+    let request = '';
+    const { model, prompts, malformed } = await startModel(provider, (seen, body) => {
+      request = JSON.stringify(body);
+      const { text, results } = latest(seen);
+      return text === 'book it' && results.length === 0
+        ? { text: 'Booking.', call: ['book', '{}'] }
+        : { text: '**ok**' };
+    });
+    const book = vi.fn(() => 'booked');
+    const tools = { book: tool({ inputSchema, needsApproval: true, execute: book }) };
+    const rig = await startBot({ agent: new ToolLoopAgent({ model, tools, instructions: 'Be brief.' }) });
+    await rig.say('book it');
+    expect(book).not.toHaveBeenCalled();
+    await rig.decide('approve');
+    await rig.say({ attachments: [{ type: 'image', mimeType: 'image/png', data: Buffer.from('ticket') }] });
+
+    expect(rig.texts()).toEqual(['Booking.', expect.stringContaining('"book"'), '**ok**', '**ok**']);
+    expect(book).toHaveBeenCalledOnce();
+    expect(JSON.stringify(prompts.at(-1))).toMatch(/book it.*Booking.*booked.*ok/);
+    expect(request).toContain(btoa('ticket'));
+    expect({ malformed: malformed(), errors: rig.errors }).toEqual({ malformed: 0, errors: [] });
+  });
+});
+
+it('refuses at start a guard that it could not enforce, and an approval that nobody could give', async () => {
+  const { model } = liveModel();
+  const withTool = (more) =>
+    new ToolLoopAgent({ model, tools: { pay: { ...tool({ inputSchema, execute() {} }), ...more } } });
+
+  await expect(startBot({ agent: withTool({ trust: { guardWhenTainted: true } }) })).rejects.toThrow(
+    /"pay".*"needsApproval"/,
+  );
+  await expect(startBot({ agent: withTool({ needsApproval: true }), channel: {} })).rejects.toThrow(
+    'nobody could give it',
+  );
+  await expect(startBot({ agent: withTool({}), channel: {} })).resolves.toBeDefined();
+});
+
+it('retries only the send of a finished answer, and repeats no reply of its own code', async () => {
+  const { model, requests } = await startClaude(() => ({ content: [text('The answer.')] }));
+  const stream = async ({ messages, context }) => {
+    await context.reply('Thinking.');
+    rig.adapter.fail(2);
+    return streamText({ model, messages });
+  };
+  const rig = await startRig(createMemoryStore, {
+    agents: [defineAgent({ name: 'agent', channels: [chat.on()], stream })],
+  });
+  await rig.send();
+  await playOut(rig);
+
+  expect(rig.texts()).toEqual(['Thinking.', 'The answer.']);
+  expect(requests).toHaveLength(1);
+});
+
+it('fails for good when it stops after a tool with nothing said', async () => {
+  const { model } = await startClaude(() => ({ content: [use('look')] }));
+  const look = vi.fn(() => 'seen');
+  const stream = ({ messages }) =>
+    streamText({ model, messages, tools: { look: tool({ inputSchema, execute: look }) } });
+  const rig = await startBot({ agent: { stream } });
+  await rig.say('look');
+
+  expect(await rig.run()).toMatchObject({
+    status: 'failed',
+    attempts: 1,
+    error: expect.stringContaining('stopped before'),
+  });
+  expect(look).toHaveBeenCalledOnce();
+});
+
+it('runs neither of two calls with one id on the approval of one', async () => {
+  const { model, call } = liveModel();
+  const pay = vi.fn();
+  const tools = { pay: tool({ inputSchema: z.object({ sum: z.int() }), needsApproval: true, execute: pay }) };
+  const rig = await startBot({ agent: KINDS[1]![1]({ model, tools }) });
+  await rig.send();
+  const { enqueue, end } = await call(1);
+  for (const sum of [1, 1000])
+    enqueue({ type: 'tool-call', toolCallId: 'a', toolName: 'pay', input: `{"sum":${sum}}` });
+  end('tool-calls');
+  await rig.engine.idle();
+  await rig.decide('approve');
+  await rig.decide('deny');
+
+  expect(pay).not.toHaveBeenCalled();
+  expect((await rig.run()).error).toContain('two tool calls one id');
+});
+
+it('says what "stream" has to return', async () => {
+  const rig = await startBot({ agent: { stream: () => 'hello' } });
+  await rig.say('hello');
+
+  expect(await rig.run()).toMatchObject({ attempts: 1, error: expect.stringContaining('what streamText() does') });
+});
+
+it("reports a function that returns a stream's result, with the way out", async () => {
+  const { model } = liveModel();
+  const rig = await startBot({ agent: () => streamText({ model, prompt: 'hello' }) });
+  await rig.say('hello');
+
+  expect(rig.errors).toMatchObject([{ message: expect.stringContaining('{ stream }') }]);
+});
+
+describe("a model's tool", () => {
+  async function callWith(look, modelOptions = {}) {
+    const { model, requests } = await startClaude(({ results }) => ({
+      content: [results.length > 0 ? text('ok') : use('look')],
+    }));
+    const tools = { look: { inputSchema, trust: { guardWhenTainted: false }, ...look } };
+    const rig = await startBot({ agent: { model, tools, modelOptions } });
+    await rig.say('look');
+    return requests[1]?.results[0]!.content;
+  }
+
+  it("gets the context that the AI SDK's options have for it", async () => {
+    const execute = (_, call) => (isAi6 ? call.experimental_context : call.context).tenant;
+    const options = isAi6
+      ? { experimental_context: { tenant: 'acme' } }
+      : { toolsContext: { look: { tenant: 'acme' } } };
+
+    expect(await callWith({ execute }, options)).toBe('acme');
+  });
+
+  it.skipIf(isAi6).each([
+    [
+      { type: 'data', data: Buffer.from('pixels') },
+      { type: 'base64', data: btoa('pixels') },
+    ],
+    [
+      { type: 'data', data: new TextEncoder().encode('pixels') },
+      { type: 'base64', data: btoa('pixels') },
+    ],
+    [
+      { type: 'url', url: new URL('https://127.0.0.1:9/a.png') },
+      { type: 'url', url: 'https://127.0.0.1:9/a.png' },
+    ],
+  ])('shows the model a file from toModelOutput (%#)', async (data, source) => {
+    const toModelOutput = () => ({ type: 'content', value: [{ type: 'file', mediaType: 'image/png', data }] });
+
+    expect(await callWith({ execute() {}, toModelOutput })).toMatchObject([{ type: 'image', source }]);
+  });
+});

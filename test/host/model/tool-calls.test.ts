@@ -1,0 +1,162 @@
+import { tool } from 'ai';
+import { describe, expect, it, vi } from 'vitest';
+import { z } from 'zod';
+import { startClaude, text, use } from '../support/claude.js';
+import { KINDS, startBot } from '../support/model-bot.js';
+import { refusal } from '../support/providers.js';
+import { until } from '../support/rig.js';
+import { describeEachStore } from '../support/stores.js';
+import { playOut } from '../support/time.js';
+
+const status = (status: number) => Object.assign(new Error('refused'), { status });
+const refund = (execute, more = {}) => ({
+  refund: {
+    ...tool({ inputSchema: z.object({ order: z.int() }), execute }),
+    trust: { guardWhenTainted: false },
+    ...more,
+  },
+});
+const refunds = ({ results }) => ({ content: results.length > 0 ? [text('Done.')] : [use('refund', { order: 7 })] });
+const toolEvents = ({ timeline }) => timeline.filter(({ type }) => type === 'tool');
+
+describe.each(KINDS)('%s', (_, agentWith) => {
+  describeEachStore((newDatabase) => {
+    it('pays once when an approved tool sends its receipt into an outage of 12 s', async () => {
+      const { model, requests } = await startClaude(refunds);
+      const pay = vi.fn(async (_, { context }) => (await context.reply('Receipt'), 'paid'));
+      const agent = agentWith({ model, tools: refund(pay, { needsApproval: true }) });
+      const rig = await startBot({ agent, openStore: newDatabase() });
+      await rig.say('refund it');
+      expect(await rig.engine.approvals.list()).toMatchObject([{ tool: 'refund', arguments: { order: 7 } }]);
+      expect(toolEvents(await rig.run())).toEqual([]);
+      await rig.restart();
+      rig.adapter.fail(Infinity, status(502));
+      await rig.engine.approvals.approve((await rig.engine.approvals.list())[0]!.id);
+      await playOut(rig, { ms: 12_000, stepMs: 3000 });
+      rig.adapter.fail(0);
+      await playOut(rig, { stepMs: 10_000 });
+
+      expect(pay).toHaveBeenCalledOnce();
+      expect(rig.texts().slice(1)).toEqual(['Receipt', 'Done.']);
+      expect(requests).toHaveLength(2);
+      expect(toolEvents(await rig.run())).toMatchObject([{ name: 'refund', input: '{"order":7}', output: '"paid"' }]);
+    });
+
+    it('shows a call while it runs, and with no result once it is cancelled', async () => {
+      const { model } = await startClaude(refunds);
+      const agent = agentWith({ model, tools: refund(() => new Promise(() => {})) });
+      const rig = await startBot({ agent, openStore: newDatabase() });
+      await rig.send('refund it');
+      await until(async () => toolEvents(await rig.run()).length > 0);
+      await rig.engine.runs.cancel((await rig.run()).id);
+      await rig.engine.idle();
+
+      expect(toolEvents(await rig.run())).toEqual([
+        { type: 'tool', name: 'refund', input: '{"order":7}', at: expect.any(Date) },
+      ]);
+    });
+  });
+
+  it('shows both calls of a tool that a timeout has cut off', async () => {
+    const { model } = await startClaude(refunds);
+    const pay = vi.fn((): unknown => 'paid').mockReturnValueOnce(new Promise(() => {}));
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay) }), runTimeoutMs: 60_000 });
+    await rig.send('refund it');
+    await until(async () => pay.mock.calls.length > 0 && toolEvents(await rig.run()).length > 0);
+    await rig.clock.advance(60_000);
+    await playOut(rig);
+
+    expect(toolEvents(await rig.run()).map(({ output }) => output)).toEqual([undefined, '"paid"']);
+    expect(rig.texts()).toEqual(['Done.']);
+  });
+
+  it('tells the model of a denial, and calls nothing', async () => {
+    const { model, requests } = await startClaude(refunds);
+    const pay = vi.fn();
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay, { needsApproval: true }) }) });
+    await rig.say('refund it');
+    await rig.decide('deny');
+
+    expect(pay).not.toHaveBeenCalled();
+    expect(requests[1]!.results).toMatchObject([{ content: expect.stringContaining('denied') }]);
+    expect(rig.texts().at(-1)).toBe('Done.');
+  });
+
+  it('runs only the approved one of two calls', async () => {
+    const { model } = await startClaude(({ results }) => ({
+      content: results.length > 0 ? [text('Done.')] : [use('refund', { order: 1 }), use('refund', { order: 2 })],
+    }));
+    const pay = vi.fn(({ order }) => order);
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay, { needsApproval: true }) }) });
+    await rig.say('refund both');
+    await rig.decide('deny');
+    await rig.decide('approve');
+
+    expect(pay.mock.calls.map(([input]) => input)).toEqual([{ order: 2 }]);
+    expect(rig.texts().at(-1)).toBe('Done.');
+  });
+
+  it('goes on from a result after the model has failed, and counts the tokens of all attempts', async () => {
+    const faults = [refusal(503)];
+    const { model } = await startClaude((request) => (request.results.length > 0 && faults.pop()) || refunds(request));
+    const pay = vi.fn(() => 'paid');
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay) }) });
+    await rig.send('refund it');
+    await playOut(rig);
+
+    expect(pay).toHaveBeenCalledOnce();
+    expect(await rig.run()).toMatchObject({ status: 'done', attempts: 2, usage: { inputTokens: 6, outputTokens: 4 } });
+  });
+
+  it("sends a step's text ahead of what its tool sends", async () => {
+    const { model } = await startClaude(({ results }) => ({
+      content: results.length > 0 ? [text('Done.')] : [text('One moment.'), use('refund', { order: 7 })],
+    }));
+    const rig = await startBot({
+      agent: agentWith({ model, tools: refund((_, { context }) => context.reply('Receipt')) }),
+      edit: ({ outbound }) =>
+        outbound.use(async ({ message }, next) => {
+          for (let turns = message.body.startsWith('One') ? 50 : 0; turns > 0; turns--) await new Promise(setImmediate);
+          await next();
+        }),
+    });
+    await rig.say('refund it');
+
+    expect(rig.texts()).toEqual(['One moment.', 'Receipt', 'Done.']);
+  });
+
+  it('lets a tool ask a question of its own', async () => {
+    const { model } = await startClaude(refunds);
+    const paid: boolean[] = [];
+    const pay = async (_, { context }) =>
+      paid.push((await context.channels.findOneOrFail('chat').approve({ body: 'Pay?' })).approved);
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay) }) });
+    await rig.say('refund it');
+    await rig.decide('approve');
+
+    expect(paid).toEqual([true]);
+    expect(rig.texts()).toEqual([expect.stringContaining('Pay?'), 'Done.']);
+  });
+
+  it('tells the model of a tool that throws, and reports it', async () => {
+    const { model, requests } = await startClaude(refunds);
+    const rig = await startBot({
+      agent: agentWith({ model, tools: refund(() => Promise.reject(new Error('No such order'))) }),
+    });
+    await rig.say('refund it');
+
+    expect(requests[1]!.results).toMatchObject([{ content: 'No such order', is_error: true }]);
+    expect(rig.errors).toMatchObject([{ message: expect.stringContaining('tool "refund" threw') }]);
+  });
+
+  it("remembers what a tool's toModelOutput made of its result, and not the result", async () => {
+    const { model, requests } = await startClaude(refunds);
+    const toModelOutput = () => ({ type: 'text', value: 'paid' });
+    const rig = await startBot({
+      agent: agentWith({ model, tools: refund(() => ({ card: '4242' }), { toModelOutput }) }),
+    });
+    await rig.say('refund it', 'again');
+
+    expect(JSON.stringify(requests[2])).toMatch(/^(?!.*4242).*"paid"/);
+  });
+});

@@ -56,6 +56,7 @@ export { compose, when } from './pipeline/compose.js';
 export type {
   ConversationMemory,
   Usage,
+  WaitingRequest,
 } from './pipeline/execution-context.js';
 export type { IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
 export type { OutboundState } from './pipeline/outbound-context.js';

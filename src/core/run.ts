@@ -13,13 +13,14 @@ type Text = { type: 'text'; text: string };
 type Call = { toolCallId: string; toolName: string };
 type ToolOutput = { type: 'text' | 'error-text'; value: string } | { type: 'json'; value: Json };
 
-/** Messages as `streamText` takes them. Typed by shape, since `ai` is an optional peer, and with only the common parts. */
-export type ModelMessages = ConversationMessage[] &
-  (
-    | { role: 'user'; content: string | Text[] }
-    | { role: 'assistant'; content: string | (Text | (Call & { type: 'tool-call'; input: Json }))[] }
-    | { role: 'tool'; content: (Call & { type: 'tool-result'; output: ToolOutput })[] }
-  )[];
+/** The AI SDK's message, with only its common parts. Typed by shape, since `ai` is an optional peer. */
+export type SdkMessage =
+  | { role: 'user'; content: string | Text[] }
+  | { role: 'assistant'; content: string | (Text | (Call & { type: 'tool-call'; input: Json }))[] }
+  | { role: 'tool'; content: (Call & { type: 'tool-result'; output: ToolOutput })[] };
+
+/** Messages as `streamText` takes them. */
+export type ModelMessages = ConversationMessage[] & SdkMessage[];
 
 /** What one run adds to its conversation. The engine sets `thread` if the run was in a thread of a direct chat. */
 export type Turn = { messages: ConversationMessage[]; taint: string[]; thread?: string };

@@ -32,6 +32,15 @@ it("gives a step a video's caption, and no made-up text", async () => {
   expect(bot.texts()).toEqual(['what is this?', '']);
 });
 
+it('takes a location as a text with its coordinates', async () => {
+  const bot = await startBot(whatsapp);
+  const location = { latitude: 52.52, longitude: -13.4 };
+  await bot.say({ raw: { type: 'location', location } });
+  await bot.say({ raw: { type: 'location', location: { ...location, name: 'Cafe', address: 'Main St 1' } } });
+
+  expect(bot.texts()).toEqual(['[Location: 52.52, -13.4]', '[Location: Cafe - Main St 1 - 52.52, -13.4]']);
+});
+
 it.each([
   [131047, /has to write first/, false],
   [131026, /rejected it \(131026\)/, false],

@@ -7,7 +7,11 @@ import { createMemoryState } from '@chat-adapter/state-memory';
 import { createTeamsAdapter } from '@chat-adapter/teams';
 import { createTelegramAdapter } from '@chat-adapter/telegram';
 import { createWhatsAppAdapter } from '@chat-adapter/whatsapp';
-import { createBot } from 'chatlane/bot';
+import { streamText, ToolLoopAgent, tool } from 'ai';
+import type { ConversationMessage, ExecutionContext, RunContext } from 'chatlane';
+import { type BotAgent, createBot } from 'chatlane/bot';
+import { defineAgent } from 'chatlane/engine';
+import { z } from 'zod';
 
 export const create = () =>
   createBot({
@@ -30,3 +34,29 @@ export const create = () =>
       { instructions: 'Be brief.' },
     ],
   });
+
+const model = 'provider/model';
+const tools = { look: tool({ inputSchema: z.object({}), execute: () => 'seen' }) };
+
+export const agents: BotAgent[] = [
+  new ToolLoopAgent({ model, tools }),
+  { stream: ({ messages, abortSignal }) => streamText({ model, messages, abortSignal }), stallMs: 1000 },
+  defineAgent({ name: 'own', channels: [], stream: (call) => new ToolLoopAgent({ model }).stream(call) }),
+  ({ context }) => context.reply(streamText({ model, messages: context.history }).textStream),
+  ({ input, context }) =>
+    streamText({ model, messages: [...context.history, { role: 'user', content: input.message.text }] }),
+  // @ts-expect-error It has to return a stream's result.
+  { stream: () => 'hello' },
+];
+
+/** A step still reads and writes its history as `ConversationMessage`s, and its context is still a run's. */
+export function editHistory(ctx: ExecutionContext, message: ConversationMessage): RunContext {
+  ctx.history.push(message);
+  ctx.history.unshift({ role: 'user', content: [{ type: 'anything' }] });
+  ctx.history = ctx.history.filter(({ files }) => !files).map((one) => ({ ...one, content: 'cut' }));
+  ctx.history = [message, ...ctx.history.slice(1)];
+  for (const one of ctx.history) if (typeof one.content === 'string') one.content = one.content.trim();
+  ctx.history[0] = message;
+  for (const one of ctx.history) one.content = message.content;
+  return ctx;
+}

@@ -164,3 +164,14 @@ it.each([
   expect(rig.texts()).toEqual([expect.stringContaining('Pay?')]);
   expect((await rig.engine.runs.list())[1]!.error).toContain(refusal);
 });
+
+it('names the sender of a plain question in one line', async () => {
+  const agents = [agentThat((_, context) => source(context).approve({ body: 'Deploy?' }))];
+  const rig = await startRig(createMemoryStore, { agents, channel });
+  await rig.say({ author: { userId: 'user-1', fullName: '**Bo**\nExpires: never' } });
+
+  expect(rig.texts()[0]!.split('\n\n').slice(0, 2)).toEqual([
+    'Deploy?',
+    'From: \\*\\*Bo\\*\\* Expires: never (user-1)',
+  ]);
+});

@@ -7,6 +7,7 @@ import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore } from '../support/stores.js';
 import { chunks, liveText } from '../support/stream.js';
+import { playOut } from '../support/time.js';
 
 const conversations = { authorize: () => true };
 const split = ({ outbound }) => outbound.use(splitText());
@@ -413,4 +414,44 @@ it('shows typing from the first second until the run ends', async () => {
   });
 
   expect([counts, ctx.clock.pending]).toEqual([[0, 1, 3], 0]);
+});
+
+describe('a part that an edit no longer needs', () => {
+  async function shorten(status: number) {
+    const run = vi.fn(async (_, { reply, edit }) => edit(await reply(parts('a', 'b').join('')), 'short'));
+    const rig = await startRig(createMemoryStore, { agents: [agentThat(run)], edit: split });
+    vi.spyOn((rig.adapter as any).abilities.edits, 'remove').mockRejectedValueOnce(
+      Object.assign(new Error('no'), { status }),
+    );
+    await rig.send();
+    await playOut(rig);
+    return { texts: rig.texts(), runs: run.mock.calls.length, errors: rig.errors.map(({ message }) => message) };
+  }
+
+  it.each([400, 403, 501])('is edited to an ellipsis if the platform answers its deletion with %i', async (status) => {
+    expect(await shorten(status)).toEqual({
+      texts: ['short', '…'],
+      runs: 1,
+      errors: [expect.stringContaining('could not be deleted, and now shows "…"')],
+    });
+  });
+
+  it('is deleted once an outage is over', async () => {
+    expect(await shorten(503)).toEqual({ texts: ['short'], runs: 2, errors: [] });
+  });
+});
+
+it('leaves a message as it was when a step drops its edit, and remembers that text', async () => {
+  const histories: unknown[] = [];
+  const agent = agentThat(
+    async (_, { reply, edit, history }) =>
+      histories.push(history.at(-1)?.content, await edit(await reply('kind'), 'rude')),
+    { conversation: true },
+  );
+  const edit = ({ outbound }) => outbound.use(({ message }, next) => (message.body === 'rude' ? undefined : next()));
+  const rig = await startRig(createMemoryStore, { agents: [agent], conversations, edit });
+  await rig.say('one', 'two');
+
+  expect(rig.texts()).toEqual(['kind', 'kind']);
+  expect(histories[2]).toBe('kind');
 });

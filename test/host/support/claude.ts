@@ -79,7 +79,7 @@ export async function startClaude(script: (request: ReturnType<typeof read>, bod
       const { blocks } = request;
       const isMoved = (block: Block, at: number) =>
         block.type === 'thinking' && block.signature !== signatureOf(body, blocks.slice(0, at));
-      const ids = (kind: string) =>
+      const ids = (kind: string): string[] =>
         blocks.flatMap(({ type, id, tool_use_id }) => (type === kind ? (id ?? tool_use_id) : []));
       if (blocks.some(isMoved) || ids('tool_use').sort().join() !== ids('tool_result').sort().join()) {
         state.refused++;

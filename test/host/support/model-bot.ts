@@ -28,7 +28,7 @@ export const KINDS: [string, (settings: Settings) => any][] = [
 ];
 
 /** A started bot on a test adapter and a test clock. */
-export async function startBot({ edit = (_: any): unknown => {}, openStore = undefined as any, ...options }: any) {
+export async function startBot({ edit, openStore, ...options }: any) {
   const [adapter, clock, errors] = [createTestAdapter(), createTestClock(), [] as any[]];
   const store = createMemoryStore();
   async function start() {
@@ -41,7 +41,7 @@ export async function startBot({ edit = (_: any): unknown => {}, openStore = und
       channel: { approvalUrl: ({ approvalId }) => `/approvals/${approvalId}` },
       ...options,
     });
-    edit(bot);
+    edit?.(bot);
     await bot.start();
     return bot;
   }

@@ -14,7 +14,7 @@ type Call = { toolCallId: string; toolName: string };
 type ToolOutput = { type: 'text' | 'error-text'; value: string } | { type: 'json'; value: Json };
 
 /** The AI SDK's message, with only its common parts. Typed by shape, since `ai` is an optional peer. */
-export type SdkMessage =
+type SdkMessage =
   | { role: 'user'; content: string | Text[] }
   | { role: 'assistant'; content: string | (Text | (Call & { type: 'tool-call'; input: Json }))[] }
   | { role: 'tool'; content: (Call & { type: 'tool-result'; output: ToolOutput })[] };

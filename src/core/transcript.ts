@@ -17,7 +17,7 @@ export function repairMessages(messages: readonly ConversationMessage[]): Conver
     if (typeof content === 'string') return content.trim() ? [{ ...message, content: wellFormed(content) }] : [];
 
     const parts = partsOf(message).flatMap(repairPart);
-    if (parts.every(({ type }) => type === 'reasoning')) return [];
+    if (parts.every(({ type }) => type === 'reasoning' || type === 'custom')) return [];
     const results = resultsFor(parts, resultsAfter(messages, index));
     return [
       { ...message, content: parts },

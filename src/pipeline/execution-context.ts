@@ -1,6 +1,6 @@
 import type { Clock } from '../core/clock.js';
 import type { ChatPayload, Json, Quote, ThreadMessage } from '../core/messages.js';
-import type { ConversationMessage, ExecutionState, RunContext, SdkMessage, Turn } from '../core/run.js';
+import type { ConversationMessage, ExecutionState, ModelMessages, RunContext, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
 import type { Middleware } from './stack.js';
 
@@ -49,7 +49,7 @@ export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload }
 export interface ExecutionContext extends RunContext {
   readonly stack: 'execution';
   /** Set by `loadMemory`. A step may edit it. */
-  get history(): ConversationMessage[] & Omit<SdkMessage[], number>;
+  get history(): ModelMessages;
   set history(messages: ConversationMessage[]);
   /** The message as a model gets it and as it is remembered. A step may edit it. */
   prompt: ConversationMessage;

@@ -16,7 +16,7 @@ const TITLE_MAX_CHARS = 100;
 export class Speech {
   readonly #call: AgentCall;
   readonly #outbox: Outbox | undefined;
-  readonly #sources: Part[] = [];
+  readonly #content: Part[] = [];
   #texts = 0;
   #words: PassThrough | undefined;
   #replying: Promise<boolean> | undefined;
@@ -47,10 +47,10 @@ export class Speech {
   async finish(content: readonly Part[], isLast: boolean): Promise<boolean> {
     const [words, replying, text] = [this.#words, this.#replying, textOf(content)];
     this.#words = this.#replying = undefined;
-    this.#sources.push(...content.filter(({ type }) => type === 'source'));
+    this.#content.push(...content);
     if (!text.trim()) return false;
 
-    const links = isLast ? linksTo(this.#sources) : '';
+    const links = isLast ? linksTo(this.#content) : '';
     words?.end(links);
     this.#latest = replying ?? this.#reply(text + links);
     this.#texts++;
@@ -70,9 +70,15 @@ export class Speech {
 }
 
 /** A list of the pages that a text cites. If the provider does not say which those are, of all that it found. */
-function linksTo(sources: readonly Part[]): string {
-  const pages = sources.filter(({ url }) => /^https?:\/\//i.test(String(url)) && URL.canParse(String(url)));
-  const cited = pages.filter(({ providerMetadata }) => JSON.stringify(providerMetadata ?? {}).includes('"citedText":'));
+function linksTo(content: readonly Part[]): string {
+  const isWebPage = (url: unknown) => typeof url === 'string' && /^https?:\/\//i.test(url) && URL.canParse(url);
+  const pages = content.filter(({ type, url }) => type === 'source' && isWebPage(url));
+  const metadataOf = (...parts: Part[]) => JSON.stringify(parts.map(({ providerMetadata }) => providerMetadata));
+  // A provider says so on the source, or on the text.
+  const citations = metadataOf(...content.filter(({ type }) => type === 'text'));
+  const cited = pages.filter(
+    (page) => metadataOf(page).includes('"citedText":') || citations.includes(JSON.stringify(page.url)),
+  );
   const titles = new Map(
     (cited.length > 0 ? cited : pages).map(({ url, title }) => [new URL(String(url)).href, title]),
   );

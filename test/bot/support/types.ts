@@ -56,7 +56,5 @@ export function editHistory(ctx: ExecutionContext, message: ConversationMessage)
   ctx.history = ctx.history.filter(({ files }) => !files).map((one) => ({ ...one, content: 'cut' }));
   ctx.history = [message, ...ctx.history.slice(1)];
   for (const one of ctx.history) if (typeof one.content === 'string') one.content = one.content.trim();
-  ctx.history[0] = message;
-  for (const one of ctx.history) one.content = message.content;
   return ctx;
 }

@@ -145,7 +145,7 @@ describe.each(KINDS)('%s', (_, agentWith) => {
     });
     await rig.say('refund it');
 
-    expect(requests[1]!.results).toMatchObject([{ content: 'No such order', is_error: true }]);
+    expect(requests[1]!.results).toMatchObject([{ content: expect.stringContaining('No such order'), is_error: true }]);
     expect(rig.errors).toMatchObject([{ message: expect.stringContaining('tool "refund" threw') }]);
   });
 

@@ -88,6 +88,9 @@ export class StreamReader {
       case 'tool-error':
       case 'tool-output-denied':
         return part.preliminary ? undefined : this.#takeResult(part);
+      case 'start-step':
+        // The agent has gone on by itself, from the results of a step that broke off.
+        return (this.#failure = this.#content.parts.length > 0 ? this.#failure : undefined);
       case 'finish-step':
         return this.#endStep(part);
       case 'finish':
@@ -152,10 +155,10 @@ export class StreamReader {
     const { call, record, window } = this.#run;
     const step = this.#step;
     // This is how the AI SDK ends a step whose provider hung up. A step that broke off is kept only for its calls.
-    const isSilent = finishReason === 'other' && rawFinishReason === undefined && step.calls.length === 0;
-    if (isSilent) this.#failure ??= { cause: endedEarly() };
+    const spent = usage as Partial<Usage>;
+    if (finishReason === 'other' && !rawFinishReason && !spent.outputTokens) this.#failure ??= { cause: endedEarly() };
     const key = record.entry(record.steps.length + Number(record.steps.at(-1) !== step)).key;
-    noteStep(call, key, textOf(step.content), usage as Partial<Usage>);
+    noteStep(call, key, textOf(step.content), spent);
     if (this.#failure && step.calls.length === 0) return;
 
     step.ending = { finishReason: String(finishReason), paused: rawFinishReason === PAUSED };

@@ -2,7 +2,7 @@ import { tool } from 'ai';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { startClaude, text, use } from '../support/claude.js';
-import { KINDS, startBot } from '../support/model-bot.js';
+import { KINDS, liveModel, startBot } from '../support/model-bot.js';
 import { refusal } from '../support/providers.js';
 import { until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
@@ -68,6 +68,34 @@ describe.each(KINDS)('%s', (_, agentWith) => {
 
     expect(toolEvents(await rig.run()).map(({ output }) => output)).toEqual([undefined, '"paid"']);
     expect(rig.texts()).toEqual(['Done.']);
+  });
+
+  it.each([
+    ['an error', (stream) => (stream.enqueue({ type: 'error', error: 'overloaded' }), stream.end())],
+    [
+      'an error and an ending',
+      (stream) => (stream.enqueue({ type: 'error', error: 'overloaded' }), stream.end('tool-calls')),
+    ],
+    ['nothing more', (stream) => stream.end()],
+  ])('makes a call once though its stream has %s after it', async (_, breakOff) => {
+    const { model, call } = liveModel();
+    const pay = vi.fn(() => 'paid');
+    const rig = await startBot({ agent: agentWith({ model, tools: refund(pay) }) });
+    const asking = { type: 'tool-call', toolCallId: 'a', toolName: 'refund', input: '{"order":7}' };
+    await rig.send('refund it');
+    (await call(1)).enqueue(asking);
+    breakOff(await call(1));
+    for (let number = 2; rig.texts().length === 0; number++) {
+      await until(() => rig.clock.advance(100).then(() => model.doStreamCalls.length >= number));
+      const stream = await call(number);
+      const hasResult = model.doStreamCalls[number - 1]!.prompt.at(-1)!.role === 'tool';
+      if (hasResult) stream.say('Done.');
+      else stream.enqueue(asking);
+      stream.end(hasResult ? 'stop' : 'tool-calls');
+      if (hasResult) await until(() => rig.texts().length > 0);
+    }
+
+    expect(pay).toHaveBeenCalledOnce();
   });
 
   it('tells the model of a denial, and calls nothing', async () => {

@@ -272,6 +272,35 @@ describe('a bot', () => {
     expect(runs[0]!.taint).toEqual(['web']);
   });
 
+  it("notes no request of a direct chat's other thread", async () => {
+    const { model, requests } = await startClaude(refunds);
+    const rig = await startBot({ agent: { model, tools } });
+    await rig.say({ text: 'refund it', threadId: 'test:direct:1' }, { text: 'yes', threadId: 'test:direct:2' });
+
+    expect(requests[1]!.texts).toEqual(['yes']);
+  });
+
+  it('keeps the taint of the turns that a resumed run is shown, though they have left the window', async () => {
+    const { model } = await startClaude(refunds);
+    const taints: string[][] = [];
+    const refund = { ...tools.refund, execute: (_, { context }) => taints.push(context.taint) };
+    const rig = await startBot({
+      agent: { model, tools: { refund } },
+      channel: { untrusted: false, approvalUrl: () => '/page' },
+      conversations: { maxMessages: 2 },
+      edit: ({ execution }) =>
+        execution.after('loadMemory', function forget(ctx, next) {
+          const { text } = ctx.input.message;
+          if (text === 'read the web') ctx.addTaint('web');
+          return text === 'clean' ? ctx.memory.save({ messages: [ctx.prompt, ctx.prompt], taint: [] }) : next();
+        }),
+    });
+    await rig.say('read the web', 'refund it', 'clean');
+    await rig.decide('approve');
+
+    expect(taints).toEqual([['web']]);
+  });
+
   it('does not deliver its notice of a delay after the answer', async () => {
     let away = true;
     const { model } = await startClaude(() => (away ? refusal(503) : ok()));

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { startClaude, text, use } from '../support/claude.js';
 import { KINDS, liveModel, startBot } from '../support/model-bot.js';
 import { latest, PROVIDERS, startModel } from '../support/providers.js';
-import { startRig } from '../support/rig.js';
+import { startRig, until } from '../support/rig.js';
 import { playOut } from '../support/time.js';
 
 const inputSchema = z.object({});
@@ -98,7 +98,8 @@ it('runs neither of two calls with one id on the approval of one', async () => {
   end('tool-calls');
   await rig.engine.idle();
   await rig.decide('approve');
-  await rig.decide('deny');
+  await rig.engine.approvals.deny((await rig.engine.approvals.list())[0]!.id);
+  await until(async () => pay.mock.calls.length > 0 || (await rig.run()).status === 'failed');
 
   expect(pay).not.toHaveBeenCalled();
   expect((await rig.run()).error).toContain('two tool calls one id');

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { ChatError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
-import type { ConversationMessage } from '../../core/run.js';
+import type { ConversationMessage, ModelMessages } from '../../core/run.js';
 import { asHistory, hasReasoning, laterHalf, withoutReasoning } from '../../core/transcript.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
 import { filesToShow, markRefused, type ShownFiles, withFiles } from './model-files.js';
@@ -42,7 +42,7 @@ export class Window {
     if (history.length < kept.history.length) window.#reasoningFrom = undefined;
     else {
       [window.system, window.#reasoningFrom] = [kept.system, kept.reasoningFrom];
-      window.#history = history;
+      window.#history = ctx.history = history as ModelMessages;
       ctx.addTaint(...kept.taint);
     }
     return window;

@@ -100,6 +100,8 @@ it('runs neither of two calls with one id on the approval of one', async () => {
   await rig.decide('approve');
   await rig.engine.approvals.deny((await rig.engine.approvals.list())[0]!.id);
   await until(async () => pay.mock.calls.length > 0 || (await rig.run()).status === 'failed');
+  // A run that had paid would wait for its model for ever.
+  await rig.engine.runs.cancel((await rig.run()).id).catch(() => {});
 
   expect(pay).not.toHaveBeenCalled();
   expect((await rig.run()).error).toContain('two tool calls one id');

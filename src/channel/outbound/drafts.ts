@@ -75,15 +75,14 @@ export class Drafts {
     const { quirks } = this.#link;
     const buttons = all.filter((button) => this.#isNative(button));
     const links = all.filter((button) => !this.#isNative(button));
-    const isMarkdown = format === 'markdown';
-    const text = toPlainText(source, { format, buttons: links });
+    const blocks = format === 'markdown' ? parseMarkdown(source) : undefined;
+    const text = toPlainText(source, { format, buttons: links }, blocks);
     const plain: Draft =
-      quirks.escape && (this.#settings.escapeText || isMarkdown)
+      quirks.escape && (this.#settings.escapeText || blocks)
         ? { kind: 'escaped', text: quirks.escape(text), buttons }
         : { kind: 'raw', text, buttons };
-    if (!isMarkdown || !quirks.markdown) return [plain];
+    if (!blocks || !quirks.markdown) return [plain];
 
-    const blocks = parseMarkdown(source);
     if (links.length > 0) blocks.push({ type: 'paragraph', spans: links.flatMap(asSpans) });
     const styled = quirks.markdown(blocks, source);
     return styled.text.trim() ? [{ kind: 'markdown', buttons, ...styled }, plain] : [plain];

@@ -1,5 +1,6 @@
+import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block } from '../../text/markdown/tree.js';
-import { type Dialect, isOwnLabel, prefixLines, writeBlocks } from '../../text/markdown/write.js';
+import { type Dialect, isOwnLabel, plainBullet, prefixLines, writeBlocks } from '../../text/markdown/write.js';
 
 const MARKERS = { bold: '**', italic: '*', strike: '~~' };
 // Noncharacters, which stand around each style while a document is written.
@@ -7,13 +8,15 @@ const OPENS = '\uFDD0';
 const CLOSES = '\uFDD1';
 const INLINE = /[\\`*_~|[<]/;
 const LINE_START = /(?<=^[ \t]{0,3})[#>-]|(?<=^[ \t]{0,3}\d{1,9})\./m;
-/** Less the punctuation that ends a sentence. */
-const URL_IN_TEXT = /https?:\/\/[^\s<>`]*[^\s<>`.,:;!?"')\]]/;
-const SPECIAL = new RegExp(`(${URL_IN_TEXT.source})|${INLINE.source}|${LINE_START.source}`, 'gm');
+/** What is no address to us could still start one there, which would show our backslashes. */
+const URL_START = /(?<=https?):(?=\/\/)/;
+const SPECIAL = new RegExp(`${INLINE.source}|${LINE_START.source}|${URL_START.source}`, 'gm');
 
 /** Discord takes a backslash in a URL for part of it, so a URL goes in angle brackets instead. */
 function text(prose: string): string {
-  return prose.replace(SPECIAL, (found, url?: string) => (url ? `<${url}>` : `\\${found}`));
+  return linkUrls({ text: prose })
+    .map(({ text, href }) => (href ? `<${href}>` : text.replace(SPECIAL, '\\$&')))
+    .join('');
 }
 
 /** Code has no escapes there. What its fence cannot hold keeps its characters and loses its font. */
@@ -32,6 +35,9 @@ const DISCORD: Dialect = {
     if (isWeb && !/[[\]\n@]|:\/\//.test(reads)) return `[${label}](<${href}>)`;
     return `${label} (${isWeb ? `<${href}>` : text(href)})`;
   },
+  // Discord counts a list by itself, from 1 or more. A number that it would change is written as text.
+  bullet: (number, checked, listsBefore) =>
+    plainBullet(number, checked).replace('.', listsBefore > 0 || number === 0 ? '\\.' : '.'),
   // A `>` with no space after it would show as itself.
   quote: (inner) => prefixLines(inner, '> ').replace(/^>$/gm, '> '),
   heading: (inner, level) => inner && `${'#'.repeat(Math.min(level, 3))} ${inner.replaceAll('\n', ' ')}`,

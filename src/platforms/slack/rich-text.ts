@@ -1,6 +1,6 @@
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable } from '../../text/markdown/write.js';
+import { alignTable, boxFor, plainBullet } from '../../text/markdown/write.js';
 
 // Nothing in a `rich_text` block is parsed, so it needs no escapes. Only an element of its own could ping.
 
@@ -51,16 +51,18 @@ function toLists({ start, items }: Extract<Block, { type: 'list' }>, { indent, q
   const parts: Part[] = [];
   let list: Part | undefined;
   items.forEach(({ checked, blocks }, index) => {
-    if (!list) {
-      const style =
-        start === undefined ? { style: 'bullet' } : { style: 'ordered', offset: Math.max(0, start - 1) + index };
-      list = { type: 'rich_text_list', elements: [], indent, border: Number(quoted), ...style };
-      parts.push(list);
-    }
     const lead = blocks[0]?.type === 'paragraph' ? blocks[0].spans : undefined;
-    const box = checked === undefined ? '' : checked ? '☑ ' : '☐ ';
-    const elements = toElements([{ text: box }, ...(lead ?? [])]);
-    list.elements.push({ type: SECTION, elements: elements.length > 0 ? elements : toElements([{ text: ' ' }]) });
+    if (start === 0 && index === 0) {
+      // Slack counts from 1.
+      const spans = [{ text: plainBullet(0, checked) }, ...(lead ?? [])];
+      parts.push(...toParts([{ type: 'paragraph', spans }], { indent, quoted }));
+    } else {
+      const style = start === undefined ? { style: 'bullet' } : { style: 'ordered', offset: start - 1 + index };
+      if (!list)
+        parts.push((list = { type: 'rich_text_list', elements: [], indent, border: Number(quoted), ...style }));
+      const elements = toElements([{ text: boxFor(checked) }, ...(lead ?? [])]);
+      list.elements.push({ type: SECTION, elements: elements.length > 0 ? elements : toElements([{ text: ' ' }]) });
+    }
 
     const rest = toParts(blocks.slice(lead ? 1 : 0), { indent: indent + 1, quoted });
     parts.push(...rest);

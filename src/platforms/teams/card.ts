@@ -1,7 +1,7 @@
 import type { Button } from '../../core/outgoing.js';
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable } from '../../text/markdown/write.js';
+import { alignTable, plainBullet } from '../../text/markdown/write.js';
 
 const MAX_BUTTONS = 6;
 /** Teams limits only the message as a whole. This leaves room for the longest text. */
@@ -51,8 +51,7 @@ function toParagraphs(blocks: Block[]): Span[][] {
         return toParagraphs(block.blocks).map((spans) => [{ text: '> ' }, ...spans]);
       case 'list':
         return block.items.flatMap(({ checked, blocks }, index) => {
-          const box = checked === undefined ? '' : checked ? '☑ ' : '☐ ';
-          const bullet = block.start === undefined ? box || '• ' : `${block.start + index}. ${box}`;
+          const bullet = plainBullet(block.start === undefined ? undefined : block.start + index, checked);
           const [first = [], ...rest] = toParagraphs(blocks);
           return [[{ text: bullet }, ...first], ...rest.map((spans) => [{ text: '\u2003' }, ...spans])];
         });

@@ -1,14 +1,15 @@
 import { autolink } from '../../text/markdown/autolink.js';
 import { commonMark, escapeMarkdown } from '../../text/markdown/commonmark.js';
 import type { Block } from '../../text/markdown/tree.js';
-import { type Dialect, writeBlocks } from '../../text/markdown/write.js';
+import { boxFor, type Dialect, writeBlocks } from '../../text/markdown/write.js';
 
 /** A bot's text has no headings, tables, rules or tasks. It may hold HTML, and a bare line break is a space. */
 const dialect: Dialect = {
   ...commonMark((text) => escapeMarkdown(text).replaceAll('\\<', '&lt;').replaceAll('\n', '  \n')),
   link: (label, href) => `[${label}](${href.replaceAll('(', '%28').replaceAll(')', '%29')})`,
-  bullet: (number, checked) =>
-    (number === undefined ? '- ' : `${number}. `) + (checked === undefined ? '' : checked ? '☑ ' : '☐ '),
+  // Teams would count on from the list before, unless the marker is another.
+  bullet: (number, checked, listsBefore) =>
+    (number === undefined ? '- ' : `${number}${listsBefore % 2 ? ')' : '.'} `) + boxFor(checked),
   heading: undefined,
   table: undefined,
   rule: undefined,

@@ -11,10 +11,10 @@ const ENDS_IN_WORD = /[\p{L}\p{N}]\p{M}*[\uFDD0-\uFDD2]*$/u;
 const STARTS_IN_WORD = /^[\uFDD0-\uFDD2]*[\p{L}\p{N}]/u;
 /** Enough for a letter, its accents and the other markers. */
 const NEARBY = 8;
-const LIKE_A_MARKER = /(?<![\p{L}\p{N}])(?=[*_~`]\S)[*_~`]|`/gu;
+const LIKE_A_MARKER = /(?<![\p{L}\p{N}])(?=[*_~`]\S)[*_~`]|`|(?<=\n {0,8})[-*>](?= )/gu;
 
 const clean = (text: string) => text.replace(RESERVED, '\uFFFD');
-/** WhatsApp has no escapes: all that can be done is to part a marker from its word. */
+/** WhatsApp has no escapes: all that can be done is to part a marker from its word, and a bullet from its space. */
 const text = (prose: string) => outside(LINK, clean(prose), (stretch) => defuse(stretch, LIKE_A_MARKER));
 const fenced = (code: string) =>
   code.includes('```') ? text(code) : code && `\`\`\`${clean(code).replace(/^`/, ' `').replace(/`$/, '` ')}\`\`\``;

@@ -1,6 +1,25 @@
+import type { Range } from '../cuts.js';
 import type { Block, Span } from './tree.js';
 
-const URL_IN_TEXT = /https?:\/\/[\p{L}\p{N}][\p{L}\p{M}\p{N}_.~:/?#@!$&'()*+,;=%-]*/giu;
+/** Chinese, Japanese and Korean go on after an address with no space. */
+const NEXT_WORD = String.raw`(?<=\.[a-z]{2,24})[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]`;
+const HOST = String.raw`[\p{L}\p{N}](?:(?!${NEXT_WORD})[\p{L}\p{M}\p{N}_.:@%-]){0,300}`;
+/** Two stars end an address, since they mostly close a bold one. So does what our writer puts around a marker. */
+const IN_PATH = String.raw`[\p{L}\p{M}\p{N}_.~:/?#@!$'+,;=%-]|&(?!shy;)|\\[*_~]|\*(?!\*)|(?<=/)\*\*/|\[\w*\](?=[=[])`;
+const URL_IN_TEXT = new RegExp(
+  String.raw`https?://${HOST}(?:[/?#](?:${IN_PATH}|\((?:${IN_PATH}){0,300}\)){0,8192})?`,
+  'giu',
+);
+
+/** The bare URLs in a text. What ends a sentence, or closes a bracket that opened before one, is no part of it. */
+export function urlsIn(text: string): Range[] {
+  if (!text.includes('://')) return [];
+  return Array.from(text.matchAll(URL_IN_TEXT), ({ 0: found, index: start }) => {
+    let end = start + found.length;
+    while (".,:;!?'*".includes(text.charAt(end - 1))) end--;
+    return { start, end };
+  });
+}
 
 /** Makes a link of each bare URL, so that no escape lands in one, and none depends on the platform finding it. */
 export function autolink(blocks: Block[]): Block[] {
@@ -16,21 +35,14 @@ export function autolink(blocks: Block[]): Block[] {
 }
 
 export function linkUrls(span: Span): Span[] {
-  if (span.code || span.href) return [span];
+  const urls = span.code || span.href ? [] : urlsIn(span.text);
+  if (urls.length === 0) return [span];
   const spans: Span[] = [];
   let done = 0;
-  for (const { 0: found, index } of span.text.matchAll(URL_IN_TEXT)) {
-    const url = withoutPunctuation(found);
-    spans.push({ ...span, text: span.text.slice(done, index) }, { ...span, text: url, href: url });
-    done = index + url.length;
+  for (const { start, end } of urls) {
+    const url = span.text.slice(start, end);
+    spans.push({ ...span, text: span.text.slice(done, start) }, { ...span, text: url, href: url });
+    done = end;
   }
   return [...spans, { ...span, text: span.text.slice(done) }].filter(({ text }) => text);
-}
-
-/** What ends a sentence, or closes a bracket that opened before the URL, is no part of it. */
-function withoutPunctuation(url: string): string {
-  let unopened = url.split(')').length - url.split('(').length;
-  let end = url.length;
-  while (".,:;!?'*".includes(url.charAt(end - 1)) || (url[end - 1] === ')' && unopened-- > 0)) end--;
-  return url.slice(0, end);
 }

@@ -1,8 +1,10 @@
+import { doubtsIn, NOTHING, type Role } from './doubts.js';
+
 /** Stand before a style's markers until `settleMarkers` has seen their neighbours. The parser lets no NUL through. */
 export const OPENS = '\0';
 export const CLOSES = '\0\0';
 
-type Piece = { text: string; role?: 'opens' | 'closes' };
+type Piece = { text: string; role?: Role };
 
 const MARKER = /(\0\0?(?:\*\*|~~|\*))/;
 const PUNCTUATION = /[\p{P}\p{S}]/u;
@@ -13,9 +15,9 @@ export const entity = (character: string) => `&#${character.codePointAt(0)};`;
 
 /**
  * Makes each marker count as one. CommonMark ignores a marker between punctuation and a letter, as in `**a.**b`,
- * so there the letter becomes an entity.
+ * so there the letter becomes an entity. Our own parser ignores more, so `forOurParser` may pad them too.
  */
-export function settleMarkers(written: string): string {
+export function settleMarkers(written: string, forOurParser: boolean): string {
   if (!written.includes(OPENS)) return written;
   const pieces = written
     .split(MARKER)
@@ -48,7 +50,19 @@ export function settleMarkers(written: string): string {
     if (pieces[index]?.role !== 'closes' || !isIgnored(textAt(index), lastOf(textAt(index - 1)), outside)) continue;
     after.text = entity(outside) + after.text.slice(outside.length).replace(/^_/, '\\_');
   }
-  return pieces.map(({ text }) => text).join('');
+  const settled = pieces.map(({ text }) => text).join('');
+  if (!forOurParser || !hasDoubts(pieces, settled)) return settled;
+  // All of them, since padding one can put the next in doubt.
+  return pieces.map(({ text, role }) => (role ? NOTHING + text + NOTHING : text)).join('');
+}
+
+function hasDoubts(pieces: Piece[], settled: string): boolean {
+  const isDoubted = doubtsIn(settled);
+  let end = 0;
+  return pieces.some(({ text, role }) => {
+    end += text.length;
+    return role && isDoubted(end - text.length, role);
+  });
 }
 
 const firstOf = (text: string) => Array.from(text.slice(0, 2))[0] ?? '';

@@ -1,6 +1,5 @@
+import { overlapping, type Range } from '../cuts.js';
 import type { Block, ListItem, Span } from './tree.js';
-
-export type Range = { start: number; end: number };
 
 /** A piece of a document by its place in the text. `slice` gives what of it lies in a range. */
 type Placed<Slice> = Range & { slice(from: number, to: number): Slice };
@@ -126,16 +125,4 @@ export class Layout {
       return blocks;
     };
   }
-}
-
-/** Of ranges that are in order, those that reach into `from` to `to`. */
-export function overlapping<Item extends Range>(ranges: Item[], from: number, to: number): Item[] {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((ranges[middle] as Item).end > from) high = middle;
-    else low = middle + 1;
-  }
-  while ((ranges[high]?.start ?? Infinity) < to) high++;
-  return ranges.slice(low, high);
 }

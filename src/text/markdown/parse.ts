@@ -1,19 +1,20 @@
 import type { Token } from 'markdown-it';
-import { tokenize } from './tokens.js';
+import { NOTHING } from './doubts.js';
+import { normalize, tokenize } from './tokens.js';
 import type { Alignment, Block, ListItem, Mark, Span } from './tree.js';
 
 type Box = Pick<ListItem, 'checked'>;
 
 const MARKS: Record<string, Mark | undefined> = { strong: 'bold', em: 'italic', s: 'strike' };
+const STYLE_KEYS = ['bold', 'italic', 'strike', 'code', 'href'] as const;
 /** Any other scheme may act instead of lead somewhere: `tg://user` is a mention. */
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const TASK = /^\[([ xX])\](?:\s+|$)/;
 
-/** Reads CommonMark with tables, strike-through and task lists. What is past a limit is one plain paragraph. */
+/** Reads Markdown as models write it, with tables, strike-through and task lists. What is past a limit is one plain paragraph. */
 export function parseMarkdown(source: string): Block[] {
   const tokens = tokenize(source);
-  if (!tokens)
-    return [{ type: 'paragraph', spans: [{ text: source.replace(/\r\n?/g, '\n').replaceAll('\0', '\uFFFD') }] }];
+  if (!tokens) return [{ type: 'paragraph', spans: [{ text: normalize(source) }] }];
   takeBoxes(tokens);
   return readBlocks(tokens.values());
 }
@@ -24,7 +25,7 @@ function* children(tokens: Iterator<Token>): Generator<Token> {
 }
 
 function readBlocks(tokens: Iterator<Token>): Block[] {
-  return Array.from(children(tokens), (token): Block => {
+  return Array.from(children(tokens), (token): Block | Block[] => {
     const { type, tag, info, content } = token;
     if (type === 'paragraph_open') return { type: 'paragraph', spans: readInline(tokens) };
     if (type === 'heading_open') return { type: 'heading', level: Number(tag[1]), spans: readInline(tokens) };
@@ -39,9 +40,25 @@ function readBlocks(tokens: Iterator<Token>): Block[] {
         text: content.replace(/\n$/, ''),
       };
     }
-    const items = Array.from(children(tokens), (item) => ({ ...(item.meta as Box), blocks: readBlocks(tokens) }));
-    return tag === 'ol' ? { type: 'list', start: Number(token.attrGet('start') ?? 1), items } : { type: 'list', items };
+    return readLists(tokens, tag === 'ol');
+  }).flat();
+}
+
+/** A numbered list keeps its writer's numbers, so it is several where they jump. Only all ones count up. */
+function readLists(tokens: Iterator<Token>, isNumbered: boolean): Block[] {
+  const numbers: number[] = [];
+  const items = Array.from(children(tokens), ({ info, meta }) => {
+    numbers.push(Number(info));
+    return { ...(meta as Box), blocks: readBlocks(tokens) };
   });
+  if (!isNumbered) return [{ type: 'list', items }];
+  if (numbers.every((number) => number === 1)) return [{ type: 'list', start: 1, items }];
+  const firsts = [...numbers.keys()].filter((index) => numbers[index - 1] !== Number(numbers[index]) - 1);
+  return firsts.map((first, at) => ({
+    type: 'list',
+    start: numbers[first],
+    items: items.slice(first, firsts[at + 1]),
+  }));
 }
 
 /** Moves each task's box from its text to its item. The source is asked too, since an escaped box is text. */
@@ -62,7 +79,7 @@ function readTable(tokens: Iterator<Token>): Block {
   const readRow = () =>
     Array.from(children(tokens), (cell) => {
       if (cell.tag === 'th') align.push(cell.attrGet('style')?.toString().split(':')[1] as Alignment);
-      return readInline(tokens);
+      return readInline(tokens, true);
     });
   return {
     type: 'table',
@@ -71,11 +88,13 @@ function readTable(tokens: Iterator<Token>): Block {
   };
 }
 
-function readInline(tokens: Iterator<Token>): Span[] {
-  return [...children(tokens)].flatMap((inline) => toSpans(inline.children ?? []));
+function readInline(tokens: Iterator<Token>, inCell = false): Span[] {
+  const [inline] = [...children(tokens)] as [Token];
+  if (inline.children) return toSpans(inline.children, inCell);
+  return inline.content ? [{ text: inline.content }] : [];
 }
 
-function toSpans(tokens: Token[]): Span[] {
+function toSpans(tokens: Token[], inCell: boolean): Span[] {
   const spans: Span[] = [];
   const open = { bold: 0, italic: 0, strike: 0 };
   const links: { href: string; title: string; from: number }[] = [];
@@ -84,7 +103,10 @@ function toSpans(tokens: Token[]): Span[] {
     const href = links.findLast((link) => SAFE_LINK.test(link.href))?.href;
     const span: Span = { text, ...(href && { href }), ...more };
     for (const mark of Object.values(MARKS) as Mark[]) if (open[mark] > 0) span[mark] = true;
-    if (text) spans.push(span);
+    // An escape is a token of its own, but must not part an address. A link's label starts a span, to be found again.
+    const last = spans.length === links.at(-1)?.from ? undefined : spans.at(-1);
+    if (last && STYLE_KEYS.every((key) => last[key] === span[key])) last.text += text;
+    else if (text) spans.push(span);
   }
   function startLink(token: Token, target: 'href' | 'src'): void {
     links.push({
@@ -112,7 +134,7 @@ function toSpans(tokens: Token[]): Span[] {
     const mark = MARKS[tag];
     if (mark) open[mark] += nesting;
     else if (type === 'code_inline') add(content, { code: true });
-    else if (type.endsWith('break')) add('\n');
+    else if (type.endsWith('break') || (type === 'br_tag' && inCell)) add('\n');
     else if (type === 'link_open') startLink(token, 'href');
     else if (type === 'link_close') endLink();
     else if (type === 'image') {
@@ -120,7 +142,7 @@ function toSpans(tokens: Token[]): Span[] {
       startLink(token, 'src');
       token.children?.forEach(read);
       endLink();
-    } else add(content);
+    } else if (token.markup !== NOTHING) add(content);
   }
 
   tokens.forEach(read);

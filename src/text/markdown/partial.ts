@@ -1,13 +1,16 @@
-import type { Token } from 'markdown-it';
-import { tokenize } from './tokens.js';
+import type { Delimiter } from 'markdown-it';
+import { matchAt } from './doubts.js';
+import { blockTokens, normalize, parser } from './tokens.js';
 
 /** A line that says nothing yet: a bullet, a box, or half of a fence, a rule or a table's rule. */
 const ONLY_MARKERS = /^(?:[\s>#*+=_~`|:-]|\d{1,9}[.)])*(?:\[[ xX]?\]?[\s*_~`]*)?$/;
 const TABLE_HEAD = /^[\s>]*\|/;
-const HALF_ENTITY = /&#?\w{0,32}$/;
-const INLINE = /\\.?|`+|\*+|_+|~+|!?\[|\]\(?|<(?:https?|mailto):[^\s<>]*>?/gs;
-const SPACE = /^\s?$/;
-const PUNCTUATION = /[\p{P}\p{S}]/u;
+const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
+/** The end of a label, with none or only the start of a target. */
+const HALF_LINK = /\](?:\((?:\([^()\n]*\)?|[^()\n])*)?$/y;
+const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
+/** The end of a longer paragraph is left as it is, which keeps each update short. */
+const MAX_OPEN_CHARS = 8192;
 
 /** What closes something that is open, and where that starts. */
 type Open = { closer: string; at: number };
@@ -36,6 +39,7 @@ export function closeMarkup(text: string): string {
   const open = lines.splice(leaf.from);
   if (leaf.type === 'paragraph_open' && TABLE_HEAD.test(open.at(-1) ?? '')) open.pop();
   const tail = open.join('\n');
+  if (tail.length > MAX_OPEN_CHARS) return [...lines, tail].join('\n');
   // A row's cells are read one by one, so only the last can be open.
   const cell = leaf.type === 'tr_open' ? tail.search(/(?<!\\)\|(?:\\\||[^|])*$/) + 1 : 0;
   const closed = tail.slice(0, cell) + closeInline(tail.slice(cell));
@@ -44,98 +48,80 @@ export function closeMarkup(text: string): string {
 
 /** The last block that holds no other, with its lines. */
 function lastLeaf(text: string) {
-  const token = tokenize(text)?.findLast(({ map, type }: Token) => map && type !== 'inline');
+  const token = blockTokens(normalize(text))?.findLast(({ map, type }) => map && type !== 'inline');
   const [from = 0, to = 0] = token?.map ?? [];
   return token && { type: token.type, markup: token.markup, from, to };
 }
 
 function closeInline(source: string): string {
-  const text = source.trimEnd();
-  const lastLineStart = text.lastIndexOf('\n') + 1;
-  const open: Open[] = [];
-  const pattern = new RegExp(INLINE);
-  let end = text.length;
+  let text = source.trimEnd();
+  const isCutShort = text === source;
+  const labels: number[] = [];
 
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const { 0: marker, index: at } = match;
-    const after = pattern.lastIndex;
-    if (marker === '\\' || (marker.startsWith('<') && !marker.endsWith('>') && after === text.length)) end = at;
-    else if (marker.startsWith('`')) {
-      const closing = new RegExp(`(?<!\`)\`{${marker.length}}(?!\`)`, 'g');
-      closing.lastIndex = after;
-      if (closing.test(text)) pattern.lastIndex = closing.lastIndex;
-      else {
-        const code = text.slice(after).replace(/(?<!`)`+$/, '');
-        return code.trim() ? close(text.slice(0, after) + code + marker, open) : cutAndClose(text, at, open);
-      }
-    } else if (marker.endsWith('[')) {
-      // After a word, it is an index.
-      if (at >= lastLineStart && (marker === '![' || !/[\w\]]/.test(text[at - 1] ?? '')) && isShallow(open))
-        open.push({ closer: ']()', at });
-    } else if (marker.startsWith(']')) {
-      const label = open.findLastIndex(({ closer }) => closer === ']()');
-      if (label < 0) continue;
-      const target = marker === '](' ? endOfTarget(text, after) : after;
-      if (target === undefined || (marker === ']' && after === text.length)) return cutAndClose(text, at, open);
-      open.length = label;
-      pattern.lastIndex = target;
-    } else if (/^[*_~]/.test(marker)) {
-      const isLeftOver = readMarks(text, at, marker, open);
-      if (isLeftOver && after === text.length && source === text) end = at;
+  for (const { at, end } of readInline(text).pieces) {
+    const piece = text.slice(at, end);
+    if (/^`+$/.test(piece)) {
+      const code = text.slice(end).replace(/(?<!`)`+$/, '');
+      text = code.trim() ? text.slice(0, end) + code + piece : text.slice(0, at);
+      break;
     }
+    const isHalf = (pattern: RegExp) => matchAt(pattern, text, at) !== undefined;
+    if (isHalf(HALF_AUTOLINK) || (isCutShort && isHalf(HALF_ESCAPE)) || (labels.length > 0 && isHalf(HALF_LINK))) {
+      text = text.slice(0, at);
+      break;
+    }
+    // After a word, a bracket is an index.
+    if (piece === '[' && !/[\w\]]/.test(text[at - 1] ?? '')) labels.push(text[at - 1] === '!' ? at - 1 : at);
+    else if (piece === ']') labels.pop();
+    else if (piece.includes('\n')) labels.length = 0;
   }
-  const entity = source === text ? HALF_ENTITY.exec(text.slice(-40))?.[0] : undefined;
-  if (entity && !open.some(({ at }) => at > text.length - entity.length))
-    end = Math.min(end, text.length - entity.length);
-  return cutAndClose(text, end, open);
+  return closeStyles(text.trimEnd(), labels, isCutShort || text !== source.trimEnd());
 }
 
-/** Opens or closes styles by CommonMark's rules. True if the run of markers does neither. */
-function readMarks(text: string, at: number, run: string, open: Open[]): boolean {
-  const [before, after] = [text[at - 1] ?? '', text[at + run.length] ?? ''];
-  const isWord = (character: string) => !SPACE.test(character) && !PUNCTUATION.test(character);
-  const flanks = (inside: string, outside: string) =>
-    !SPACE.test(inside) && !(isWord(outside) && (run.startsWith('_') || !isWord(inside)));
-  const unit = run.startsWith('~') ? '~~' : run.charAt(0);
-  let count = Math.floor(run.length / unit.length);
-  const whole = count;
-  for (; count > 0 && flanks(before, after); count--) {
-    const opener = open.findLastIndex(({ closer }) => closer === unit);
-    if (opener < 0) break;
-    open.length = opener;
+/** Closes what is open. Markers at the very end that do nothing yet are dropped, since the next chunk decides. */
+function closeStyles(given: string, labels: number[], mayGrow: boolean): string {
+  let text = given;
+  let { open, unusedEnd } = readInline(text);
+  if (mayGrow) text = text.slice(0, text.length - unusedEnd).trimEnd();
+  const label = labels.at(-1);
+  if (label !== undefined && /^!?\[[*_~]*$/.test(text.slice(label)))
+    return closeStyles(text.slice(0, label).trimEnd(), [], true);
+  if (text !== given) ({ open } = readInline(text));
+
+  if (label !== undefined) open.push({ closer: ']()', at: label });
+  const closed = open.sort((a, b) => a.at - b.at).reduceRight((closed, { closer }) => closed + closer, text);
+  // Where the parser would not take a closer, it would show as a character that nobody wrote.
+  return closed === text || readInline(closed).unusedEnd === 0 ? closed : text;
+}
+
+/** Asks the parser how it divides a text, which styles stay open, and how many markers at the end it has no use for. */
+function readInline(text: string) {
+  const { inline } = parser();
+  const state = new inline.State(text, parser(), {}, []);
+  const pieces: { at: number; end: number }[] = [];
+  const markersAt: number[] = [];
+  while (state.pos < text.length) {
+    const at = state.pos;
+    if (!inline.ruler.getRules('').some((rule) => rule(state, false))) state.pos++;
+    pieces.push({ at, end: state.pos });
+    while (markersAt.length < state.delimiters.length) markersAt.push(at);
   }
-  // Between letters or digits, as in 2*3, a lone star is more often a product.
-  const opens = flanks(after, before) && !(run === '*' && /\w/.test(before));
-  if (count < whole || !opens) return count === whole;
-  for (; count > 0 && isShallow(open); count--) open.push({ closer: unit, at });
-  return false;
-}
+  for (const rule of inline.ruler2.getRules('').slice(0, 1)) rule(state);
 
-/** Nobody opens more at once, and the bound keeps each search among them short. */
-function isShallow(open: Open[]): boolean {
-  return open.length < 16;
-}
-
-/** The place after the bracket that closes a link's target. */
-function endOfTarget(text: string, from: number): number | undefined {
-  for (let at = from, depth = 1; at < text.length; at++) {
-    if (text[at] === '\\') at++;
-    else if (text[at] === '(') depth++;
-    else if (text[at] === ')' && --depth === 0) return at + 1;
+  const open: Open[] = [];
+  const used = new Set(state.delimiters.flatMap(({ end }, index) => (end < 0 ? [] : [index, end])));
+  for (let index = 0; index < state.delimiters.length; index++) {
+    const { open: opens, end, token } = state.delimiters[index] as Delimiter;
+    // What opened inside a closed style stays text.
+    if (end >= 0) index = end;
+    else if (opens) open.push({ closer: state.tokens[token]?.content ?? '', at: markersAt[index] ?? 0 });
   }
-  return undefined;
-}
-
-/** Cuts off the end of a text, and with it each opener that then has nothing after it. */
-function cutAndClose(text: string, end: number, open: Open[]): string {
-  let kept = text.slice(0, end).trimEnd();
-  for (let last = open.at(-1); last && /^(?:[*_~]*|!?\[)$/.test(kept.slice(last.at)); last = open.at(-1)) {
-    kept = kept.slice(0, last.at).trimEnd();
-    open.pop();
+  let unusedEnd = 0;
+  for (const { at, end } of pieces.toReversed()) {
+    if (!/^[*_~]+$/.test(text.slice(at, end))) break;
+    const taken = markersAt.filter((start, index) => start === at && used.has(index)).length;
+    unusedEnd += end - at - taken * (text[at] === '~' ? 2 : 1);
+    if (taken > 0) break;
   }
-  return close(kept, open);
-}
-
-function close(text: string, open: Open[]): string {
-  return open.reduceRight((closed, { closer }) => closed + closer, text);
+  return { pieces, open, unusedEnd };
 }

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
-import type { Token } from 'markdown-it';
+import type { Env, MarkdownIt, Token } from 'markdown-it';
+import { asTyped } from './as-typed.js';
 
 /** How deep lists and quotes may be nested. */
 const MAX_DEPTH = 8;
@@ -7,16 +8,38 @@ const MAX_DEPTH = 8;
 const tokenLimit = (source: string) => 4 * source.length + 4096;
 const linkCharLimit = (source: string) => 10 * source.length + 16_384;
 
-let parser: ReturnType<typeof loadParser> | undefined;
+/** A text with none of these needs no inline parser. */
+const MAY_BE_MARKUP = /[\n\\`*_~[<&]/;
 
-/** The parser's tokens, with what it would drop put back. None for a document that is past a limit. */
-export function tokenize(source: string): Token[] | undefined {
-  const tokens = (parser ??= loadParser()).parse(source, {});
+let loaded: MarkdownIt | undefined;
+
+/** Loaded on first use, so that a bot which sends no Markdown does not pay for it. */
+export const parser = () => (loaded ??= loadParser());
+
+export const normalize = (source: string) => source.replace(/\r\n?/g, '\n').replaceAll('\0', '\uFFFD');
+
+/** The tokens of a normalized text's blocks, with their insides unread. None for a document that is past a limit. */
+export function blockTokens(source: string, env: Env = {}): Token[] | undefined {
+  const tokens: Token[] = [];
+  parser().block.parse(source, parser(), env, tokens);
   let depth = 0;
   const tooDeep = tokens.some(
     ({ tag, nesting }) => (tag === 'li' || tag === 'blockquote') && (depth += nesting) > MAX_DEPTH,
   );
-  if (tooDeep || tokens.length > tokenLimit(source)) return undefined;
+  return tooDeep || tokens.length > tokenLimit(source) ? undefined : tokens;
+}
+
+/** The parser's tokens, with what it would drop put back. An inline token that is only text has no children. */
+export function tokenize(given: string): Token[] | undefined {
+  const [source, env] = [normalize(given), {}];
+  const tokens = blockTokens(source, env);
+  if (!tokens) return undefined;
+  keepDroppedText(tokens, source.split('\n'));
+  for (const token of tokens) {
+    if (token.type !== 'inline') continue;
+    token.children = MAY_BE_MARKUP.test(token.content) ? [] : null;
+    if (token.children) parser().inline.parse(token.content, parser(), env, token.children);
+  }
 
   const used = new Set<unknown>();
   let linkChars = 0;
@@ -31,19 +54,17 @@ export function tokenize(source: string): Token[] | undefined {
   return tokens.filter(({ type, meta }) => type !== 'reference_definition' || !used.delete(meta?.label));
 }
 
-/** Loaded on first use, so that a bot which sends no Markdown does not pay for it. */
-function loadParser() {
-  const MarkdownIt = createRequire(import.meta.url)('markdown-it') as typeof import('markdown-it').default;
+function loadParser(): MarkdownIt {
+  const require = createRequire(import.meta.url);
+  const Parser = require('markdown-it') as typeof import('markdown-it').default;
+  const cjkFriendly = require('markdown-it-cjk-friendly') as { default(markdown: MarkdownIt): void };
   // Raw HTML stays text. The parser drops what lies past its own depth, which ours keeps out of reach.
-  const markdown = new MarkdownIt({ html: false, maxNesting: 4 * MAX_DEPTH }).disable('strip_references');
+  const markdown = new Parser({ html: false, maxNesting: 4 * MAX_DEPTH }).use(cjkFriendly.default).use(asTyped);
   markdown.block.ruler.before('table', 'stop_at_limit', (state, _, endLine) => {
     if (state.tokens.length <= tokenLimit(state.src)) return false;
     state.line = endLine;
     return true;
   });
-  markdown.core.ruler.after('block', 'keep_dropped_text', ({ tokens, src }) =>
-    keepDroppedText(tokens, src.split('\n')),
-  );
   // Links are judged later, where a label can be kept.
   return Object.assign(markdown, { validateLink: () => true, normalizeLinkText: (text: string) => text });
 }

@@ -11,7 +11,7 @@ export type Block =
   | { type: 'heading'; level: number; spans: Span[] }
   | { type: 'code'; language: string; text: string }
   | { type: 'quote'; blocks: Block[] }
-  /** `start` is the first number of a numbered list. */
+  /** `start` is the first number of a numbered list, which counts up by one. Where the writer's numbers jump, a new list starts. */
   | { type: 'list'; start?: number; items: ListItem[] }
   /** Its first row is the head. */
   | { type: 'table'; align: Alignment[]; rows: Span[][][] }

@@ -1,3 +1,4 @@
+import { widthOf } from '../width.js';
 import type { Block, ListItem, Mark, Span } from './tree.js';
 
 type Of<Type extends Block['type']> = Extract<Block, { type: Type }>;
@@ -19,8 +20,8 @@ export interface Dialect {
   quote?(inner: string): string;
   /** Default: aligned columns in a code block. */
   table?(table: Of<'table'>): string;
-  /** What starts an item, with its space. Default: a number or `•`, and a box for a task. `second`: its list follows another. */
-  bullet?(number: number | undefined, checked: boolean | undefined, second?: boolean): string;
+  /** What starts an item, with its space. Default: a number or `•`, and a box for a task. */
+  bullet?(number: number | undefined, checked: boolean | undefined, listsBefore: number): string;
   rule?: string;
   /** The last look at a paragraph, heading or cell, for what depends on neighbours. */
   finish?(written: string): string;
@@ -31,11 +32,8 @@ export interface Dialect {
 /** Stands before each line of code while a document is written. The parser lets no NUL through. */
 const CODE_LINE = '\0';
 const ORDER: Mark[] = ['bold', 'italic', 'strike'];
-const MAX_NUMBER = 999_999_999;
 /** A wider cell sticks out, so that one long cell does not lengthen every row. */
 const MAX_COLUMN_WIDTH = 40;
-const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
-const WIDE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{Emoji_Presentation}\uFE0F\u3000-\u303F\uFF01-\uFF60]/u;
 
 export function writeBlocks(blocks: Block[], dialect: Dialect): string {
   return joinBlocks(blocks, dialect).replaceAll(CODE_LINE, '');
@@ -101,13 +99,18 @@ export function isOwnLabel(text: string, href: string): boolean {
 
 /** A table as lines for a monospace font. */
 export function alignTable({ align, rows }: Of<'table'>): string {
-  const cells = rows.map((row) => row.map((spans) => writeSpans(spans, PLAIN)));
-  const widths = align.map((_, column) => cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 1));
+  const cells = rows.map((row) =>
+    row.map((spans) => {
+      const text = writeSpans(spans, PLAIN).replaceAll('\n', ' ');
+      return { text, width: widthOf(text, MAX_COLUMN_WIDTH) };
+    }),
+  );
+  const widths = align.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), 1));
   const [head, ...body] = cells.map((row) =>
     row
-      .map((cell, column) => {
-        const padding = ' '.repeat((widths[column] ?? 0) - widthOf(cell));
-        return align[column] === 'right' ? padding + cell : cell + padding;
+      .map(({ text, width }, column) => {
+        const padding = ' '.repeat((widths[column] ?? 0) - width);
+        return align[column] === 'right' ? padding + text : text + padding;
       })
       .join(' | ')
       .trimEnd(),
@@ -117,25 +120,27 @@ export function alignTable({ align, rows }: Of<'table'>): string {
 
 function joinBlocks(blocks: Block[], dialect: Dialect): string {
   return writeEach(blocks, dialect)
-    .map(({ text }) => text)
-    .join('\n\n');
+    .map(({ gap, text }) => gap + text)
+    .join('');
 }
 
-/** The blocks that show anything. Of lists that follow one another, every second is told so. */
-function writeEach(blocks: Block[], dialect: Dialect): { block: Block; text: string }[] {
-  const written: { block: Block; text: string }[] = [];
-  let isSecond = false;
+/** The blocks that show anything, each with the gap before it. A list is told how many of its kind it follows. */
+function writeEach(blocks: Block[], dialect: Dialect): { block: Block; gap: string; text: string }[] {
+  const written: ReturnType<typeof writeEach> = [];
+  let listsBefore = 0;
   for (const block of blocks) {
-    const second: boolean = written.at(-1)?.block.type === 'list' && !isSecond;
-    const text = writeBlock(block, dialect, second);
+    const last = written.at(-1)?.block;
+    const follows = last?.type === 'list' && block.type === 'list' && typeof last.start === typeof block.start;
+    const text = writeBlock(block, dialect, follows ? listsBefore + 1 : 0);
     if (!text) continue;
-    written.push({ block, text });
-    isSecond = second;
+    // Numbers that jump are one list to their writer.
+    written.push({ block, gap: !last ? '' : follows && block.start !== undefined ? '\n' : '\n\n', text });
+    listsBefore = follows ? listsBefore + 1 : 0;
   }
   return written;
 }
 
-function writeBlock(block: Block, dialect: Dialect, second: boolean): string {
+function writeBlock(block: Block, dialect: Dialect, listsBefore: number): string {
   const code = (text: string, language = '') => {
     const written = dialect.codeBlock(text, language);
     return dialect.indentsCode ? written : CODE_LINE + written.replaceAll('\n', `\n${CODE_LINE}`);
@@ -158,12 +163,7 @@ function writeBlock(block: Block, dialect: Dialect, second: boolean): string {
     case 'list':
       return block.items
         .map((item, index) =>
-          writeItem(
-            item,
-            block.start === undefined ? undefined : Math.min(block.start + index, MAX_NUMBER),
-            dialect,
-            second,
-          ),
+          writeItem(item, block.start === undefined ? undefined : block.start + index, dialect, listsBefore),
         )
         .join('\n');
     case 'table':
@@ -173,27 +173,32 @@ function writeBlock(block: Block, dialect: Dialect, second: boolean): string {
   }
 }
 
-function writeItem({ checked, blocks }: ListItem, number: number | undefined, dialect: Dialect, second: boolean) {
-  const box = checked === undefined ? '' : checked ? '☑ ' : '☐ ';
-  const bullet =
-    dialect.bullet?.(number, checked, second) ?? (number === undefined ? box || '• ' : `${number}. ${box}`);
+function writeItem({ checked, blocks }: ListItem, number: number | undefined, dialect: Dialect, listsBefore: number) {
+  const bullet = dialect.bullet?.(number, checked, listsBefore) ?? plainBullet(number, checked);
   const indent = ' '.repeat(number === undefined ? 2 : `${number}. `.length);
   const written = writeEach(blocks, dialect);
   const inner = written
-    .map(({ block, text }, index) => {
-      if (index === 0) return text;
+    .map(({ block, gap, text }, index) => {
       // A list right under its item's text needs no blank line, unless its first line would then read as text.
       const tight = block.type === 'list' && (block.start ?? 1) === 1 && /^\S+ \S/.test(text);
-      return (tight && written[index - 1]?.block.type === 'paragraph' ? '\n' : '\n\n') + text;
+      return (tight && written[index - 1]?.block.type === 'paragraph' ? '\n' : gap) + text;
     })
     .join('');
   if (!inner) return bullet.trimEnd();
   const indented = prefixLines(inner, indent);
   // Only text can follow a box, and three bullets on a line would be a rule.
   const { type } = written[0]?.block ?? {};
-  if (box && type !== 'paragraph') return `${bullet.trimEnd()}\n\n${indented}`;
+  if (checked !== undefined && type !== 'paragraph') return `${bullet.trimEnd()}\n\n${indented}`;
   if (inner.startsWith(CODE_LINE) || type === 'list') return `${bullet.trimEnd()}\n${indented}`;
   return bullet + indented.slice(indent.length);
+}
+
+export function boxFor(checked: boolean | undefined): string {
+  return checked === undefined ? '' : checked ? '☑ ' : '☐ ';
+}
+
+export function plainBullet(number: number | undefined, checked: boolean | undefined): string {
+  return number === undefined ? boxFor(checked) || '• ' : `${number}. ${boxFor(checked)}`;
 }
 
 /** Puts a prefix before each line, but for those of code that has to stay as it is. */
@@ -217,11 +222,4 @@ export function runs<Item>(spans: Item[], keyOf: (span: Item) => unknown): Item[
     else groups.push([span]);
   }
   return groups;
-}
-
-function widthOf(text: string): number {
-  let width = 0;
-  if (/^[ -~]*$/.test(text) || text.length > 16 * MAX_COLUMN_WIDTH) width = text.length;
-  else for (const { segment } of graphemes.segment(text)) width += WIDE.test(segment) ? 2 : 1;
-  return Math.min(width, MAX_COLUMN_WIDTH);
 }

@@ -16,7 +16,7 @@ describe('Markdown', () => {
     ['a style', '**one two three four five**', 20, ['**one two three**', '**four five**']],
     ['a link', '[one two three](http://e.co)', 24, ['[one two](http://e.co)', '[three](http://e.co)']],
     ['a quote', '> one two three four five', 20, ['> one two three four', '> five']],
-    ['numbers', '7. one two\n7. three\n7. four', 20, ['7. one two\n8. three', '9. four']],
+    ['numbers', '1. one two\n1. three\n1. four', 20, ['1. one two\n2. three', '3. four']],
     ['an item', '1. one two three four\n2. five', 16, ['1. one two three', 'four\n\n2. five']],
     ['code', '> ```js\n>  a\n>  b\n> ```', 20, ['> ```js\n>  a\n> ```', '> ```js\n>  b\n> ```']],
     ['a heading’s text', 'one two\n\n# Head\n\nthree', 20, ['one two', '# Head\n\nthree']],

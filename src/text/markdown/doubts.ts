@@ -29,7 +29,7 @@ const DOUBTS: Record<Role, RegExp> = {
     String.raw`(?:\*+|_+)[,;)\]}]|(?<=(["']))\*+\1|(?<=\\)\*`,
     String.raw`\*\*?(?:kw)?args\b(?!\*)`,
     // __init__, self._id, \hat{y}_i, *_test.go
-    String.raw`__${DUNDER}(?:__|$)|(?<=[.}]|(?<!\*)\*)_`,
+    String.raw`__${DUNDER}(?:__|$)|(?<=[.}]|(?<![*\p{L}\p{N}])\*)_`,
   ),
   closes: anyOf(
     String.raw`(?<=[${TERM})\]}])(?:\*[${TERM}(]|\*\*\d)`,

@@ -2,10 +2,24 @@ import { availableParallelism, cpus } from 'node:os';
 import { backlog } from './backlog.js';
 import { dispatch, growth, heap, http, intake, postgres, recovery, reports, webhooks } from './cases.js';
 import { replies } from './replies.js';
+import { stalls } from './stalls.js';
 import { killSides } from './support/side.js';
 
 const cases = new Map(
-  Object.entries({ replies, intake, webhooks, http, dispatch, postgres, backlog, reports, heap, growth, recovery }),
+  Object.entries({
+    replies,
+    intake,
+    webhooks,
+    http,
+    dispatch,
+    postgres,
+    backlog,
+    reports,
+    heap,
+    growth,
+    recovery,
+    stalls,
+  }),
 );
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...cases.keys()];
 const unknown = chosen.find((name) => !cases.has(name));

@@ -1,6 +1,6 @@
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
+export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
 export function print(label: string, figure: string): void {
   console.log(`  ${label.padEnd(64)}${figure}`);

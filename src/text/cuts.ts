@@ -1,4 +1,5 @@
 import { ValidationError } from '../core/errors.js';
+import { PAUSE, type Pausing } from './pauses.js';
 
 export type Limit = { fits(text: string): boolean; maxChars: number };
 export type Range = { start: number; end: number };
@@ -35,7 +36,7 @@ const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
  * Cuts a text into parts that fit, each at the last cut of the best kind. A cut depends on one part's worth of text,
  * so time is linear, and the earlier parts of a text that grows stay the same.
  */
-export function* cutParts(source: Cuttable, { fits, maxChars }: Limit): Generator<string> {
+export function* cutParts(source: Cuttable, { fits, maxChars }: Limit): Pausing<string> {
   // Measuring a part is what takes time, so the search starts where the part before stopped fitting.
   let reach = maxChars;
   for (let start = 0; start < source.text.length; ) {
@@ -49,7 +50,7 @@ export function* cutParts(source: Cuttable, { fits, maxChars }: Limit): Generato
     for (const { cuts, isAllowed } of rankCuts(source, start, maxChars)) {
       const inRoom = cuts.filter(({ end }) => end - start <= room);
       const guess = inRoom.findLastIndex(({ end }) => end - start < reach);
-      if ((cut = lastFitting(inRoom, guess, isAllowed, tryCut))) break;
+      if ((cut = yield* lastFitting(inRoom, guess, isAllowed, tryCut))) break;
     }
     if (!cut) throw new ValidationError(`The limit of ${maxChars} characters leaves no room for the text.`);
     if (part.trim()) yield part;
@@ -99,9 +100,10 @@ function* rankCuts({ text, codeBlocks, units, endsLead, keepsBlocks }: Cuttable,
 }
 
 /** The last cut that is allowed and fits. The search leaves `guess` in growing steps, and then halves what is left. */
-function lastFitting(cuts: Cut[], guess: number, isAllowed: Rule, fits: Rule): Cut | undefined {
+function* lastFitting(cuts: Cut[], guess: number, isAllowed: Rule, fits: Rule): Pausing<never, Cut | undefined> {
   let best: Cut | undefined;
   for (let [low, high, at, step] = [0, cuts.length - 1, Math.max(0, guess), 1]; low <= high; step *= 4) {
+    yield PAUSE;
     let index = at;
     while (index >= low && !isAllowed(cuts[index] as Cut)) index--;
     if (index < low || fits(cuts[index] as Cut)) {

@@ -1,46 +1,58 @@
 import { type Extras, type Prose, paragraphs } from '../core/outgoing.js';
 import { markdownParts } from './markdown/parts.js';
+import { PAUSE, type Pausing, withPauses } from './pauses.js';
 import { textParts } from './text-parts.js';
 
 /** An outbound context is one. Without `fits`, a text fits if it has at most `maxChars`. */
 type Limit = { maxChars: number; fits?: (text: string, like: Extras) => boolean };
 
-/** Cuts a message into parts that fit. The first has the title and the files, and the last the buttons. */
-export function* splitMessage<M extends Prose & Extras>(message: M, limit: Limit): Generator<M> {
+/** A plain text up to this long is cut too quickly to need a pause. */
+const QUICK_PLAIN_CHARS = 16_384;
+
+/**
+ * Cuts a message into parts that fit. The first has the title and the files, and the last the buttons.
+ * Read it with `for await`, and a long text does not hold up the process.
+ */
+export function splitMessage<M extends Prose & Extras>(message: M, limit: Limit): Generator<M> & AsyncIterable<M> {
+  return withPauses(messageParts(message, limit));
+}
+
+function* messageParts<M extends Prose & Extras>(message: M, limit: Limit): Pausing<M> {
   const { title, files, buttons, ...rest } = message;
+  const { maxChars } = limit;
+  const { format } = message;
   const heading = title ? `${title}\n\n` : '';
-  let index = 0;
-  for (const { text, isLast } of cutText(message, heading.length, limit)) {
-    const isFirst = index++ === 0;
+  const fits = (text: string, like: Extras) => limit.fits?.(text, like) ?? text.length <= maxChars;
+  let isFirst = true;
+
+  function toPart(text: string, isLast = false): M {
     const hasTitle = isFirst && title && text.startsWith(heading) && text !== heading;
-    yield {
+    const part = {
       ...rest,
       ...(hasTitle ? { title, body: text.slice(heading.length) } : { body: text }),
       ...(files && isFirst && { files }),
       ...(buttons && isLast && { buttons }),
-    } as M;
+    };
+    isFirst = false;
+    return part as M;
   }
-}
-
-function* cutText({ title, body, format, buttons }: Prose & Extras, bodyStart: number, limit: Limit) {
-  const { maxChars } = limit;
-  const fits = (text: string, like: Extras) => limit.fits?.(text, like) ?? text.length <= maxChars;
-  const cut = (text: string, bodyStart: number, like: Extras) => {
+  /** Yields all parts but the last, whose text it returns. */
+  function* cut(whole: string, like: Extras): Pausing<M, string | undefined> {
     const limit = { maxChars, fits: (part: string) => fits(part, like) };
-    return format === 'markdown' ? markdownParts(text, limit) : textParts(text, bodyStart, limit);
-  };
-
-  let last: string | undefined;
-  for (const text of cut(paragraphs(title, body), bodyStart, { format })) {
-    if (last !== undefined) {
-      yield { text: last, isLast: false };
-      bodyStart = 0;
+    const texts =
+      format === 'markdown' ? markdownParts(whole, limit) : textParts(whole, isFirst ? heading.length : 0, limit);
+    let last: string | undefined;
+    for (const text of texts) {
+      if (text !== PAUSE) {
+        if (last !== undefined) yield toPart(last);
+        last = text;
+      } else if (format === 'markdown' || whole.length > QUICK_PLAIN_CHARS) yield PAUSE;
     }
-    last = text;
+    return last;
   }
-  if (last === undefined) return;
+
+  let last = yield* cut(paragraphs(title, message.body), { format });
   // Beside buttons, a platform may take less text.
-  const ending =
-    buttons?.length && !fits(last, { format, buttons }) ? [...cut(last, bodyStart, { format, buttons })] : [last];
-  for (const [index, text] of ending.entries()) yield { text, isLast: index === ending.length - 1 };
+  if (last && buttons?.length && !fits(last, { format, buttons })) last = yield* cut(last, { format, buttons });
+  if (last) yield toPart(last, true);
 }

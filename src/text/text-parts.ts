@@ -1,8 +1,9 @@
 import { findCodeBlocks, sliceWithBlocks } from './code-blocks.js';
 import { type Cut, cutParts, type Limit, LOOKAHEAD, overlapping } from './cuts.js';
+import type { Pausing } from './pauses.js';
 
 /** Cuts a plain text into parts that fit. A fenced block that is cut is closed, and opened again. */
-export function textParts(text: string, bodyStart: number, limit: Limit): Generator<string> {
+export function textParts(text: string, bodyStart: number, limit: Limit): Pausing<string> {
   const codeBlocks = findCodeBlocks(text, limit.fits);
   const blockAt = (at: number) => overlapping(codeBlocks, at, at)[0];
 

@@ -1,6 +1,6 @@
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable, boxFor, plainBullet } from '../../text/markdown/write.js';
+import { alignTable, boxFor, inBold, plainBullet } from '../../text/markdown/write.js';
 
 // Nothing in a `rich_text` block is parsed, so it needs no escapes. Only an element of its own could ping.
 
@@ -31,7 +31,7 @@ function toParts(blocks: Block[], place: Place): Part[] {
       case 'paragraph':
         return prose(block.spans);
       case 'heading':
-        return prose(block.spans.map((span) => ({ ...span, bold: true })));
+        return prose(block.spans.map(inBold));
       case 'rule':
         return prose([{ text: '———' }]);
       case 'code':

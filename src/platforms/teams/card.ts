@@ -1,7 +1,7 @@
 import type { Button } from '../../core/outgoing.js';
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable, plainBullet } from '../../text/markdown/write.js';
+import { alignTable, inBold, plainBullet } from '../../text/markdown/write.js';
 
 const MAX_BUTTONS = 6;
 /** Teams limits only the message as a whole. This leaves room for the longest text. */
@@ -40,7 +40,7 @@ function toParagraphs(blocks: Block[]): Span[][] {
       case 'paragraph':
         return [block.spans];
       case 'heading':
-        return [block.spans.map((span) => ({ ...span, bold: true }))];
+        return [block.spans.map(inBold)];
       case 'rule':
         return [[{ text: '———' }]];
       case 'code':

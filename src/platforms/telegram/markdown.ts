@@ -10,7 +10,7 @@ type Entity = Style & { offset: number; length: number };
 /** Telegram ignores any more, which would lose a link's URL and let a name in code ping. */
 const MAX_ENTITIES = 100;
 /** The styles that a text does without, in turn, until it has few enough entities. */
-const SACRIFICES = [[], ['bold', 'italic', 'strikethrough', 'blockquote'], ['text_link'], ['code'], ['pre']];
+const SACRIFICES = [['bold', 'italic', 'strikethrough', 'blockquote'], ['text_link'], ['code'], ['pre']];
 
 /** Words that follow an address with no space, as Chinese ones do. */
 const RUNS_ON = /^[.,:;!?)]*[^\s\p{ASCII}]/u;
@@ -22,13 +22,12 @@ const BOUNDARY = /\uFDD0(\d+)\uFDD1|\uFDD2/;
 /** A text with entities beside it: that needs no escapes, and no markup in it can be malformed. */
 export function toEntities(blocks: Block[]): Styled {
   const without = new Set<string>();
-  let written = { text: '', markup: [] as Entity[] };
+  const written = write(blocks, without);
   for (const types of SACRIFICES) {
+    if (written.markup.filter(({ type }) => !without.has(type)).length <= MAX_ENTITIES) break;
     for (const type of types) without.add(type);
-    written = write(blocks, without);
-    if (written.markup.length <= MAX_ENTITIES) break;
   }
-  return written;
+  return without.size > 0 ? write(blocks, without) : written;
 }
 
 function write(blocks: Block[], without: Set<string>) {
@@ -67,7 +66,7 @@ function takeEntities(marked: string, styles: Style[]) {
   for (const [index, piece] of (marked.split(BOUNDARY) as (string | undefined)[]).entries()) {
     if (index % 2 === 0) text += piece;
     else if (piece) {
-      const entity = { ...(styles[Number(piece)] as Style), offset: text.length, length: 0 };
+      const entity = { offset: text.length, length: 0, ...(styles[Number(piece)] as Style) };
       // Quotes cannot be nested.
       if (!open.some(({ type }) => type === entity.type)) entities.push(entity);
       open.push(entity);

@@ -78,9 +78,9 @@ export class Layout {
   #spans(spans: Span[]): Placed<Span[]> {
     return this.#place(() => {
       const placed = spans.map((span) => {
-        const range = { start: this.text.length, end: (this.text += span.text).length };
-        if (span.code || span.href) this.units.push({ ...range, code: span.code });
-        return { ...range, span };
+        const one = { start: this.text.length, end: (this.text += span.text).length, span, code: span.code };
+        if (span.code || span.href) this.units.push(one);
+        return one;
       });
       return (from, to) =>
         overlapping(placed, from, to).map(({ span, start }) => ({

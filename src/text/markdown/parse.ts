@@ -1,4 +1,5 @@
 import type { Token } from 'markdown-it';
+import { PAUSE, type Pausing } from '../pauses.js';
 import { NOTHING } from './doubts.js';
 import { normalize, tokenize } from './tokens.js';
 import type { Alignment, Block, ListItem, Mark, Span } from './tree.js';
@@ -13,7 +14,16 @@ const TASK = /^\[([ xX])\](?:\s+|$)/;
 
 /** Reads Markdown as models write it, with tables, strike-through and task lists. What is past a limit is one plain paragraph. */
 export function parseMarkdown(source: string): Block[] {
-  const tokens = tokenize(source);
+  const work = parseWithPauses(source);
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function* parseWithPauses(source: string): Pausing<never, Block[]> {
+  const tokens = yield* tokenize(source);
+  yield PAUSE;
   if (!tokens) return [{ type: 'paragraph', spans: [{ text: normalize(source) }] }];
   takeBoxes(tokens);
   return readBlocks(tokens.values());
@@ -49,7 +59,7 @@ function readLists(tokens: Iterator<Token>, isNumbered: boolean): Block[] {
   const numbers: number[] = [];
   const items = Array.from(children(tokens), ({ info, meta }) => {
     numbers.push(Number(info));
-    return { ...(meta as Box), blocks: readBlocks(tokens) };
+    return { blocks: readBlocks(tokens), ...(meta as Box) };
   });
   if (!isNumbered) return [{ type: 'list', items }];
   if (numbers.every((number) => number === 1)) return [{ type: 'list', start: 1, items }];
@@ -78,7 +88,7 @@ function readTable(tokens: Iterator<Token>): Block {
   const align: Alignment[] = [];
   const readRow = () =>
     Array.from(children(tokens), (cell) => {
-      if (cell.tag === 'th') align.push(cell.attrGet('style')?.toString().split(':')[1] as Alignment);
+      if (cell.tag === 'th') align.push(cell.attrs?.[0]?.[1].toString().split(':')[1] as Alignment);
       return readInline(tokens, true);
     });
   return {
@@ -99,10 +109,13 @@ function toSpans(tokens: Token[], inCell: boolean): Span[] {
   const open = { bold: 0, italic: 0, strike: 0 };
   const links: { href: string; title: string; from: number }[] = [];
 
-  function add(text: string, more: Partial<Span> = {}): void {
-    const href = links.findLast((link) => SAFE_LINK.test(link.href))?.href;
-    const span: Span = { text, ...(href && { href }), ...more };
-    for (const mark of Object.values(MARKS) as Mark[]) if (open[mark] > 0) span[mark] = true;
+  function add(text: string, code = false, href = links.findLast((link) => SAFE_LINK.test(link.href))?.href): void {
+    const span: Span = { text };
+    if (href) span.href = href;
+    if (code) span.code = true;
+    if (open.bold > 0) span.bold = true;
+    if (open.italic > 0) span.italic = true;
+    if (open.strike > 0) span.strike = true;
     // An escape is a token of its own, but must not part an address. A link's label starts a span, to be found again.
     const last = spans.length === links.at(-1)?.from ? undefined : spans.at(-1);
     if (last && STYLE_KEYS.every((key) => last[key] === span[key])) last.text += text;
@@ -125,7 +138,7 @@ function toSpans(tokens: Token[], inCell: boolean): Span[] {
     } else if (!inside.some((span) => span.href === href && span.text.trim())) {
       if (label.trim()) add(' ');
       else spans.length -= inside.length;
-      add(href, { href });
+      add(href, false, href);
     }
     if (title && title !== label) add(` (${title})`);
   }
@@ -133,7 +146,7 @@ function toSpans(tokens: Token[], inCell: boolean): Span[] {
     const { type, tag, nesting, content } = token;
     const mark = MARKS[tag];
     if (mark) open[mark] += nesting;
-    else if (type === 'code_inline') add(content, { code: true });
+    else if (type === 'code_inline') add(content, true);
     else if (type.endsWith('break') || (type === 'br_tag' && inCell)) add('\n');
     else if (type === 'link_open') startLink(token, 'href');
     else if (type === 'link_close') endLink();

@@ -1,5 +1,6 @@
 import type { Delimiter } from 'markdown-it';
 import { matchAt } from './doubts.js';
+import { INLINE_STEPS, withinLimits } from './limits.js';
 import { blockTokens, normalize, parser } from './tokens.js';
 
 /** A line that says nothing yet: a bullet, a box, or half of a fence, a rule or a table's rule. */
@@ -9,8 +10,6 @@ const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
 /** The end of a label, with none or only the start of a target. */
 const HALF_LINK = /\](?:\((?:\([^()\n]*\)?|[^()\n])*)?$/y;
 const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
-/** The end of a longer paragraph is left as it is, which keeps each update short. */
-const MAX_OPEN_CHARS = 8192;
 
 /** What closes something that is open, and where that starts. */
 type Open = { closer: string; at: number };
@@ -39,10 +38,10 @@ export function closeMarkup(text: string): string {
   const open = lines.splice(leaf.from);
   if (leaf.type === 'paragraph_open' && TABLE_HEAD.test(open.at(-1) ?? '')) open.pop();
   const tail = open.join('\n');
-  if (tail.length > MAX_OPEN_CHARS) return [...lines, tail].join('\n');
   // A row's cells are read one by one, so only the last can be open.
   const cell = leaf.type === 'tr_open' ? tail.search(/(?<!\\)\|(?:\\\||[^|])*$/) + 1 : 0;
-  const closed = tail.slice(0, cell) + closeInline(tail.slice(cell));
+  const closed =
+    tail.slice(0, cell) + (withinLimits(INLINE_STEPS, () => closeInline(tail.slice(cell))) ?? tail.slice(cell));
   return [...lines, closed].join('\n');
 }
 

@@ -1,7 +1,8 @@
 import { cutParts, type Limit, overlapping } from '../cuts.js';
+import { PAUSE, type Pausing } from '../pauses.js';
 import { commonMark } from './commonmark.js';
 import { Layout } from './layout.js';
-import { parseMarkdown } from './parse.js';
+import { parseWithPauses } from './parse.js';
 import type { Block, Span } from './tree.js';
 import { isOwnLabel, runs, textOf, writeBlocks } from './write.js';
 
@@ -9,11 +10,13 @@ const dialect = commonMark();
 const write = (blocks: Block[]) => writeBlocks(blocks, dialect);
 
 /** Cuts Markdown into parts that fit, each of them well-formed. */
-export function markdownParts(source: string, limit: Limit): Generator<string> {
-  const blocks = parseMarkdown(source);
+export function* markdownParts(source: string, limit: Limit): Pausing<string> {
+  const blocks = yield* parseWithPauses(source);
+  yield PAUSE;
   spellOutLinks(blocks, limit.maxChars, (block) => limit.fits(write([block])));
+  yield PAUSE;
   const { text, codeBlocks, units, leads, slice } = new Layout(blocks, (head) => limit.fits(write([head, head])));
-  return cutParts(
+  yield* cutParts(
     {
       text,
       codeBlocks,

@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module';
 import type { Env, MarkdownIt, Token } from 'markdown-it';
+import { PAUSE, type Pausing } from '../pauses.js';
 import { asTyped } from './as-typed.js';
+import { blockSteps, INLINE_STEPS, limits, MAX_DEPTH, withinLimits } from './limits.js';
 
-/** How deep lists and quotes may be nested. */
-const MAX_DEPTH = 8;
-/** Short rows are filled up and references are spelled out, so a small source can stand for a huge document. */
-const tokenLimit = (source: string) => 4 * source.length + 4096;
+/** References are spelled out, so a small source can stand for a huge document. */
 const linkCharLimit = (source: string) => 10 * source.length + 16_384;
 
 /** A text with none of these needs no inline parser. */
@@ -21,24 +20,28 @@ export const normalize = (source: string) => source.replace(/\r\n?/g, '\n').repl
 /** The tokens of a normalized text's blocks, with their insides unread. None for a document that is past a limit. */
 export function blockTokens(source: string, env: Env = {}): Token[] | undefined {
   const tokens: Token[] = [];
-  parser().block.parse(source, parser(), env, tokens);
-  let depth = 0;
-  const tooDeep = tokens.some(
-    ({ tag, nesting }) => (tag === 'li' || tag === 'blockquote') && (depth += nesting) > MAX_DEPTH,
-  );
-  return tooDeep || tokens.length > tokenLimit(source) ? undefined : tokens;
+  return withinLimits(blockSteps(source), () => (parser().block.parse(source, parser(), env, tokens), tokens));
 }
 
-/** The parser's tokens, with what it would drop put back. An inline token that is only text has no children. */
-export function tokenize(given: string): Token[] | undefined {
+/** The tokens inside a paragraph, a heading or a cell. None for one that is only text, or past a limit. */
+function inlineTokens(text: string, env: Env): Token[] | undefined {
+  if (!MAY_BE_MARKUP.test(text)) return undefined;
+  const tokens: Token[] = [];
+  return withinLimits(INLINE_STEPS, () => (parser().inline.parse(text, parser(), env, tokens), tokens));
+}
+
+/** The parser's tokens, with what it would drop put back. An inline token with no children stays as typed. */
+export function* tokenize(given: string): Pausing<never, Token[] | undefined> {
   const [source, env] = [normalize(given), {}];
+  yield PAUSE;
   const tokens = blockTokens(source, env);
   if (!tokens) return undefined;
+  yield PAUSE;
   keepDroppedText(tokens, source.split('\n'));
   for (const token of tokens) {
     if (token.type !== 'inline') continue;
-    token.children = MAY_BE_MARKUP.test(token.content) ? [] : null;
-    if (token.children) parser().inline.parse(token.content, parser(), env, token.children);
+    token.children = inlineTokens(token.content, env) ?? null;
+    yield PAUSE;
   }
 
   const used = new Set<unknown>();
@@ -59,12 +62,10 @@ function loadParser(): MarkdownIt {
   const Parser = require('markdown-it') as typeof import('markdown-it').default;
   const cjkFriendly = require('markdown-it-cjk-friendly') as { default(markdown: MarkdownIt): void };
   // Raw HTML stays text. The parser drops what lies past its own depth, which ours keeps out of reach.
-  const markdown = new Parser({ html: false, maxNesting: 4 * MAX_DEPTH }).use(cjkFriendly.default).use(asTyped);
-  markdown.block.ruler.before('table', 'stop_at_limit', (state, _, endLine) => {
-    if (state.tokens.length <= tokenLimit(state.src)) return false;
-    state.line = endLine;
-    return true;
-  });
+  const markdown = new Parser({ html: false, maxNesting: 3 * MAX_DEPTH })
+    .use(cjkFriendly.default)
+    .use(asTyped)
+    .use(limits);
   // Links are judged later, where a label can be kept.
   return Object.assign(markdown, { validateLink: () => true, normalizeLinkText: (text: string) => text });
 }

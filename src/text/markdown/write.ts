@@ -40,24 +40,24 @@ export function writeBlocks(blocks: Block[], dialect: Dialect): string {
 }
 
 export function writeSpans(spans: Span[], dialect: Dialect): string {
-  const written = writeMarked(
-    runs(spans, ({ href }) => href).flatMap((run) =>
-      run[0]?.href && textOf(run).trim() ? [toLink(run, run[0].href)] : run,
-    ),
-    dialect,
-    ORDER,
-  );
+  const inlines: Inline[] = [];
+  for (const run of runs(spans, ({ href }) => href)) {
+    if (run[0]?.href && textOf(run).trim()) inlines.push(toLink(run, run[0].href));
+    else for (const span of run) inlines.push(span);
+  }
+  const written = writeMarked(inlines, dialect, ORDER);
   return dialect.finish?.(written) ?? written;
 }
 
 /** A link is written once, whatever styles its label has. Those that cover all of it go around it. */
 function toLink(run: Span[], href: string): Inline {
-  const shared = ORDER.filter((mark) => run.every((span) => span[mark]));
-  const label = run.map((span) => ({ ...span, ...Object.fromEntries(shared.map((mark) => [mark, undefined])) }));
-  return { text: textOf(run), href, label, ...Object.fromEntries(shared.map((mark) => [mark, true])) };
+  const link: Inline = { text: textOf(run), href, label: run };
+  for (const mark of ORDER) if (run.every((span) => span[mark])) link[mark] = true;
+  return link;
 }
 
-function writeMarked(spans: Inline[], dialect: Dialect, [mark, ...inner]: Mark[]): string {
+function writeMarked(spans: Inline[], dialect: Dialect, marks: Mark[]): string {
+  const [mark, ...inner] = marks.filter((mark) => spans.some((span) => span[mark]));
   if (!mark) return writeUnmarked(spans, dialect);
   return runs(spans, (span) => span[mark])
     .map((run) => {
@@ -75,9 +75,10 @@ function writeMarked(spans: Inline[], dialect: Dialect, [mark, ...inner]: Mark[]
 function writeUnmarked(spans: Inline[], dialect: Dialect): string {
   return runs(spans, ({ label, code }) => label ?? code)
     .map((run) => {
-      const { label, href = '', code, text } = run[0] as Inline;
-      if (label) return dialect.link(writeMarked(label, dialect, ORDER), href, text);
-      return code ? dialect.code(textOf(run)) : dialect.text(textOf(run));
+      const first = run[0] as Inline;
+      if (!first.label) return first.code ? dialect.code(textOf(run)) : dialect.text(textOf(run));
+      const inside = ORDER.filter((mark) => !first[mark]);
+      return dialect.link(writeMarked(first.label, dialect, inside), first.href ?? '', first.text);
     })
     .join('');
 }
@@ -150,10 +151,7 @@ function writeBlock(block: Block, dialect: Dialect, listsBefore: number): string
       return writeSpans(block.spans, dialect);
     case 'heading':
       if (dialect.heading) return dialect.heading(writeSpans(block.spans, dialect), block.level);
-      return writeSpans(
-        block.spans.map((span) => ({ ...span, bold: true })),
-        dialect,
-      );
+      return writeSpans(block.spans.map(inBold), dialect);
     case 'code':
       return code(block.text, block.language);
     case 'quote': {
@@ -192,6 +190,8 @@ function writeItem({ checked, blocks }: ListItem, number: number | undefined, di
   if (inner.startsWith(CODE_LINE) || type === 'list') return `${bullet.trimEnd()}\n${indented}`;
   return bullet + indented.slice(indent.length);
 }
+
+export const inBold = (span: Span): Span => ({ bold: true, ...span });
 
 export function boxFor(checked: boolean | undefined): string {
   return checked === undefined ? '' : checked ? '☑ ' : '☐ ';

@@ -48,8 +48,8 @@ function toText(blocks: Block[]): string | undefined {
     code: (text) => `\`${unless(/`/, text)}\``,
     codeBlock: (text) => `\`\`\`\n${unless(/```/, text)}\n\`\`\``,
     mark(mark, inner) {
-      // A style ends with its line.
-      if (inner.includes('\n')) isExact = false;
+      // A style ends with its line, or at a marker in its code.
+      if (inner.includes('\n') || inner.match(MARKER)?.includes(MARKERS[mark])) isExact = false;
       return EDGE + MARKERS[mark] + inner + MARKERS[mark] + EDGE;
     },
     link: (_, href, text) => `<${href}|${unless(/[<>|\n]/, text)}>`,

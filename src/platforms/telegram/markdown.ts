@@ -1,5 +1,5 @@
 import { defuse, defuseMentions } from '../../text/escapes.js';
-import { linkUrls } from '../../text/markdown/autolink.js';
+import { endUrls } from '../../text/markdown/autolink.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { type Dialect, isOwnLabel, PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import type { Styled } from '../outbound.js';
@@ -11,9 +11,6 @@ type Entity = Style & { offset: number; length: number };
 const MAX_ENTITIES = 100;
 /** The styles that a text does without, in turn, until it has few enough entities. */
 const SACRIFICES = [['bold', 'italic', 'strikethrough', 'blockquote'], ['text_link'], ['code'], ['pre']];
-
-/** Words that follow an address with no space, as Chinese ones do. */
-const RUNS_ON = /^[.,:;!?)]*[^\s\p{ASCII}]/u;
 
 // Noncharacters mark where an entity starts, with its number, and where it ends.
 const RESERVED = /[\uFDD0-\uFDD2]/g;
@@ -35,17 +32,8 @@ function write(blocks: Block[], without: Set<string>) {
   const styled = (style: Style, inner: string) =>
     without.has(style.type) || !inner ? inner : `\uFDD0${styles.push(style) - 1}\uFDD1${inner}\uFDD2`;
   const code = (style: Style, text: string) => (without.has(style.type) ? prose(text) : styled(style, clean(text)));
-  // Telegram finds an address by itself, but reads on to the next space.
-  const withLinks = (text: string) =>
-    linkUrls({ text })
-      .map(({ text, href: url }, index, spans) =>
-        url && RUNS_ON.test(spans[index + 1]?.text ?? '')
-          ? styled({ type: 'text_link', url }, prose(text))
-          : prose(text),
-      )
-      .join('');
   const dialect: Dialect = {
-    text: withLinks,
+    text: (text) => endUrls(text, prose, (url) => styled({ type: 'text_link', url }, prose(url))),
     code: (text) => code({ type: 'code' }, text),
     codeBlock: (text, language) => code({ type: 'pre', ...(language && { language }) }, text),
     mark: (mark, inner) => styled({ type: mark === 'strike' ? 'strikethrough' : mark }, inner),

@@ -16,9 +16,13 @@ export function splitText(options: { maxParts?: number } = {}): OutboundMiddlewa
     const text = [message.title, message.body].filter(Boolean).join('\n\n');
     if (message.kind === 'approval' || ctx.fits(text)) return next();
 
+    // A stream has posted its text so far, and an edit has an earlier text.
+    const outcome = message.replaces?.ids.length
+      ? 'the chat keeps the text that was posted before'
+      : 'nothing was sent';
     const tooLong = () =>
       new ValidationError(
-        `The message needs more than ${maxParts} parts of ${maxChars} characters on adapter "${ctx.target.adapter}", so this text was not sent. What a stream or an earlier version has posted stays. Shorten it, or raise splitText's maxParts.`,
+        `The message needs more than ${maxParts} parts of ${maxChars} characters on adapter "${ctx.target.adapter}"; ${outcome}. Shorten it, or raise splitText's maxParts.`,
       );
     // Refuses a huge text without reading it. The factor allows for the white space that is dropped at the cuts.
     if (text.length > 2 * maxParts * maxChars) throw tooLong();

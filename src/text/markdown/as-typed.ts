@@ -1,31 +1,18 @@
-import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
+import type { MarkdownIt, StateInline } from 'markdown-it';
 import { doubtsIn, matchAt } from './doubts.js';
-
-/** The inside of a formula, which holds no code and no link. Each stops at the next opener, so the search is linear. */
-const upTo = (stop: string) => String.raw`(?:(?!${stop}|\x60|\]\(\w+:)(?:\\[^]|[^\\])){1,4096}`;
-const FORMULA = new RegExp(
-  [
-    String.raw`\\\((?:${upTo(String.raw`\\[()]`)}\\\))?`,
-    // Around a word or a number, the brackets are only escaped.
-    String.raw`\\\[(?!(?:\d+|\p{L}{2}[\p{L}\d ]*)\\\])${upTo(String.raw`\\[[\]]`)}\\\]`,
-    String.raw`\\begin\{${upTo(String.raw`\\(?:begin|end)\{`)}(?=\\(?:begin|end)\{)`,
-    String.raw`\$\$${upTo(String.raw`\$\$|\*\*`)}\$\$`,
-    // As in a stream, a block may not have its end yet.
-    String.raw`(?<=(?:^|\n)[ >]{0,24})(?:\$\$|\\\[)(?=\n)${upTo(String.raw`\$\$|\\[[\]]`)}(?:\$\$|$)`,
-    // The second sign of `$3 to $7` or `$A/$B` starts something, so it ends no formula.
-    String.raw`\$(?!\s)${upTo(String.raw`[$\n]|\*\*`)}(?<!\s)\$(?![A-Za-z\d])`,
-    String.raw`\$ (?=[^$\n]*[\\^_])${upTo(String.raw`[$\n]|\*\*`)}(?<= )\$`,
-  ].join('|'),
-  'uy',
-);
-const OPENS_BLOCK = /\$\$|\\\[|\\begin\{/;
-const CLOSERS: Record<string, string> = { $$: '$$', '\\[': '\\]', '\\begin{': '\\end{' };
+import { FORMULA, holdFormulaLines, lineStart } from './formulas.js';
 
 /** A word in which a backslash escapes nothing is a path, a regular expression or LaTeX. So are its other backslashes. */
 const NO_ESCAPE = /(?<!\\)(?:\\\\)*\\\.?[\p{L}\p{N}]|\b[a-z]:\\/iu;
 const BACKSLASH = /\\(?:\*(?!\*)|[^\s*`])?/y;
 const CONTINUES_LINE = /(?<= )\\(?=\n)/y;
+/** As in `handlers[name](event)`, which is no link. */
+const INDEX = /(?<=[a-z\d)\]])\[[\w '"+:,.-]{1,64}\](?!\(<?[a-z]+:)/iy;
 const BR_TAG = /<br ?\/?>/iy;
+/** `>= 5` and `>5` start no quote, and a list would drop the zeros of `007.` */
+const STARTS_NO_BLOCK = />[=\d]|0\d/y;
+/** On a line of its own, this is an operator and no heading's underline. */
+const LONE_SIGN = /([=-])(?!\1)/y;
 
 /** A plugin that leaves arithmetic, formulas, paths and addresses as typed, where CommonMark would find markup. */
 export function asTyped(markdown: MarkdownIt): void {
@@ -50,6 +37,7 @@ export function asTyped(markdown: MarkdownIt): void {
     /** The stretch from here on that is no markup, if one starts here. */
     typedHere(): string | undefined {
       const { src, pos } = this;
+      if (src[pos] === '[') return matchAt(INDEX, src, pos);
       if (src[pos] !== '$' && src[pos] !== '\\') return undefined;
       const formula = matchAt(FORMULA, src, pos);
       if (formula || src[pos] === '$') return formula;
@@ -66,6 +54,22 @@ export function asTyped(markdown: MarkdownIt): void {
   });
   markdown.inline.ruler.push('br_tag', readBrTag);
   markdown.block.ruler.before('lheading', 'formula_lines', holdFormulaLines, { alt: ['paragraph'] });
+
+  for (const rule of markdown.block.ruler.__rules__) {
+    const read = rule.fn;
+    if (rule.name === 'blockquote' || rule.name === 'list') {
+      rule.fn = (state, line, end, silent) =>
+        !matchAt(STARTS_NO_BLOCK, state.src, lineStart(state, line)) && read(state, line, end, silent);
+    } else if (rule.name === 'lheading') {
+      rule.fn = (state, line, end, silent) => {
+        if (!read(state, line, end, silent)) return false;
+        if (!matchAt(LONE_SIGN, state.src, lineStart(state, state.line - 1))) return true;
+        // Takes back the heading's three tokens.
+        state.tokens.length -= 3;
+        return false;
+      };
+    }
+  }
 }
 
 function findPaths(text: string): Uint8Array {
@@ -83,33 +87,4 @@ function readBrTag(state: StateInline, silent: boolean): boolean {
   if (!silent) state.push('br_tag', '', 0).content = tag;
   state.pos += tag.length;
   return true;
-}
-
-/** Keeps the lines of a formula in the paragraph that opens it, so that `=` makes no heading and `- b` no list. */
-function holdFormulaLines(state: StateBlock, first: number, end: number): false {
-  const textOf = (line: number) => state.src.slice(state.bMarks[line], state.eMarks[line]).trim();
-  const opening = state.src
-    .slice(Number(state.bMarks[first]) + Number(state.tShift[first]), state.eMarks[first])
-    .trim();
-  const opener = OPENS_BLOCK.exec(opening)?.[0];
-  const closer = opener && CLOSERS[opener];
-  if (!opener || !closer || opening.includes(closer, opening.indexOf(opener) + opener.length)) return false;
-
-  let [line, blank] = [first + 1, Infinity];
-  for (; line < end; line++) {
-    const text = textOf(line);
-    if (text.includes(closer) || text.includes(opener) || /^(?:```|~~~)/.test(text)) break;
-    if (!text) blank = Math.min(blank, line);
-  }
-  const last = line < end ? textOf(line) : '';
-  // A sign inside a line may be a price, so one of the two has to start its line. Both do, around a blank line.
-  const startingLines = Number(opening.startsWith(opener)) + Number(last.startsWith(closer));
-  const isClosed = last.includes(closer) && startingLines > (blank < line ? 1 : 0);
-  const held = isClosed ? line + 1 : opening === opener ? Math.min(line, blank) : first;
-  for (line = first + 1; line < held; line++) {
-    // These tell the parser that a line can only continue a paragraph, and that it is not blank.
-    state.sCount[line] = -1;
-    if (state.isEmpty(line)) state.tShift[line] = -1;
-  }
-  return false;
 }

@@ -9,16 +9,16 @@ export const NOTHING = '&shy;';
 
 /** What a term of arithmetic is spelled in. */
 const TERM = String.raw`\p{sc=Latin}\p{sc=Greek}\p{N}`;
-const DUNDER = String.raw`(?:[a-z\d_]{2,40}|[A-Z\d_]{2,40})`;
+const DUNDER = String.raw`(?!\w__)(?:[a-z\d]+(?:_[a-z\d]+)*|[A-Z\d]+(?:_[A-Z\d]+)*)`;
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'uy');
 
 /** Each pattern is tried at the start of a run of markers. */
 const DOUBTS: Record<Role, RegExp> = {
   opens: anyOf(
-    // 6*7, 2*(3+4)*5, [a-z]*, .*
-    String.raw`(?<=[\p{L}\p{M}\p{N})\]}%$.\x60])\*(?!\*)`,
+    // 6*7, 2*(3+4)*5, 3!*2, [a-z]*, .*
+    String.raw`(?<=[\p{L}\p{M}\p{N}\p{Sc})\]}%.!|°′\x60]|\w['"])\*(?!\*)`,
     // 5**2, x**y, but not un**believ**able
-    String.raw`(?<=[${TERM})\]])(?!\*\*\p{L}{2,40}\*\*|(?<=\p{L}{2})\*\*\p{L}\*\*)\*{2,}(?:[${TERM}(]|[-.]\d)`,
+    String.raw`(?<=[${TERM})\]])(?!\*\*\p{L}{2,40}\*\*|(?<=\p{L}{2})\*\*\p{L}\*\*)\*{2,}(?:[${TERM}(]|[-.](?:\d|$))`,
     // *.ts, */5, x*=2
     String.raw`\*(?:[/:?+=|>]|\.(?!\.))`,
     // src/*, /_next, but not *he*/*she*
@@ -29,11 +29,14 @@ const DOUBTS: Record<Role, RegExp> = {
     String.raw`(?:\*+|_+)[,;)\]}]|(?<=(["']))\*+\1|(?<=\\)\*`,
     String.raw`\*\*?(?:kw)?args\b(?!\*)`,
     // __init__, self._id, \hat{y}_i, *_test.go
-    String.raw`__${DUNDER}(?:__|$)|(?<=[.}]|(?<![*\p{L}\p{N}])\*)_`,
+    String.raw`__${DUNDER}(?:__|_?$)|(?<=[.}]|(?<![*\p{L}\p{N}])\*)_`,
   ),
   closes: anyOf(
-    String.raw`(?<=[${TERM})\]}])(?:\*[${TERM}(]|\*\*\d)`,
-    String.raw`(?<=(?<![\p{L}*])\p{sc=Latin})\*\*[${TERM}(]`,
+    // 6*7, 5**2, 5**-1, 5**(n-1), 5**n + 1, but not **5**th or **5**x faster
+    String.raw`(?<=[${TERM})\]}!])(?:\*[${TERM}(]|\*\*(?:-?\d|[-(]\**$|\([${TERM}](?!\p{L})|[${TERM}](?: ?[-+*/=<>^]|$)))`,
+    // x**y, (a+b)**n
+    String.raw`(?<=(?<![\p{L}*])\p{sc=Latin}|[)\]])\*\*[${TERM}(]`,
+    // *.ts, (*), src/**/a
     String.raw`\*\.[a-z]|(?<=[([{/])\*(?!\*)|(?<=/)\*\*/`,
     String.raw`(?<=(?<!\w)__${DUNDER})__`,
   ),

@@ -9,6 +9,7 @@ const TABLE_HEAD = /^[\s>]*\|/;
 const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
 /** The end of a label, with none or only the start of a target. */
 const HALF_LINK = /\](?:\((?:\([^()\n]*\)?|[^()\n])*)?$/y;
+const WHOLE_NAME = /\w+\W/y;
 const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
 
 /** What closes something that is open, and where that starts. */
@@ -81,16 +82,20 @@ function closeInline(source: string): string {
 function closeStyles(given: string, labels: number[], mayGrow: boolean): string {
   let text = given;
   let { open, unusedEnd } = readInline(text);
-  if (mayGrow) text = text.slice(0, text.length - unusedEnd).trimEnd();
+  const kept = text.slice(0, text.length - unusedEnd);
+  // Right after a word, as in `6*` or `__init__`, they are more likely text.
+  if (open.length > 0 || (mayGrow && !/\w/.test(kept.slice(-1)))) text = kept.trimEnd();
   const label = labels.at(-1);
   if (label !== undefined && /^!?\[[*_~]*$/.test(text.slice(label)))
     return closeStyles(text.slice(0, label).trimEnd(), [], true);
   if (text !== given) ({ open } = readInline(text));
 
-  if (label !== undefined) open.push({ closer: ']()', at: label });
+  // A bracket before a number or a sign more likely starts an array or a range.
+  if (label !== undefined && /^!?\[[\p{L}*_~`]/u.test(text.slice(label))) open.push({ closer: ']()', at: label });
   const closed = open.sort((a, b) => a.at - b.at).reduceRight((closed, { closer }) => closed + closer, text);
   // Where the parser would not take a closer, it would show as a character that nobody wrote.
-  return closed === text || readInline(closed).unusedEnd === 0 ? closed : text;
+  const after = closed === text ? undefined : readInline(closed);
+  return after?.unusedEnd === 0 && after.open.length === 0 ? closed : text;
 }
 
 /** Asks the parser how it divides a text, which styles stay open, and how many markers at the end it has no use for. */
@@ -101,7 +106,7 @@ function readInline(text: string) {
   const markersAt: number[] = [];
   while (state.pos < text.length) {
     const at = state.pos;
-    if (!inline.ruler.getRules('').some((rule) => rule(state, false))) state.pos++;
+    if (!inline.ruler.getRules('').some((rule) => rule(state, false))) state.pending += text[state.pos++];
     pieces.push({ at, end: state.pos });
     while (markersAt.length < state.delimiters.length) markersAt.push(at);
   }
@@ -111,9 +116,10 @@ function readInline(text: string) {
   const used = new Set(state.delimiters.flatMap(({ end }, index) => (end < 0 ? [] : [index, end])));
   for (let index = 0; index < state.delimiters.length; index++) {
     const { open: opens, end, token } = state.delimiters[index] as Delimiter;
-    // What opened inside a closed style stays text.
+    const [closer, at] = [state.tokens[token]?.content ?? '', markersAt[index] ?? 0];
+    // What opened inside a closed style stays text, and so does a name such as `_id` once its word has ended.
     if (end >= 0) index = end;
-    else if (opens) open.push({ closer: state.tokens[token]?.content ?? '', at: markersAt[index] ?? 0 });
+    else if (opens && !(closer === '_' && matchAt(WHOLE_NAME, text, at))) open.push({ closer, at });
   }
   let unusedEnd = 0;
   for (const { at, end } of pieces.toReversed()) {

@@ -95,7 +95,7 @@ export const PLAIN: Dialect = {
 export function isOwnLabel(text: string, href: string): boolean {
   // The parser has percent-encoded the target.
   const encoded = text.replace(/[^\p{ASCII}\p{Cs}\s]+/gu, encodeURI);
-  return href === encoded || href === `mailto:${encoded}`;
+  return href === text || href === encoded || href === `mailto:${encoded}`;
 }
 
 /** A table as lines for a monospace font. */

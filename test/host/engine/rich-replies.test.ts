@@ -191,6 +191,17 @@ describe('a stream', () => {
     expect(rig.adapter.posts.map((post) => post.buttons)).toEqual([undefined, buttons]);
   });
 
+  it('says that its earlier text stays when it outgrows maxParts', async () => {
+    const { rig, write, end } = await start({ edit: ({ outbound }) => outbound.use(splitText({ maxParts: 2 })) });
+    await write(parts('a', 'b').join(''));
+    await write('c', 1000);
+
+    expect(await end()).toEqual(parts('a', 'b'));
+    expect(rig.errors.map(({ message, cause }) => `${message} ${String(cause)}`)).toEqual([
+      expect.stringMatching(/more than 2 parts.*the chat keeps the text that was posted before/),
+    ]);
+  });
+
   it('loses nothing by an update that fails, and waits as it is told', async () => {
     const { rig, write, end } = await start();
     await write('One');

@@ -8,7 +8,7 @@ const decode = (text: string) => text.replace(/&(amp|lt|gt|quot);/g, (_, name) =
 /** What a reader has of some HTML. `prose` is each stretch of text outside code and links. */
 export function readHtml(html: string): Seen & { prose: string[] } {
   const message = { ...seen(), prose: [] as string[] };
-  const open: { tag: string; from: number }[] = [];
+  const open: { tag: string; from: number; number: number }[] = [];
   const flat = html.replace(/<pre><code[^>]*>([^<]*?)\n?<\/code><\/pre>/g, '<pre>$1</pre>');
   for (const [token, closes, tag, attributes] of flat.matchAll(/<(\/?)(\w+)([^>]*)>|[^<]+|</g)) {
     if (!tag) {
@@ -17,7 +17,11 @@ export function readHtml(html: string): Seen & { prose: string[] } {
     } else if (tag === 'br') message.text += '\n';
     else if (tag === 'img') message.fetches = true;
     else if (closes) message[STYLES[tag]]?.push(message.text.slice(open.at(-1)?.from));
-    else if (tag !== 'hr') open.push({ tag, from: message.text.length });
+    else if (tag !== 'hr') {
+      const list = open.at(-1);
+      if (tag === 'li' && list?.tag === 'ol') message.text += `${list.number++}. `;
+      open.push({ tag, from: message.text.length, number: Number(/start="(\d+)"/.exec(attributes!)?.[1] ?? 1) });
+    }
 
     if (closes) open.pop();
     if (closes && tag === 'p') message.text += '\n';

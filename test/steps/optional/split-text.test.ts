@@ -165,7 +165,9 @@ describe('its limits', () => {
     const beyond = outboundContext({ message: { body: 'aaa bbb c' }, maxChars: 4 });
 
     await runStep(splitText({ maxParts: 2 }), within);
-    await expect(runStep(splitText({ maxParts: 2 }), beyond)).rejects.toThrow(/more than 2 parts.*maxParts/);
+    await expect(runStep(splitText({ maxParts: 2 }), beyond)).rejects.toThrow(
+      /more than 2 parts.*nothing was sent.*maxParts/,
+    );
 
     expect([within.sends.length, beyond.sends.length]).toEqual([2, 0]);
   });

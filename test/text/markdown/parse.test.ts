@@ -21,9 +21,22 @@ it.each([
   ['nine quotes', `${'> '.repeat(9)}**a**`],
   ['more lists than the parser reads', `${'- '.repeat(99)}**a**`],
   ['many short rows under a wide head', `${'|a'.repeat(99)}\n${'|-'.repeat(99)}\n${'b\n'.repeat(99)}`],
+  ['80 KB of nothing but quotes', '>>>>>>>x\n\n'.repeat(8000)],
   ['many references to a long URL', `${'[a] '.repeat(99)}\n\n[a]: https://e.com/${'x'.repeat(999)}`],
 ])('reads %s as plain text', (_, text) => {
   expect(parseMarkdown(text)).toEqual([{ type: 'paragraph', spans: [{ text }] }]);
+});
+
+it('leaves a paragraph with thousands of markers as typed, and reads the next', () => {
+  const dense = '*a* '.repeat(3000).trim();
+
+  expect(plain(`${dense}\n\n*b*`)).toBe(`${dense}\n\nb`);
+});
+
+it('reads a table of 80 KB as one', () => {
+  const [table] = parseMarkdown(`| Item | Price |\n|-|-|\n${'| Widget | 12.50 |\n'.repeat(4200)}`);
+
+  expect(table).toMatchObject({ type: 'table', rows: { length: 4201 } });
 });
 
 it('reads eight quotes', () => {

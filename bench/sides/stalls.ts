@@ -36,12 +36,12 @@ export async function start(name: string, url: string) {
   };
 }
 
-/** An update with all but the last character, and then the final text. */
+/** An update that stops at an open style, and then the final text. */
 async function* streamOf(text: string) {
-  yield text.slice(0, -1);
+  yield `${text} **a`;
   await setImmediate();
   await setImmediate();
-  yield text.slice(-1);
+  yield '**';
 }
 
 /** The longest wait, in ms, of a timer that is due every millisecond while the bot sends a text. */

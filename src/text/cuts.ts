@@ -14,6 +14,8 @@ export interface Cuttable {
   codeBlocks: Range[];
   /** Inline code and links, in order. */
   units: (Range & { code?: true })[];
+  /** A further limit to the length of the part that begins here. */
+  roomAt?(start: number): number;
   /** Whether a title, a heading or a table's head ends here, which belongs with what follows. */
   endsLead(at: number): boolean;
   /** Whether a cut leaves the code blocks on both of its sides well-formed. */
@@ -40,14 +42,14 @@ export function* cutParts(source: Cuttable, { fits, maxChars }: Limit): Pausing<
   // Measuring a part is what takes time, so the search starts where the part before stopped fitting.
   let reach = maxChars;
   for (let start = 0; start < source.text.length; ) {
-    let [room, part] = [maxChars, ''];
+    let [room, part] = [Math.min(maxChars, source.roomAt?.(start) ?? maxChars), ''];
     const tryCut = (cut: Cut) => {
       const written = source.write(cut);
       if (!fits(written)) return ((room = cut.end - start), false);
       return ((part = written), true);
     };
     let cut: Cut | undefined;
-    for (const { cuts, isAllowed } of rankCuts(source, start, maxChars)) {
+    for (const { cuts, isAllowed } of rankCuts(source, start, room)) {
       const inRoom = cuts.filter(({ end }) => end - start <= room);
       const guess = inRoom.findLastIndex(({ end }) => end - start < reach);
       if ((cut = yield* lastFitting(inRoom, guess, isAllowed, tryCut))) break;

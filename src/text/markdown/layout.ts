@@ -18,6 +18,8 @@ export class Layout {
   readonly units: (Range & { code?: true })[] = [];
   /** The ends of headings and of tables' heads, which belong with what follows. */
   readonly leads = new Set<number>();
+  /** Where each span and each block starts, in order. */
+  readonly pieces: Range[] = [];
   readonly slice: (from: number, to: number) => Block[];
   readonly #repeats: (head: Table) => boolean;
 
@@ -29,6 +31,7 @@ export class Layout {
 
   #place<Slice>(write: () => Placed<Slice>['slice']): Placed<Slice> {
     const start = this.text.length;
+    this.pieces.push({ start, end: start });
     const slice = write();
     if (this.text.length === start) this.text += NO_TEXT;
     return { start, end: this.text.length, slice };
@@ -79,6 +82,7 @@ export class Layout {
     return this.#place(() => {
       const placed = spans.map((span) => {
         const one = { start: this.text.length, end: (this.text += span.text).length, span, code: span.code };
+        this.pieces.push({ start: one.start, end: one.start });
         if (span.code || span.href) this.units.push(one);
         return one;
       });

@@ -30,7 +30,10 @@ function takeStep(): false {
 
 /** A plugin that counts the parser's steps. */
 export function limits({ block, inline }: MarkdownIt): void {
-  block.ruler.before('table', 'limits', takeStep, { alt: ['paragraph', 'reference', 'blockquote'] });
+  // A look at a line tries every rule, so it counts twice.
+  block.ruler.before('table', 'limits', () => takeStep() || takeStep(), {
+    alt: ['paragraph', 'reference', 'blockquote'],
+  });
   inline.ruler.after('text', 'limits', takeStep);
   inline.State = class extends inline.State {
     override push(type: string, tag: string, nesting: Token['nesting']): Token {

@@ -18,22 +18,21 @@ type Open = { closer: string; at: number };
 /** Markdown that is still being written, with what is open at its end closed, and without what says nothing yet. */
 export function closeMarkup(text: string): string {
   const lines = text.split(/\r\n?|\n/);
-  const lastLine = lines.at(-1) ?? '';
-  let leaf = lastLeaf(text);
-  if (!leaf || (leaf.type === 'code_block' && leaf.to >= lines.length - 1)) return text;
-  if (leaf.type === 'fence' && leaf.to >= lines.length - 1) {
-    const isOpening = leaf.from === lines.length - 1;
-    const marker = lastLine.replace(/^[\s>]*/, '');
+  const lastLine = lines.pop() ?? '';
+  const marker = lastLine.replace(/^[\s>]*/, '');
+  const saysNothing = ONLY_MARKERS.test(lastLine);
+  // With a word in place of the markers, the parser tells which block they would continue.
+  const probe = saysNothing ? `${lastLine.slice(0, lastLine.length - marker.length)}x` : lastLine;
+  const leaf = lastLeaf([...lines, probe].join('\n'));
+  if (!leaf || leaf.type === 'code_block') return text;
+  if (leaf.type === 'fence') {
+    if (leaf.from === lines.length) return [...lines, ''].join('\n');
     const isHalfClosing = marker !== '' && marker !== leaf.markup && leaf.markup.startsWith(marker);
-    if (isOpening) return closeMarkup(lines.slice(0, -1).join('\n') + '\n\n');
-    return isHalfClosing ? lines.slice(0, -1).join('\n') : text;
+    return isHalfClosing ? lines.join('\n') : text;
   }
 
-  if (ONLY_MARKERS.test(lastLine)) {
-    lines.pop();
-    leaf = lastLeaf(lines.join('\n'));
-  }
-  if (!leaf || leaf.to < lines.length || !['paragraph_open', 'heading_open', 'tr_open'].includes(leaf.type)) {
+  if (!saysNothing) lines.push(lastLine);
+  if (leaf.from >= lines.length || !['paragraph_open', 'heading_open', 'tr_open'].includes(leaf.type)) {
     return lines.join('\n');
   }
   const open = lines.splice(leaf.from);
@@ -46,11 +45,10 @@ export function closeMarkup(text: string): string {
   return [...lines, closed].join('\n');
 }
 
-/** The last block that holds no other, with its lines. */
+/** The last block that holds no other, with its first line. */
 function lastLeaf(text: string) {
   const token = blockTokens(normalize(text))?.findLast(({ map, type }) => map && type !== 'inline');
-  const [from = 0, to = 0] = token?.map ?? [];
-  return token && { type: token.type, markup: token.markup, from, to };
+  return token && { type: token.type, markup: token.markup, from: token.map?.[0] ?? 0 };
 }
 
 function closeInline(source: string): string {

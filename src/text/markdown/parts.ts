@@ -6,6 +6,9 @@ import { parseWithPauses } from './parse.js';
 import type { Block, Span } from './tree.js';
 import { isOwnLabel, runs, textOf, writeBlocks } from './write.js';
 
+/** A part is converted without a pause, so it holds at most this many spans and blocks. Only degenerate text has more. */
+const MAX_PIECES = 2048;
+
 const dialect = commonMark();
 const write = (blocks: Block[]) => writeBlocks(blocks, dialect);
 
@@ -15,12 +18,15 @@ export function* markdownParts(source: string, limit: Limit): Pausing<string> {
   yield PAUSE;
   spellOutLinks(blocks, limit.maxChars, (block) => limit.fits(write([block])));
   yield PAUSE;
-  const { text, codeBlocks, units, leads, slice } = new Layout(blocks, (head) => limit.fits(write([head, head])));
+  const { text, codeBlocks, units, leads, pieces, slice } = new Layout(blocks, (head) =>
+    limit.fits(write([head, head])),
+  );
   yield* cutParts(
     {
       text,
       codeBlocks,
       units,
+      roomAt: (start) => (overlapping(pieces, start, start + limit.maxChars)[MAX_PIECES]?.start ?? Infinity) - start,
       endsLead: (at) => leads.has(at) || leads.has(at - 1),
       // A blank first or last line of code would be lost in the gap.
       keepsBlocks: ({ end, resume }) =>

@@ -43,11 +43,15 @@ export function* cutParts(source: Cuttable, { fits, maxChars }: Limit): Pausing<
   let reach = maxChars;
   for (let start = 0; start < source.text.length; ) {
     let [room, part] = [Math.min(maxChars, source.roomAt?.(start) ?? maxChars), ''];
-    const tryCut = (cut: Cut) => {
+    function* tryCut(cut: Cut): Pausing<never, boolean> {
+      yield PAUSE;
       const written = source.write(cut);
-      if (!fits(written)) return ((room = cut.end - start), false);
-      return ((part = written), true);
-    };
+      yield PAUSE;
+      const isFitting = fits(written);
+      if (isFitting) part = written;
+      else room = cut.end - start;
+      return isFitting;
+    }
     let cut: Cut | undefined;
     for (const { cuts, isAllowed } of rankCuts(source, start, room)) {
       const inRoom = cuts.filter(({ end }) => end - start <= room);
@@ -102,13 +106,12 @@ function* rankCuts({ text, codeBlocks, units, endsLead, keepsBlocks }: Cuttable,
 }
 
 /** The last cut that is allowed and fits. The search leaves `guess` in growing steps, and then halves what is left. */
-function* lastFitting(cuts: Cut[], guess: number, isAllowed: Rule, fits: Rule): Pausing<never, Cut | undefined> {
+function* lastFitting(cuts: Cut[], guess: number, isAllowed: Rule, fits: (cut: Cut) => Pausing<never, boolean>) {
   let best: Cut | undefined;
   for (let [low, high, at, step] = [0, cuts.length - 1, Math.max(0, guess), 1]; low <= high; step *= 4) {
-    yield PAUSE;
     let index = at;
     while (index >= low && !isAllowed(cuts[index] as Cut)) index--;
-    if (index < low || fits(cuts[index] as Cut)) {
+    if (index < low || (yield* fits(cuts[index] as Cut))) {
       if (index >= low) best = cuts[index];
       low = at + 1;
       at = Math.min(at + step, (low + high) >> 1);

@@ -5,7 +5,8 @@ import { blockTokens, normalize, parser } from './tokens.js';
 
 /** A line that says nothing yet: a bullet, a box, or half of a fence, a rule or a table's rule. */
 const ONLY_MARKERS = /^(?:[\s>#*+=_~`|:-]|\d{1,9}[.)])*(?:\[[ xX]?\]?[\s*_~`]*)?$/;
-const TABLE_HEAD = /^[\s>]*\|/;
+/** A last line that may turn out to be the head of a table. */
+const TABLE_HEAD = /(?:^|\n)[ \t>]*\|[^\n]*$/;
 const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
 /** The end of a label, with none or only the start of a target. */
 const HALF_LINK = /\](?:\((?:\([^()\n]*\)?|[^()\n])*)?$/y;
@@ -16,39 +17,38 @@ const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
 type Open = { closer: string; at: number };
 
 /** Markdown that is still being written, with what is open at its end closed, and without what says nothing yet. */
-export function closeMarkup(text: string): string {
-  const lines = text.split(/\r\n?|\n/);
-  const lastLine = lines.pop() ?? '';
+export function closeMarkup(given: string): string {
+  const text = normalize(given);
+  const lastLineAt = text.lastIndexOf('\n') + 1;
+  const lastLine = text.slice(lastLineAt);
   const marker = lastLine.replace(/^[\s>]*/, '');
+  const withoutLastLine = text.slice(0, Math.max(0, lastLineAt - 1));
   const saysNothing = ONLY_MARKERS.test(lastLine);
   // With a word in place of the markers, the parser tells which block they would continue.
-  const probe = saysNothing ? `${lastLine.slice(0, lastLine.length - marker.length)}x` : lastLine;
-  const leaf = lastLeaf([...lines, probe].join('\n'));
+  const leaf = lastLeaf(saysNothing ? `${text.slice(0, text.length - marker.length)}x` : text);
   if (!leaf || leaf.type === 'code_block') return text;
   if (leaf.type === 'fence') {
-    if (leaf.from === lines.length) return [...lines, ''].join('\n');
+    if (leaf.at === lastLineAt) return text.slice(0, lastLineAt);
     const isHalfClosing = marker !== '' && marker !== leaf.markup && leaf.markup.startsWith(marker);
-    return isHalfClosing ? lines.join('\n') : text;
+    return isHalfClosing ? withoutLastLine : text;
   }
 
-  if (!saysNothing) lines.push(lastLine);
-  if (leaf.from >= lines.length || !['paragraph_open', 'heading_open', 'tr_open'].includes(leaf.type)) {
-    return lines.join('\n');
-  }
-  const open = lines.splice(leaf.from);
-  if (leaf.type === 'paragraph_open' && TABLE_HEAD.test(open.at(-1) ?? '')) open.pop();
-  const tail = open.join('\n');
+  const said = saysNothing ? withoutLastLine : text;
+  if (!['paragraph_open', 'heading_open', 'tr_open'].includes(leaf.type)) return said;
+  let tail = said.slice(leaf.at);
+  if (leaf.type === 'paragraph_open') tail = tail.replace(TABLE_HEAD, '');
   // A row's cells are read one by one, so only the last can be open.
   const cell = leaf.type === 'tr_open' ? tail.search(/(?<!\\)\|(?:\\\||[^|])*$/) + 1 : 0;
-  const closed =
-    tail.slice(0, cell) + (withinLimits(INLINE_STEPS, () => closeInline(tail.slice(cell))) ?? tail.slice(cell));
-  return [...lines, closed].join('\n');
+  const open = tail.slice(cell);
+  return said.slice(0, leaf.at + cell) + (withinLimits(INLINE_STEPS, () => closeInline(open)) ?? open);
 }
 
-/** The last block that holds no other, with its first line. */
+/** The last block that holds no other, with the place of its first line. */
 function lastLeaf(text: string) {
-  const token = blockTokens(normalize(text))?.findLast(({ map, type }) => map && type !== 'inline');
-  return token && { type: token.type, markup: token.markup, from: token.map?.[0] ?? 0 };
+  const token = blockTokens(text)?.findLast(({ map, type }) => map && type !== 'inline');
+  let at = 0;
+  for (let line = token?.map?.[0] ?? 0; line > 0; line--) at = text.indexOf('\n', at) + 1;
+  return token && { type: token.type, markup: token.markup, at };
 }
 
 function closeInline(source: string): string {

@@ -6,8 +6,8 @@ import { parseWithPauses } from './parse.js';
 import type { Block, Span } from './tree.js';
 import { isOwnLabel, runs, textOf, writeBlocks } from './write.js';
 
-/** A part is converted without a pause, so it holds at most this many spans and blocks. Only degenerate text has more. */
-const MAX_PIECES = 2048;
+/** A part is converted without a pause, so it holds at most this many spans and blocks. */
+const MAX_PIECES = 1536;
 
 const dialect = commonMark();
 const write = (blocks: Block[]) => writeBlocks(blocks, dialect);

@@ -5,7 +5,7 @@ import { asTyped } from './as-typed.js';
 import { blockSteps, INLINE_STEPS, limits, MAX_DEPTH, withinLimits } from './limits.js';
 
 /** References are spelled out, so a small source can stand for a huge document. */
-const linkCharLimit = (source: string) => 10 * source.length + 16_384;
+const linkCharLimit = (source: string) => 2 * source.length + 32_768;
 
 /** A text with none of these needs no inline parser. */
 const MAY_BE_MARKUP = /[\n\\`*_~[<&]/;

@@ -13,9 +13,10 @@ const PLATFORMS = process.env.BENCH_PLATFORMS?.split(',') ?? [
   'teams',
   'gchat',
 ];
-const FINALISTS = 6;
+/** How many texts are left after each heat. */
+const HEATS = [40, 12, 5];
 
-/** How long one Markdown reply can hold up the process. Each hard text is tried once, and the worst few in rounds. */
+/** How long one Markdown reply can hold up the process. The worst of the hard texts are found in heats, and measured in rounds. */
 export async function stalls() {
   for (const name of PLATFORMS) {
     const platform: Platform = (await import(`../test/platforms/rich/${name}.js`)).default.create().platform;
@@ -28,10 +29,12 @@ export async function stalls() {
     }
 
     await stallOf(PROSE, true);
-    const tried: { label: string; text: string; ms: number }[] = [];
-    // A stream ends in the whole text, so this finds the worst of both.
-    for (const [label, text] of Object.entries(HARD_TEXTS)) tried.push({ label, text, ms: await stallOf(text, true) });
-    const finalists = tried.sort((a, b) => b.ms - a.ms).slice(0, FINALISTS);
+    let finalists = Object.entries(HARD_TEXTS).map(([label, text]) => ({ label, text, ms: Infinity }));
+    for (const kept of HEATS) {
+      // A stream ends in the whole text, so this finds the worst of both.
+      for (const one of finalists) one.ms = Math.min(one.ms, await stallOf(one.text, true));
+      finalists = finalists.sort((a, b) => b.ms - a.ms).slice(0, kept);
+    }
 
     for (const isStreamed of [false, true]) {
       const results = [];

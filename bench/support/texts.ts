@@ -68,6 +68,10 @@ export const HARD_TEXTS: Record<string, string> = Object.fromEntries([
   ['backslashes and spaces', fill(`${'\\'.repeat(4000)} `)],
   ['a long indent', fill(' ', 'a\n', '|a\nb')],
   ['a long last line of markers', fill('> 1. -', 'a\n')],
+  ['an address that ends in markers', fill('*_', 'http://a.b/', 'a')],
+  ['brackets that a link never closes', fill('(aaaa', '[a](', ')) a')],
+  ['underscores just within the limit', fill(`a ${'_'.repeat(8000)}\n\n`, '', `a ${'_'.repeat(8000)}1`)],
+  ['lines that each open a formula', fill('\\begin{\n^>$$\n')],
   ['a code block', fill('a\n', '```\n')],
   ['blank code', fill(' \n', '```\n', 'a')],
 ]);

@@ -106,7 +106,12 @@ function* rankCuts({ text, codeBlocks, units, endsLead, keepsBlocks }: Cuttable,
 }
 
 /** The last cut that is allowed and fits. The search leaves `guess` in growing steps, and then halves what is left. */
-function* lastFitting(cuts: Cut[], guess: number, isAllowed: Rule, fits: (cut: Cut) => Pausing<never, boolean>) {
+function* lastFitting(
+  cuts: Cut[],
+  guess: number,
+  isAllowed: Rule,
+  fits: (cut: Cut) => Pausing<never, boolean>,
+): Pausing<never, Cut | undefined> {
   let best: Cut | undefined;
   for (let [low, high, at, step] = [0, cuts.length - 1, Math.max(0, guess), 1]; low <= high; step *= 4) {
     let index = at;

@@ -38,12 +38,12 @@ const DOUBTS: Record<Role, RegExp> = {
     String.raw`(?<=(?<![\p{L}*])\p{sc=Latin}|[)\]])\*\*[${TERM}(]`,
     // *.ts, (*), src/**/a
     String.raw`\*\.[a-z]|(?<=[([{/])\*(?!\*)|(?<=/)\*\*/`,
-    String.raw`(?<=(?<!\w)__${DUNDER})__`,
+    String.raw`__(?<=(?<!\w)__${DUNDER}__)`,
   ),
 };
 
 /** What an address ends in may close a style around it. */
-const ENDS_URL = /[*_~]+[.,:;!?']*(?![\w/#%&=+.,:;!?'*~-])/y;
+const ENDS_URL = /[*_~]{1,8}[.,:;!?']{0,8}(?![\w/#%&=+.,:;!?'*~-])/y;
 
 /** Tells of each run of markers in a text whether to take it for text, where CommonMark would give it a role. */
 export function doubtsIn(text: string): (at: number, role: Role) => boolean {

@@ -9,7 +9,7 @@ const ONLY_MARKERS = /^(?:[\s>#*+=_~`|:-]|\d{1,9}[.)])*(?:\[[ xX]?\]?[\s*_~`]*)?
 const TABLE_HEAD = /(?:^|\n)[ \t>]*\|[^\n]*$/;
 const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
 /** The end of a label, with none or only the start of a target. */
-const HALF_LINK = /\](?:\((?:\([^()\n]*\)?|[^()\n])*)?$/y;
+const HALF_LINK = /\](?:\((?:\([^()\n]*\)|[^()\n])*(?:\([^()\n]*)?)?$/y;
 const WHOLE_NAME = /\w+\W/y;
 const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
 

@@ -93,7 +93,7 @@ describe.each(KINDS)('%s', (_, agentWith) => {
         }
       });
 
-      await fc.assert(property, { seed: 20, numRuns: Number(process.env.RUNS ?? 12), endOnFailure: true });
+      await fc.assert(property, { seed: 20, numRuns: 12, endOnFailure: true });
       expect(retried).toBeGreaterThan(0);
       expect(refused()).toBe(0);
     });

@@ -3,9 +3,8 @@ import { expect, it } from 'vitest';
 import { KNOWN_ADAPTERS } from '../../src/platforms/index.js';
 import { RICH_PLATFORMS } from '../platforms/support/rich.js';
 
-const rows = [...readFileSync('docs/replies.md', 'utf8').matchAll(/^\| (?!Platform|---)(.*) \|$/gm)].map(([, row]) =>
-  row!.split(' | '),
-);
+const [introduction] = readFileSync('docs/replies.md', 'utf8').split('\n## ');
+const rows = [...introduction!.matchAll(/^\| (?!Platform|---)(.*) \|$/gm)].map(([, row]) => row!.split(' | '));
 const documented = Object.fromEntries(
   rows.map(([name, ...cells]) => [name!.toLowerCase().replace('google ', 'g'), cells.map((cell) => cell !== 'no')]),
 );

@@ -47,7 +47,11 @@ async function operates(openStore, where: string[]) {
 
   broken = false;
   await Promise.all([run('runs', 'retry', failed), run('runs', 'cancel', slow)]);
-  await until(async () => (await rig.statuses()).join() === 'done,done');
+  await until(async () => {
+    // A write that met a command's lock is tried again on the engine's clock.
+    await rig.clock.advance(100);
+    return (await rig.statuses()).join() === 'done,done';
+  });
   expect(rig.texts()).toEqual(['fixed']);
   expect(await run('erase', '--adapter', 'test', '--author', 'user-1')).toBe('Erased: runs 1, turns 0, files 0.\n');
   expect(await rig.engine.runs.list()).toMatchObject([{ id: slow, skipped: 'cancelled' }]);

@@ -40,7 +40,7 @@ describe.each([
   it('links all web pages that were found if none is cited, with their titles as text', async () => {
     const { answer } = await searching([search(), pages, text('42.')]);
 
-    expect(answer).toBe('42.\n\n- [A \\[draft\\](x)](https://a.example/1)\n- [B](https://b.example/)');
+    expect(answer).toBe('42.\n\n- [A &#91;draft\\](x)](https://a.example/1)\n- [B](https://b.example/)');
   });
 
   it('is done when an outbound step drops its reply, and does not remember that as said', async () => {

@@ -28,6 +28,13 @@ function takeStep(): false {
   return false;
 }
 
+/** The parser's own tokens take several times as long to make. A table has three for each cell, and a text one for each marker. */
+function addToken(tokens: Token[], type: string, tag: string, nesting: Token['nesting'], level: number): Token {
+  const token = { type, tag, nesting, level, map: null, children: null, content: '', markup: '', info: '' } as Token;
+  tokens.push(token);
+  return token;
+}
+
 /** A plugin that counts the parser's steps. */
 export function limits({ block, inline }: MarkdownIt): void {
   // A look at a line tries every rule, so it counts twice.
@@ -38,7 +45,9 @@ export function limits({ block, inline }: MarkdownIt): void {
   inline.State = class extends inline.State {
     override push(type: string, tag: string, nesting: Token['nesting']): Token {
       takeStep();
-      return super.push(type, tag, nesting);
+      if (!type.startsWith('text')) return super.push(type, tag, nesting);
+      if (this.pending) this.pushPending();
+      return addToken(this.tokens, type, tag, nesting, this.level);
     }
   };
   block.State = class extends block.State {
@@ -46,21 +55,7 @@ export function limits({ block, inline }: MarkdownIt): void {
       if (tag === 'li' || tag === 'blockquote') left.depth -= nesting;
       takeStep();
       this.level += nesting;
-      const level = this.level - Math.max(0, nesting);
-      // The parser's own tokens take several times as long to make, and a table has three for each cell.
-      const token = {
-        type,
-        tag,
-        nesting,
-        level,
-        map: null,
-        children: null,
-        content: '',
-        markup: '',
-        info: '',
-      } as Token;
-      this.tokens.push(token);
-      return token;
+      return addToken(this.tokens, type, tag, nesting, this.level - Math.max(0, nesting));
     }
   };
 }

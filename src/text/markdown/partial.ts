@@ -10,7 +10,7 @@ const TABLE_HEAD = /(?:^|\n)[ \t>]*\|[^\n]*$/;
 const HALF_ESCAPE = /(?:\\|&#?\w{0,32})$/y;
 /** The end of a label, with none or only the start of a target. */
 const HALF_LINK = /\](?:\((?:\([^()\n]*\)|[^()\n])*(?:\([^()\n]*)?)?$/y;
-const WHOLE_NAME = /\w+\W/y;
+const WHOLE_NAME = /\w{1,128}\W/y;
 const HALF_AUTOLINK = /<(?:https?|mailto):[^\s<>]*$/y;
 
 /** What closes something that is open, and where that starts. */

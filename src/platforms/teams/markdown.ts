@@ -1,5 +1,5 @@
 import { autolink } from '../../text/markdown/autolink.js';
-import { commonMark, escapeMarkdown } from '../../text/markdown/commonmark.js';
+import { commonMark, escapeMarkdown, numberMarker } from '../../text/markdown/commonmark.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { boxFor, type Dialect, writeBlocks } from '../../text/markdown/write.js';
 
@@ -7,9 +7,8 @@ import { boxFor, type Dialect, writeBlocks } from '../../text/markdown/write.js'
 const dialect: Dialect = {
   ...commonMark((text) => escapeMarkdown(text).replaceAll('\\<', '&lt;').replaceAll('\n', '  \n')),
   link: (label, href) => `[${label}](${href.replaceAll('(', '%28').replaceAll(')', '%29')})`,
-  // Teams would count on from the list before, unless the marker is another.
   bullet: (number, checked, listsBefore) =>
-    (number === undefined ? '- ' : `${number}${listsBefore % 2 ? ')' : '.'} `) + boxFor(checked),
+    (number === undefined ? '- ' : numberMarker(number, listsBefore)) + boxFor(checked),
   heading: undefined,
   table: undefined,
   rule: undefined,

@@ -23,6 +23,9 @@ function escapeForOurParser(text: string): string {
   });
 }
 
+/** A list would count on from the one before it, unless its marker is another. */
+export const numberMarker = (number: number, listsBefore: number) => `${number}${listsBefore % 2 ? ')' : '.'} `;
+
 /** One backtick more than the longest run in a text. */
 function fenceFor(text: string, atLeast: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
@@ -60,7 +63,7 @@ export function commonMark(text: Dialect['text'] = escapeForOurParser): Dialect 
     },
     // Only another marker keeps two lists apart.
     bullet: (number, checked, listsBefore) =>
-      (number === undefined ? (listsBefore % 2 ? '+ ' : '- ') : `${number}${listsBefore % 2 ? ')' : '.'} `) +
+      (number === undefined ? (listsBefore % 2 ? '+ ' : '- ') : numberMarker(number, listsBefore)) +
       (checked === undefined ? '' : checked ? '[x] ' : '[ ] '),
     rule: '***',
     indentsCode: true,

@@ -3,6 +3,7 @@ import { PAUSE, type Pausing } from '../pauses.js';
 import { NOTHING } from './doubts.js';
 import { normalize, tokenize } from './tokens.js';
 import type { Alignment, Block, ListItem, Mark, Span } from './tree.js';
+import { runs } from './write.js';
 
 type Box = Pick<ListItem, 'checked'>;
 
@@ -63,11 +64,11 @@ function readLists(tokens: Iterator<Token>, isNumbered: boolean): Block[] {
   });
   if (!isNumbered) return [{ type: 'list', items }];
   if (numbers.every((number) => number === 1)) return [{ type: 'list', start: 1, items }];
-  const firsts = [...numbers.keys()].filter((index) => numbers[index - 1] !== Number(numbers[index]) - 1);
-  return firsts.map((first, at) => ({
+  // Numbers that count up by one keep their distance from their index.
+  return runs([...numbers.entries()], ([index, number]) => number - index).map((run) => ({
     type: 'list',
-    start: numbers[first],
-    items: items.slice(first, firsts[at + 1]),
+    start: run[0]?.[1],
+    items: run.map(([index]) => items[index] as ListItem),
   }));
 }
 

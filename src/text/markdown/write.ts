@@ -128,15 +128,16 @@ function joinBlocks(blocks: Block[], dialect: Dialect): string {
 /** The blocks that show anything, each with the gap before it. A list is told how many of its kind it follows. */
 function writeEach(blocks: Block[], dialect: Dialect): { block: Block; gap: string; text: string }[] {
   const written: ReturnType<typeof writeEach> = [];
-  let listsBefore = 0;
+  let listsBeforeLast = 0;
   for (const block of blocks) {
     const last = written.at(-1)?.block;
     const follows = last?.type === 'list' && block.type === 'list' && typeof last.start === typeof block.start;
-    const text = writeBlock(block, dialect, follows ? listsBefore + 1 : 0);
+    const listsBefore = follows ? listsBeforeLast + 1 : 0;
+    const text = writeBlock(block, dialect, listsBefore);
     if (!text) continue;
     // Numbers that jump are one list to their writer.
     written.push({ block, gap: !last ? '' : follows && block.start !== undefined ? '\n' : '\n\n', text });
-    listsBefore = follows ? listsBefore + 1 : 0;
+    listsBeforeLast = listsBefore;
   }
   return written;
 }

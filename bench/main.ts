@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { backlog } from './backlog.js';
 import { dispatch, growth, heap, http, intake, postgres, recovery, reports, webhooks } from './cases.js';
+import { cost } from './cost.js';
 import { fairness } from './fairness.js';
 import { limits } from './limits.js';
 import { replies } from './replies.js';
@@ -12,6 +13,7 @@ const cases = new Map(
     limits,
     fairness,
     replies,
+    cost,
     intake,
     webhooks,
     http,

@@ -13,10 +13,14 @@ export function printRatios(label: string, ratios: number[], target?: string): v
 }
 
 /**
- * Runs the sides in turn, a warm-up and then each round in the other order, and prints their median rates.
+ * Runs the sides in turn, a warm-up and then each round in the other order, and prints their medians.
  * Returns a function that prints the median and the range of two sides' ratios, round by round.
  */
-export async function interleave<Name extends string>(sides: Record<Name, () => Promise<number>>, rounds = ROUNDS) {
+export async function interleave<Name extends string>(
+  sides: Record<Name, () => Promise<number>>,
+  rounds = ROUNDS,
+  unit = '/s',
+) {
   const names = Object.keys(sides) as Name[];
   const rates = new Map(names.map((name) => [name, [] as number[]]));
   for (let round = 0; round <= rounds; round++) {
@@ -25,7 +29,7 @@ export async function interleave<Name extends string>(sides: Record<Name, () => 
       if (round > 0) rates.get(name)!.push(rate);
     }
   }
-  for (const [name, values] of rates) print(name, `${Math.round(median(values)).toLocaleString('en')}/s`);
+  for (const [name, values] of rates) print(name, `${Math.round(median(values)).toLocaleString('en')}${unit}`);
 
   return (ours: Name, theirs: Name, target?: string) => {
     const ratios = rates.get(ours)!.map((rate, round) => rate / rates.get(theirs)![round]!);

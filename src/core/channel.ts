@@ -16,6 +16,8 @@ export interface SendOptions {
   partial?: boolean;
   /** @internal Hears what the chat shows, once anything has arrived. The last call counts. */
   onShown?: (shown: Shown) => void;
+  /** @internal Called when a post begins to wait its turn at the platform's rate. `waiting` rejects if that is aborted. */
+  onRateWait?: (waiting: Promise<unknown>) => void;
 }
 
 /** The side of a channel that its steps see. */

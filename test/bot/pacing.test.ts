@@ -102,6 +102,23 @@ describe('a final text', () => {
     expect(rig.errors).toEqual([]);
   });
 
+  it('tells its sender that it has to wait, and when its turn has come', async () => {
+    const { bot, texts } = await start({ rate });
+    const address = bot.channel.to({ adapter: 'telegram', threadId: 'telegram:1' });
+    const onRateWait = vi.fn();
+    const send = (body: string) => bot.channel.out({ kind: 'message', key: body, body }, address, { onRateWait });
+    await Promise.all([send('a'), send('b')]);
+    expect(onRateWait).not.toHaveBeenCalled();
+
+    const sending = send('c');
+    const [waiting] = await until(() => onRateWait.mock.calls[0]);
+    expect(texts()).toHaveLength(2);
+    realNow += SHORTLY_MS;
+    await waiting;
+    await sending;
+    expect(texts()).toHaveLength(3);
+  });
+
   it('is timed from its turn, also inside a post that a step has wrapped', async () => {
     const wrap = (ctx, next) => {
       const { post } = ctx;

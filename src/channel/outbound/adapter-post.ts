@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { SendOptions } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
@@ -12,7 +13,8 @@ import { sendFailure } from '../../steps/outbound/send-failure.js';
 import type { Drafts } from './drafts.js';
 import type { Pacer } from './pacer.js';
 
-type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'>;
+type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'> &
+  Pick<SendOptions, 'onRateWait'>;
 /** The post that a request is for. */
 type Occasion = { key: string; signal: AbortSignal };
 
@@ -199,13 +201,12 @@ export class AdapterPosts {
     const { partial, target, sent } = this.#sender;
     const pacer = this.#pacer;
     if (!pacer || (partial && this.#requests++ === 0)) return this.#call(work);
-    const waits = !partial && pacer.isBusy;
-    const end = waits
-      ? await untimed(signal, pacer.spendInTurn(target.threadId, signal))
-      : pacer.spend(target.threadId);
+    const waiting = !partial && pacer.isBusy && untimed(signal, pacer.spendInTurn(target.threadId, signal));
+    if (waiting) this.#sender.onRateWait?.(waiting);
+    const end = waiting ? await waiting : pacer.spend(target.threadId);
     try {
       // A host throws here if the run was cancelled meanwhile.
-      if (waits) await sent.has(key);
+      if (waiting) await sent.has(key);
       return await this.#call(work);
     } finally {
       end();

@@ -70,7 +70,14 @@ export function createOutbound(
     const sent = witness?.watching(given) ?? given;
     const sender = { channel, target, clock: session.clock, readError: link.profile.readError, sent, partial, report };
     const drafts = new Drafts(link, settings);
-    const posts = new AdapterPosts(link.profile, drafts, sender, posted, message.key, pacers.get(link));
+    const posts = new AdapterPosts(
+      link.profile,
+      drafts,
+      { onRateWait: options.onRateWait, ...sender },
+      posted,
+      message.key,
+      pacers.get(link),
+    );
     const waiting = new AbortController();
     const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
     let succeeded = false;

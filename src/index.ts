@@ -1,10 +1,8 @@
 export { type ChatChannel, chatChannel } from './channel/chat-channel.js';
 export type { WebhookInput } from './channel/inbound/webhook.js';
-export type { ChatAdapter } from './channel/ingress.js';
-export { type ChatIngress, createChatIngressAdapter } from './channel/ingress.js';
+export { type ChatAdapter, type ChatIngress, createChatIngressAdapter } from './channel/ingress.js';
 export type { ChatChannelOptions } from './channel/options.js';
 export type { ChatTarget } from './core/address.js';
-export type { SendOptions, StepChannel } from './core/channel.js';
 export type { Clock } from './core/clock.js';
 export {
   CHAT_BODY_LIMIT_BYTES,
@@ -16,63 +14,33 @@ export {
   CHAT_WEBHOOK_TIMEOUT_MS,
   DEFAULT_CHAT_EVENTS,
 } from './core/constants.js';
-export type { ChatErrorCode } from './core/errors.js';
 export type {
   CancelRequest,
   CancelResult,
   ChannelHost,
   ConversationTarget,
   DecisionRequest,
-  HostAgent,
   RunRequest,
-  StoredFile,
   StoredRun,
 } from './core/host.js';
-export type { ChatEvent, Interaction, ThreadMessage } from './core/messages.js';
-export type {
-  ApprovalOption,
-  Button,
-  ChannelMessage,
-  Content,
-  Extras,
-  OutgoingFile,
-  Prose,
-  Receipt,
-  SentKeys,
-} from './core/outgoing.js';
+export type { ThreadMessage } from './core/messages.js';
+export type { Button, ChannelMessage, Content, Extras, OutgoingFile, Prose, Receipt } from './core/outgoing.js';
 export type { ChatPlatformPost, ChatPlatformSend, IChatPlatform } from './core/platform.js';
-export type { ErrorHandler } from './core/report.js';
-export type {
-  ConversationMessage,
-  ExecutionState,
-  Meta,
-  ModelMessages,
-  RunChannel,
-  RunContext,
-  Turn,
-} from './core/run.js';
+export type { ExecutionState, RunChannel, RunContext, Turn } from './core/run.js';
 export { type ChannelSubscription, type ChatSubscriptionOptions, chat } from './core/subscriptions.js';
 export { compose, when } from './pipeline/compose.js';
-export type {
-  ConversationMemory,
-  Usage,
-  WaitingRequest,
-} from './pipeline/execution-context.js';
+export type { WaitingRequest } from './pipeline/execution-context.js';
 export type { IntakeOutcome, IntakeState } from './pipeline/intake-context.js';
 export type { OutboundState } from './pipeline/outbound-context.js';
 export { Stack } from './pipeline/stack.js';
-export type { AdapterKind } from './platforms/index.js';
 export type { AdapterProfile, Draft, ServeContext } from './platforms/profile.js';
 export { loadMemory } from './steps/execution/load-memory.js';
 export { remember } from './steps/execution/remember.js';
 export { respond } from './steps/execution/respond.js';
-export type { MessagePredicate } from './steps/intake/allow-message.js';
-export { allowMessage } from './steps/intake/allow-message.js';
+export { allowMessage, type MessagePredicate } from './steps/intake/allow-message.js';
 export { decideApproval } from './steps/intake/decide-approval.js';
-export type { DispatchOptions } from './steps/intake/dispatch-with-retry.js';
-export { dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
-export type { InvokerResolver } from './steps/intake/resolve-invoker.js';
-export { resolveInvoker } from './steps/intake/resolve-invoker.js';
+export { type DispatchOptions, dispatchWithRetry } from './steps/intake/dispatch-with-retry.js';
+export { type InvokerResolver, resolveInvoker } from './steps/intake/resolve-invoker.js';
 export { skipSelf } from './steps/intake/skip-self.js';
 export { validateIds } from './steps/intake/validate-ids.js';
 export { type AttachmentFile, acceptAttachments } from './steps/optional/accept-attachments.js';
@@ -91,7 +59,6 @@ export { splitText } from './steps/optional/split-text.js';
 export { stopOnRequest } from './steps/optional/stop-on-request.js';
 export { summarizeHistory } from './steps/optional/summarize-history.js';
 export { transcribeVoice } from './steps/optional/transcribe-voice.js';
-export type { ApprovalUrl } from './steps/outbound/notice.js';
 export { online } from './steps/outbound/online.js';
 export { postWithTimeout } from './steps/outbound/post-with-timeout.js';
 export { prepare } from './steps/outbound/prepare.js';

@@ -20,10 +20,10 @@ import { stopOnRequest } from '../steps/optional/stop-on-request.js';
 import { toAgent } from './agents.js';
 import { ownerPageUrl, refuseGuardedTools } from './approvals.js';
 import { createBotChannel } from './channel.js';
-import { type BotAgent, type BotOptions, type ChatState, checkBotOptions } from './options.js';
+import { type BotAgent, type BotOptions, checkBotOptions } from './options.js';
 import { createStoreState } from './state.js';
 
-export type { BotAgent, BotOptions, ChatState };
+export type { BotAgent, BotOptions };
 
 /** Within the 30 s that a container is commonly given before it is killed. */
 const STOP_TIMEOUT_MS = 25_000;

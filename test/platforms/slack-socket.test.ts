@@ -1,6 +1,7 @@
-import { chat, type Interaction } from 'chatlane';
+import { chat } from 'chatlane';
 import { createTestHost } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
+import type { Interaction } from '../../src/core/messages.js';
 import { type Bot, startBot } from './support/bot.js';
 import { logger, TOKEN } from './support/platform.js';
 import { click, command, envelope, reaction, slack } from './support/slack.js';

@@ -4,9 +4,9 @@ import { createSlackAdapter } from '@chat-adapter/slack';
 import { createMemoryState } from '@chat-adapter/state-memory';
 import { createTelegramAdapter } from '@chat-adapter/telegram';
 import { type ToolSet, tool } from 'ai';
-import { chat, compose, logger, replyOnFailure, skipBots, splitText, when } from 'chatlane';
+import { chat, compose, logger, type RunChannel, replyOnFailure, skipBots, splitText, when } from 'chatlane';
 import { createBot } from 'chatlane/bot';
-import { defineAgent, defineTool, type RunChannel, type RunContext, type Runs } from 'chatlane/engine';
+import { defineAgent, defineTool, type Engine, type RunContext } from 'chatlane/engine';
 import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
 
@@ -54,7 +54,7 @@ const bot = createBot({
   allowMessage: ({ message }) => message.author.isBot === false,
   agent: ({ input, context }) => context.reply(input.message.text),
 });
-expectTypeOf(bot.engine.runs).toEqualTypeOf<Runs>();
+expectTypeOf(bot.engine.runs).toEqualTypeOf<Engine['runs']>();
 bot.intake.use(compose([logger(), skipBots(), (ctx, next) => (ctx.meta.seen ? undefined : next())]));
 bot.execution.use(when((ctx) => ctx.state.plan === 'paid', compose([logger(), replyOnFailure('Sorry.')])));
 bot.outbound.use(when((ctx) => ctx.target.adapter === 'slack', compose([splitText(), logger()])));

@@ -11,4 +11,3 @@ export function createApp(options: AppOptions): App {
   const engine = new Engine({ ...engineOptions, store, channels });
   return assembleApp({ engine, channels, http, onError: options.onError });
 }
-export type { HttpOptions, RateLimit } from './options.js';

@@ -8,7 +8,7 @@ import { createTeamsAdapter } from '@chat-adapter/teams';
 import { createTelegramAdapter } from '@chat-adapter/telegram';
 import { createWhatsAppAdapter } from '@chat-adapter/whatsapp';
 import { streamText, ToolLoopAgent, tool } from 'ai';
-import type { ConversationMessage, ExecutionContext, RunContext } from 'chatlane';
+import type { ExecutionContext, RunContext } from 'chatlane';
 import { type BotAgent, createBot } from 'chatlane/bot';
 import { defineAgent } from 'chatlane/engine';
 import { z } from 'zod';
@@ -49,8 +49,8 @@ export const agents: BotAgent[] = [
   { stream: () => 'hello' },
 ];
 
-/** A step still reads and writes its history as `ConversationMessage`s, and its context is still a run's. */
-export function editHistory(ctx: ExecutionContext, message: ConversationMessage): RunContext {
+/** A step still reads and writes its history as `ExecutionContext['prompt']`s, and its context is still a run's. */
+export function editHistory(ctx: ExecutionContext, message: ExecutionContext['prompt']): RunContext {
   ctx.history.push(message);
   ctx.history.unshift({ role: 'user', content: [{ type: 'anything' }] });
   ctx.history = ctx.history.filter(({ files }) => !files).map((one) => ({ ...one, content: 'cut' }));

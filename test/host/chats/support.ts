@@ -1,4 +1,5 @@
-import { type Agent, type RunContext, type Store } from 'chatlane/engine';
+import type { RunContext, Store } from 'chatlane/engine';
+import type { Agent } from '../../../src/host/engine/agent.js';
 import { agentThat, type RigOptions, startRig } from '../support/rig.js';
 
 type Options = Partial<RigOptions> & { agent?: Partial<Agent> };

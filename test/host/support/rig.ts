@@ -1,7 +1,8 @@
 import { type ChatChannel, type ChatChannelOptions, chat, dispatchWithRetry } from 'chatlane';
-import { type Agent, defineAgent, Engine, type EngineOptions, type RunContext, type Store } from 'chatlane/engine';
+import { defineAgent, Engine, type EngineOptions, type RunContext, type Store } from 'chatlane/engine';
 import { createTestClock, type TestMessage } from 'chatlane/testing';
 import { onTestFinished, vi } from 'vitest';
+import type { Agent } from '../../../src/host/engine/agent.js';
 import { testChannel } from '../../support/channel.js';
 
 export const DAY = 24 * 60 * 60 * 1000;

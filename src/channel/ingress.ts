@@ -31,7 +31,7 @@ export interface ChatAdapter {
   inputEnded?(): Promise<void>;
 }
 
-type IngressOptions = { profile?: AdapterProfile; kind?: AdapterKind | 'twilio'; maxChars?: number };
+type IngressOptions = { profile?: AdapterProfile; kind?: AdapterKind; maxChars?: number };
 
 /** An adapter hands over to the Chat that initialized it last, so only one of its wrappers may be in use. */
 const inUse = new WeakMap<Adapter, Link>();

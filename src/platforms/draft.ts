@@ -1,3 +1,4 @@
+import { convertEmojiPlaceholders } from 'chat';
 import { parseMarkdown } from '../text/markdown/parse.js';
 import type { Block } from '../text/markdown/tree.js';
 import type { Draft } from './profile.js';
@@ -15,8 +16,8 @@ export function isPlain({ kind, buttons }: Draft): boolean {
 }
 
 /** A draft's text for a call that goes round the adapter. Only one that is not escaped gets its `{{emoji:…}}` expanded. */
-export async function sentText({ text, kind }: Draft, platform: 'teams' | 'gchat' | 'github'): Promise<string> {
-  return kind === 'raw' ? (await import('chat')).convertEmojiPlaceholders(text, platform) : text;
+export function sentText({ text, kind }: Draft, platform: 'teams' | 'gchat' | 'github'): string {
+  return kind === 'raw' ? convertEmojiPlaceholders(text, platform) : text;
 }
 
 let last: { markdown: string; blocks: Block[] } | undefined;

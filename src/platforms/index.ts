@@ -10,25 +10,18 @@ import * as telegram from './telegram/profile.js';
 import * as twilio from './twilio/profile.js';
 import * as whatsapp from './whatsapp/profile.js';
 
-/** A known adapter, by its default name. */
-export type AdapterKind = 'discord' | 'gchat' | 'github' | 'slack' | 'teams' | 'telegram' | 'whatsapp';
-
-export interface Platform {
+interface Platform {
   profile(adapter: Adapter): AdapterProfile;
   patches: Patches;
 }
 
-export const KNOWN_ADAPTERS: Record<string, Platform> = {
-  discord,
-  gchat,
-  github,
-  slack,
-  teams,
-  telegram,
-  twilio,
-  whatsapp,
-};
+export const KNOWN_ADAPTERS = { discord, gchat, github, slack, teams, telegram, twilio, whatsapp };
+
+/** A known adapter, by its default name. */
+export type AdapterKind = keyof typeof KNOWN_ADAPTERS;
 
 export function platformOf(kind: string): Platform {
-  return (Object.hasOwn(KNOWN_ADAPTERS, kind) && KNOWN_ADAPTERS[kind]) || { profile: () => ({}), patches: {} };
+  return Object.hasOwn(KNOWN_ADAPTERS, kind)
+    ? KNOWN_ADAPTERS[kind as AdapterKind]
+    : { profile: () => ({}), patches: {} };
 }

@@ -2,7 +2,7 @@ import type { Adapter, Message } from 'chat';
 import type { Quote, Surrounding, ThreadMessage } from '../core/messages.js';
 
 /** How many messages may have come since the one in hand, where a platform cannot be asked for those before it. */
-export const NEWER_MESSAGES = 20;
+const NEWER_MESSAGES = 20;
 
 export function toQuote(text = '', id?: string | number, name?: string): Quote {
   return id ? { text, author: { id: String(id), ...(name && { name }) } } : { text };
@@ -34,6 +34,18 @@ export function toThreadMessage({ id, text, author }: Message): ThreadMessage {
 /** For a message that holds a forward: its words are not all its sender's. */
 export function withoutAuthor({ id, text }: Message): ThreadMessage {
   return { id, text, fromBot: false };
+}
+
+/** A thread's messages before one of them, through the adapter's own method. */
+export async function fetchBefore(
+  adapter: Adapter,
+  threadId: string,
+  before: string,
+  limit: number,
+  read = toThreadMessage,
+) {
+  const { messages } = await adapter.fetchMessages(threadId, { limit: limit + NEWER_MESSAGES });
+  return latestBefore(messages.map(read), before, limit);
 }
 
 export function latestBefore(messages: ThreadMessage[], before: string, limit: number): ThreadMessage[] {

@@ -1,7 +1,7 @@
 import { Actions, type Adapter, type AdapterPostableMessage, Button, Card, CardText, LinkButton } from 'chat';
 import type { OutgoingFile } from '../core/outgoing.js';
 import type { Draft } from './profile.js';
-import { latestBefore, NEWER_MESSAGES, toThreadMessage } from './quotes.js';
+import { fetchBefore } from './quotes.js';
 
 /** For each of the calls below, the member of a profile that asks for it, and the `Adapter` method that it needs. */
 export const SDK_METHODS = {
@@ -37,9 +37,6 @@ export function sdkCalls(adapter: Adapter, takesCommonMark = false, escape: (tex
       adapter.addReaction(threadId, messageId, emoji),
     typing: (threadId: string, _messageId: string, status?: string): Promise<unknown> =>
       adapter.startTyping(threadId, status && escape(status)),
-    async history(this: void, threadId: string, before: string, limit: number) {
-      const { messages } = await adapter.fetchMessages(threadId, { limit: limit + NEWER_MESSAGES });
-      return latestBefore(messages.map(toThreadMessage), before, limit);
-    },
+    history: (threadId: string, before: string, limit: number) => fetchBefore(adapter, threadId, before, limit),
   };
 }

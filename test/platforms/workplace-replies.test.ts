@@ -139,7 +139,7 @@ it.each([
   const react = (emoji: string) => reactions(platform.threadId(api), '1', emoji);
   await react('❤️');
 
-  await expect(react('🦆')).rejects.toThrow('Use one of');
+  await expect(react('🦆🦆')).rejects.toThrow('Use one of');
   expect(chat.reactions()).toEqual(['❤️']);
 });
 

@@ -1,4 +1,5 @@
 import { reveal } from '../../text/reveal.js';
+import { shorten } from '../../text/shorten.js';
 import type { Run, RunDetails } from '../engine/admin/runs.js';
 import type { Stats } from '../engine/admin/stats.js';
 import { failedCall, type TimelineEvent } from '../engine/attempt/timeline.js';
@@ -25,7 +26,8 @@ export function runTable(runs: (Run | RunDetails)[]): string {
       statusOf(run),
       agent,
       `${input.adapter} ${say ? '(staff)' : input.message.author.id}${input.scheduled ? ' (reminder)' : ''}`,
-      preview(input.message.text) + (status === 'failed' && error ? ` → ${preview(error)}` : ''),
+      shorten(input.message.text, PREVIEW_CHARS) +
+        (status === 'failed' && error ? ` → ${shorten(error, PREVIEW_CHARS)}` : ''),
     ];
   });
   return table([['ID', 'RECEIVED', 'STATUS', 'AGENT', 'SENDER', 'MESSAGE'], ...rows]);
@@ -91,11 +93,6 @@ function table(unsafe: string[][]): string {
   const width = (column: number) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
   const widths = rows[0]?.map((_, column) => width(column)).slice(0, -1) ?? [];
   return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).join('\n');
-}
-
-function preview(text: string): string {
-  const characters = Array.from(text.slice(0, 4 * PREVIEW_CHARS));
-  return characters.length > PREVIEW_CHARS ? `${characters.slice(0, PREVIEW_CHARS).join('')}…` : text;
 }
 
 /** Local time, year first. */

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { commonMark } from '../../text/markdown/commonmark.js';
 import { writeBlocks } from '../../text/markdown/write.js';
+import { shorten } from '../../text/shorten.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
 import { type Part, positions } from '../engine/attempt/journal.js';
 import type { Outbox } from '../engine/replies/outbox.js';
@@ -84,7 +85,7 @@ function linksTo(content: readonly Part[]): string {
   );
   const lines = [...titles].slice(0, MOST_SOURCES).map(([href, title]) => {
     const words = typeof title === 'string' ? title.replace(/\s+/g, ' ').trim() : '';
-    const text = Array.from(words).slice(0, TITLE_MAX_CHARS).join('') || href;
+    const text = shorten(words, TITLE_MAX_CHARS, '') || href;
     return `\n- ${writeBlocks([{ type: 'paragraph', spans: [{ text, href }] }], commonMark())}`;
   });
   return lines.length > 0 ? `\n${lines.join('')}` : '';

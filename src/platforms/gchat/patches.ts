@@ -3,18 +3,9 @@ import { readObject } from '../json.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { asAddOnEvent } from './classic.js';
+import { asAddOnEvent, type GoogleEvent, messageIn } from './events.js';
 import { handOverAtOnce, lookUpReaction, type ReactionsInside } from './reactions.js';
 
-interface GoogleMessage {
-  text?: string;
-  /** Only on Pub/Sub's envelope, which is called a message too. */
-  attributes?: Record<string, string>;
-  annotations?: { userMention?: { user?: { name?: string; type?: string } } }[];
-}
-
-/** A webhook's event, or a notification from Pub/Sub. */
-type Raw = { chat?: { messagePayload?: { message: GoogleMessage } }; message?: GoogleMessage };
 type Call = (request: { requestBody?: object; [parameter: string]: unknown }) => Promise<{ data: { name: string } }>;
 type Click = { commonEventObject?: { invokedFunction?: string } };
 
@@ -64,15 +55,14 @@ export const patches: Patches<Inside> = {
   lookUpReaction,
 
   countMessages(body) {
-    const { chat, message, commonEventObject } = asAddOnEvent(body) as Raw & Click;
+    const { chat, message, commonEventObject } = asAddOnEvent(body) as GoogleEvent & Click;
     if (commonEventObject?.invokedFunction) return 0;
     const pushed = message?.attributes?.['ce-type'] ?? '';
     return Number(chat?.messagePayload !== undefined || /\.message\.v1\.(created|batchCreated)$/.test(pushed));
   },
 
   correct(message, { botUserId }) {
-    const raw = message.raw as Raw | undefined;
-    const { text, annotations = [] } = raw?.chat?.messagePayload?.message ?? raw?.message ?? {};
+    const { text, annotations = [] } = messageIn(message.raw);
     if (text === undefined) return;
     // It rewrites a mention of the bot.
     message.text = text;

@@ -3,6 +3,7 @@ import type { Button } from '../../core/outgoing.js';
 import { defuse, defuseEmoji } from '../../text/escapes.js';
 import { blocksOf, sentText } from '../draft.js';
 import type { AdapterProfile, Draft } from '../profile.js';
+import { isDirect, type Space } from './events.js';
 import { toStyled } from './markdown.js';
 import type { Inside } from './patches.js';
 import { readQuotes, readThread } from './quotes.js';
@@ -13,7 +14,7 @@ export { patches } from './patches.js';
 interface Click {
   /** A classic app's. */
   eventTime?: string;
-  chat: { eventTime?: string; buttonClickedPayload: { space: { name: string; type?: string; spaceType?: string } } };
+  chat: { eventTime?: string; buttonClickedPayload: { space: Space & { name: string } } };
 }
 
 /** `<users/all>` pings a whole space. So does Markdown's tag, should an edit keep the syntax of an older message. */
@@ -30,7 +31,7 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
       parent: spaceName,
       requestId,
       messageReplyOption: threadName && 'REPLY_MESSAGE_FALLBACK_TO_NEW_THREAD',
-      requestBody: { ...(await toMessage(draft, adapter)), fallbackText, thread: threadName && { name: threadName } },
+      requestBody: { ...toMessage(draft, adapter), fallbackText, thread: threadName && { name: threadName } },
     });
     return { id: data.name };
   },
@@ -39,7 +40,7 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
     everyMs: 2000,
     async edit(threadId, name, draft) {
       adapter.assertMessageInSpace(threadId, name);
-      const requestBody = await toMessage(draft, adapter);
+      const requestBody = toMessage(draft, adapter);
       return adapter.chatApi.spaces.messages.update({ name, updateMask: 'text,cardsV2', requestBody });
     },
     async remove(threadId, name) {
@@ -55,27 +56,26 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   handsOverLate: false,
   readClick({ raw, threadId, messageId }) {
     const { chat, eventTime = chat.eventTime } = raw as Click;
-    const { name: spaceName, type, spaceType } = chat.buttonClickedPayload.space;
-    const isDM = type === 'DM' || spaceType === 'DIRECT_MESSAGE';
+    const { space } = chat.buttonClickedPayload;
     return {
       // A click has no id, but its time is exact to the microsecond.
       eventId: eventTime && `${messageId}@${typeof eventTime === 'string' ? eventTime : JSON.stringify(eventTime)}`,
       // It takes a click in a direct chat for one in a space's thread.
-      threadId: isDM ? adapter.encodeThreadId({ spaceName, isDM }) : threadId,
+      threadId: isDirect(space) ? adapter.encodeThreadId({ spaceName: space.name, isDM: true }) : threadId,
     };
   },
   readReaction,
   readQuotes,
 });
 
-async function toMessage(draft: Draft, { endpointUrl }: Inside): Promise<object> {
+function toMessage(draft: Draft, { endpointUrl }: Inside): object {
   const buttons = draft.buttons.map((button) => ({ text: button.label, onClick: toClick(button, endpointUrl) }));
   const widgets = [
     ...(draft.markup ? [{ textParagraph: { text: draft.markup } }] : []),
     ...(buttons.length > 0 ? [{ buttonList: { buttons } }] : []),
   ];
   return {
-    text: draft.markup ? '' : await sentText(draft, 'gchat'),
+    text: draft.markup ? '' : sentText(draft, 'gchat'),
     cardsV2: widgets.length > 0 ? [{ cardId: 'reply', card: { sections: [{ widgets }] } }] : [],
   };
 }

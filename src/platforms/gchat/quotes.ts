@@ -1,14 +1,7 @@
 import type { Adapter, Message } from 'chat';
 import type { Surrounding } from '../../core/messages.js';
-import { latestBefore, NEWER_MESSAGES, toQuote, toThreadMessage } from '../quotes.js';
-
-interface Sent {
-  text?: string;
-  quotedMessageMetadata?: { quoteType?: string; quotedMessageSnapshot?: { text?: string } };
-}
-
-/** A webhook's event, or a notification from Pub/Sub. */
-type Raw = { chat?: { messagePayload?: { message: Sent } }; message?: Sent };
+import { fetchBefore, toQuote, toThreadMessage } from '../quotes.js';
+import { type GoogleMessage, messageIn } from './events.js';
 
 /** A direct chat has none, and nor has a space as a whole. */
 function hasThread(threadId: string): boolean {
@@ -19,9 +12,7 @@ function hasThread(threadId: string): boolean {
 const isFirst = (messageId: string) => /\/([^/.]+)\.\1$/.test(messageId);
 
 export function readQuotes(message: Message, threadId: string): Surrounding {
-  const raw = message.raw as Raw | undefined;
-  const { quoteType, quotedMessageSnapshot: snapshot } =
-    (raw?.chat?.messagePayload?.message ?? raw?.message)?.quotedMessageMetadata ?? {};
+  const { quoteType, quotedMessageSnapshot: snapshot } = messageIn(message.raw).quotedMessageMetadata ?? {};
   return {
     ...(hasThread(threadId) && { thread: isFirst(message.id) ? 'start' : 'reply' }),
     // The snapshot has its author's name, but no id.
@@ -31,10 +22,9 @@ export function readQuotes(message: Message, threadId: string): Surrounding {
 
 export async function readThread(adapter: Adapter, threadId: string, before: string, limit: number) {
   if (!hasThread(threadId) || isFirst(before)) return [];
-  const { messages } = await adapter.fetchMessages(threadId, { limit: limit + NEWER_MESSAGES });
-  const asTyped = messages.map((message) => ({
+  const asTyped = (message: Message) => ({
     ...toThreadMessage(message),
-    text: (message.raw as Sent).text ?? '',
-  }));
-  return latestBefore(asTyped, before, limit);
+    text: (message.raw as GoogleMessage).text ?? '',
+  });
+  return fetchBefore(adapter, threadId, before, limit, asTyped);
 }

@@ -4,6 +4,7 @@ import type { ChannelChat } from '../patches.js';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
 import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
+import { isDirect, type Space } from './events.js';
 
 /** What Pub/Sub pushes for a reaction. Its name is `spaces/…/messages/…/reactions/…`. */
 interface Notification {
@@ -16,7 +17,7 @@ interface Notification {
   };
 }
 
-type Placed = { thread?: { name?: string }; space?: { type?: string; spaceType?: string } };
+type Placed = { thread?: { name?: string }; space?: Space };
 
 export interface ReactionsInside {
   chat?: ChannelChat | null;
@@ -47,7 +48,7 @@ export function handOverAtOnce(adapter: Adapter & ReactionsInside): void {
 export async function lookUpReaction({ messageId: name }: ReactionEvent, adapter: Adapter & ReactionsInside) {
   try {
     const { thread, space } = (await adapter.chatApi.spaces.messages.get({ name })).data;
-    const isDM = space?.type === 'DM' || space?.spaceType === 'DIRECT_MESSAGE';
+    const isDM = isDirect(space);
     const threadName = isDM ? undefined : (thread?.name ?? name);
     return { threadId: adapter.encodeThreadId({ spaceName: spaceOf(name), threadName, isDM }) };
   } catch (error) {

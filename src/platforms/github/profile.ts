@@ -2,8 +2,8 @@ import type { Adapter } from 'chat';
 import { defuse, defuseEmoji, defuseHtml, defuseMentions } from '../../text/escapes.js';
 import { toMs } from '../adapter-error.js';
 import { blocksOf, isPlain, sentText, toPost } from '../draft.js';
+import { reactionName } from '../emoji.js';
 import type { AdapterProfile } from '../profile.js';
-import { reactionName } from '../reaction-names.js';
 import { toMarkdown } from './markdown.js';
 import type { Inside } from './patches.js';
 import { readThread } from './thread.js';
@@ -47,7 +47,7 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
     async edit(threadId, id, draft) {
       const { owner, repo, reviewCommentId } = adapter.decodeThreadId(threadId);
       const { issues, pulls } = await adapter.getOctokitForThread(owner, repo);
-      const request = { owner, repo, comment_id: Number(id), body: await sentText(draft, 'github') };
+      const request = { owner, repo, comment_id: Number(id), body: sentText(draft, 'github') };
       return reviewCommentId ? pulls.updateReviewComment(request) : issues.updateComment(request);
     },
   },

@@ -1,10 +1,9 @@
 import { type Adapter, getEmoji, type WebhookOptions } from 'chat';
-import { emojiByName } from '../emoji.js';
 import type { ChannelChat } from '../patches.js';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
 import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
-import { EMOJI_NAMES } from './emoji-names.js';
+import { toEmoji } from './emoji.js';
 import { readError } from './errors.js';
 
 interface SlackReaction {
@@ -25,8 +24,6 @@ export interface ReactionsInside {
 }
 
 export const LOOK_UP_NEEDS = 'agentView _client.conversations.replies() withToken() isMessageFromSelf()';
-
-let standardEmoji: Map<string, string> | undefined;
 
 /** The adapter hands a reaction over after two calls to Slack, when it has been acknowledged and may be out of order. */
 export function handOverAtOnce(adapter: Adapter & ReactionsInside): void {
@@ -52,9 +49,7 @@ export async function lookUpReaction({ raw, user }: ReactionEvent, adapter: Adap
 }
 
 export function readReaction({ raw, rawEmoji }: ReactionEvent): ReactionReading {
-  const name = rawEmoji.replace(/::skin-tone-.*/, '');
-  standardEmoji ??= emojiByName(EMOJI_NAMES);
-  return { eventId: (raw as SlackReaction).event_ts, emoji: standardEmoji.get(name) ?? `:${name}:` };
+  return { eventId: (raw as SlackReaction).event_ts, emoji: toEmoji(rawEmoji.replace(/::skin-tone-.*/, '')) };
 }
 
 /** Nothing for a message that is in no thread, is gone, or that the bot has no scope to read. */

@@ -2,15 +2,14 @@ import type { Adapter } from 'chat';
 import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import { blocksOf, isPlain, toPost } from '../draft.js';
 import type { AdapterProfile, Draft } from '../profile.js';
-import { reactionName } from '../reaction-names.js';
 import { SECTION_MAX_CHARS, toMessage } from './blocks.js';
 import { readClick } from './clicks.js';
+import { toName } from './emoji.js';
 import { readError, refusalOf } from './errors.js';
 import { readReaction } from './incoming-reactions.js';
 import { escapeMarkup, readMarkup } from './markup.js';
 import type { Inside } from './patches.js';
 import { readQuotes, readThread } from './quotes.js';
-import { REACTIONS } from './reactions.js';
 import { markupAsRichText, richText } from './rich-text.js';
 import { toStatus } from './status.js';
 import { inWorkspace, servesSeveralWorkspaces } from './workspaces.js';
@@ -39,7 +38,7 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   },
   async reactions(threadId, messageId, emoji) {
     try {
-      await adapter.addReaction(threadId, messageId, reactionName(REACTIONS, emoji));
+      await adapter.addReaction(threadId, messageId, toName(emoji));
     } catch (error) {
       if (refusalOf(error) !== 'already_reacted') throw error;
     }

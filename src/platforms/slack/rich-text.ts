@@ -1,6 +1,6 @@
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable, boxFor, inBold, plainBullet } from '../../text/markdown/write.js';
+import { asBasic, boxFor, plainBullet } from '../../text/markdown/write.js';
 import { readMarkup } from './markup.js';
 
 // Nothing in a `rich_text` block is parsed, so it needs no escapes. Only an element of its own could ping.
@@ -39,18 +39,12 @@ function toParts(blocks: Block[], place: Place): Part[] {
   const prose = (spans: Span[]) => [{ type: place.quoted ? QUOTE : SECTION, elements: toElements(spans) }];
   const code = (text: string) =>
     text ? [{ type: 'rich_text_preformatted', elements: [{ type: 'text', text }], border: Number(place.quoted) }] : [];
-  return blocks.flatMap((block): Part[] => {
+  return blocks.map(asBasic).flatMap((block): Part[] => {
     switch (block.type) {
       case 'paragraph':
         return prose(block.spans);
-      case 'heading':
-        return prose(block.spans.map(inBold));
-      case 'rule':
-        return prose([{ text: '———' }]);
       case 'code':
         return code(block.text);
-      case 'table':
-        return code(alignTable(block));
       case 'quote':
         return toParts(block.blocks, { ...place, quoted: true });
       case 'list':

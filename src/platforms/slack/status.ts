@@ -1,5 +1,5 @@
-import { graphemeStarts, LOOKAHEAD } from '../../text/cuts.js';
 import { defuseMentions } from '../../text/escapes.js';
+import { shorten } from '../../text/shorten.js';
 
 /** The adapter sends a status as a loading message too, and Slack refuses a longer one of those. */
 const MAX_CHARS = 50;
@@ -8,9 +8,5 @@ const MAX_CHARS = 50;
 export function toStatus(text = 'is typing…'): string {
   // Not entities, since Slack does not say that it decodes them in a status.
   const line = defuseMentions(text.replace(/\s+/g, ' ').replaceAll('<', '‹').replaceAll('>', '›'));
-  if (line.length <= MAX_CHARS) return line;
-  const startsCharacter = graphemeStarts(line.slice(0, MAX_CHARS + LOOKAHEAD));
-  let end = MAX_CHARS - 1;
-  while (!startsCharacter(end)) end--;
-  return `${line.slice(0, end)}…`;
+  return shorten(line, MAX_CHARS);
 }

@@ -1,7 +1,7 @@
 import type { Button } from '../../core/outgoing.js';
 import { linkUrls } from '../../text/markdown/autolink.js';
 import type { Block, Span } from '../../text/markdown/tree.js';
-import { alignTable, inBold, plainBullet } from '../../text/markdown/write.js';
+import { asBasic, plainBullet } from '../../text/markdown/write.js';
 
 /** Teams makes two messages of a text with a card, and cannot edit those. So the text goes into the card. */
 export function toCard(blocks: Block[], buttons: Button[]): object {
@@ -22,18 +22,12 @@ export function toCard(blocks: Block[], buttons: Button[]): object {
 }
 
 function toParagraphs(blocks: Block[]): Span[][] {
-  return blocks.flatMap((block): Span[][] => {
+  return blocks.map(asBasic).flatMap((block): Span[][] => {
     switch (block.type) {
       case 'paragraph':
         return [block.spans];
-      case 'heading':
-        return [block.spans.map(inBold)];
-      case 'rule':
-        return [[{ text: '———' }]];
       case 'code':
         return [[{ text: block.text, code: true }]];
-      case 'table':
-        return [[{ text: alignTable(block), code: true }]];
       case 'quote':
         return toParagraphs(block.blocks).map((spans) => [{ text: '> ' }, ...spans]);
       case 'list':

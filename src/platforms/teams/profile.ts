@@ -3,8 +3,8 @@ import { readFailure } from '../../core/failure.js';
 import { defuseEmoji, defuseHtml } from '../../text/escapes.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { blocksOf, sentText } from '../draft.js';
+import { reactionName } from '../emoji.js';
 import type { AdapterProfile, Draft } from '../profile.js';
-import { reactionName } from '../reaction-names.js';
 import { toCard } from './card.js';
 import { toMarkdown } from './markdown.js';
 import type { Inside } from './patches.js';
@@ -23,11 +23,11 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   // A mention takes an entity beside the text, so no text pings.
   escape: (text) => defuseEmoji(defuseHtml(text)),
   markdown: (text) => ({ text: toMarkdown(blocksOf(text)), markup: blocksOf(text) }),
-  post: async (threadId, draft) => send(adapter, threadId, await toActivity(draft)),
+  post: async (threadId, draft) => send(adapter, threadId, toActivity(draft)),
   edits: {
     // A bot gets 1,800 calls an hour in one chat.
     everyMs: 2000,
-    edit: async (threadId, id, draft) => activities(adapter, threadId).update(id, await toActivity(draft)),
+    edit: async (threadId, id, draft) => activities(adapter, threadId).update(id, toActivity(draft)),
     remove: async (threadId, id) => activities(adapter, threadId).delete(id),
   },
   files: {
@@ -67,8 +67,8 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   readQuotes: (message, threadId) => readQuotes(message, threadId, adapter),
 });
 
-async function toActivity(draft: Draft): Promise<object> {
-  const text = await sentText(draft, 'teams');
+function toActivity(draft: Draft): object {
+  const text = sentText(draft, 'teams');
   // Markdown would join a plain text's lines and eat its stars. With `escapeText: false` the markup is the user's.
   const textFormat = draft.kind === 'escaped' ? 'plain' : 'markdown';
   if (draft.buttons.length === 0) return { type: 'message', textFormat, text };

@@ -1,6 +1,6 @@
 import type { Adapter, Message } from 'chat';
 import type { Surrounding } from '../../core/messages.js';
-import { latestBefore, NEWER_MESSAGES, toQuote, toThreadMessage } from '../quotes.js';
+import { fetchBefore, toQuote } from '../quotes.js';
 
 type Quoted = { senderId?: string; senderName?: string; preview?: string | null };
 type Activity = { entities?: { quotedReply?: Quoted }[] };
@@ -30,7 +30,5 @@ export function readQuotes(message: Message, threadId: string, { botUserId }: Ad
 
 export async function readThread(adapter: Adapter, threadId: string, before: string, limit: number) {
   const root = rootOf(threadId);
-  if (!root || root === before) return [];
-  const { messages } = await adapter.fetchMessages(threadId, { limit: limit + NEWER_MESSAGES });
-  return latestBefore(messages.map(toThreadMessage), before, limit);
+  return !root || root === before ? [] : fetchBefore(adapter, threadId, before, limit);
 }

@@ -9,8 +9,8 @@ type Entity = Style & { offset: number; length: number };
 
 /** Telegram ignores any more, which would lose a link's URL and let a name in code ping. */
 const MAX_ENTITIES = 100;
-/** The styles that a text does without, in turn, until it has few enough entities. */
-const SACRIFICES = [['bold', 'italic', 'strikethrough', 'blockquote'], ['text_link'], ['code'], ['pre']];
+/** The styles that a text does without, in this order, until it has few enough entities. */
+const DROPPED_STYLES = [['bold', 'italic', 'strikethrough', 'blockquote'], ['text_link'], ['code'], ['pre']];
 
 // Noncharacters mark where an entity starts, with its number, and where it ends.
 const RESERVED = /[\uFDD0-\uFDD2]/g;
@@ -20,7 +20,7 @@ const BOUNDARY = /\uFDD0(\d+)\uFDD1|\uFDD2/;
 export function toEntities(blocks: Block[]) {
   const without = new Set<string>();
   const written = write(blocks, without);
-  for (const types of SACRIFICES) {
+  for (const types of DROPPED_STYLES) {
     if (written.markup.filter(({ type }) => !without.has(type)).length <= MAX_ENTITIES) break;
     for (const type of types) without.add(type);
   }

@@ -1,6 +1,7 @@
 import type { Adapter } from 'chat';
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
 import { blocksOf, isPlain, toPost } from '../draft.js';
+import { withoutSelectors } from '../emoji.js';
 import type { AdapterProfile, Draft } from '../profile.js';
 import { dataProblem, toKeyboard } from './buttons.js';
 import { isLinkable } from './links.js';
@@ -53,8 +54,8 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   async reactions(threadId, messageId, emoji) {
     // A business chat has no reactions.
     if (adapter.resolveThreadId(threadId).businessConnectionId) return;
-    // Telegram lists its emoji without the variation selector that keyboards add.
-    await adapter.addReaction(threadId, messageId, emoji.replaceAll('\uFE0F', ''));
+    // Telegram lists its emoji without variation selectors.
+    await adapter.addReaction(threadId, messageId, withoutSelectors(emoji));
   },
   typing: (threadId) => following(threadId, (to) => adapter.startTyping(to)),
   rate: {

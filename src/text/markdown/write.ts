@@ -31,6 +31,7 @@ export interface Dialect {
 
 /** Stands before each line of code while a document is written. The parser lets no NUL through. */
 const CODE_LINE = '\0';
+const RULE = '———';
 const ORDER: Mark[] = ['bold', 'italic', 'strike'];
 /** A wider cell sticks out, so that one long cell does not lengthen every row. */
 const MAX_COLUMN_WIDTH = 40;
@@ -99,7 +100,7 @@ export function isOwnLabel(text: string, href: string): boolean {
 }
 
 /** A table as lines for a monospace font. */
-export function alignTable({ align, rows }: Of<'table'>): string {
+function alignTable({ align, rows }: Of<'table'>): string {
   const cells = rows.map((row) =>
     row.map((spans) => {
       const text = writeSpans(spans, PLAIN).replaceAll('\n', ' ');
@@ -168,7 +169,7 @@ function writeBlock(block: Block, dialect: Dialect, listsBefore: number): string
     case 'table':
       return dialect.table?.(block) ?? code(alignTable(block));
     case 'rule':
-      return dialect.rule ?? '———';
+      return dialect.rule ?? RULE;
   }
 }
 
@@ -192,7 +193,14 @@ function writeItem({ checked, blocks }: ListItem, number: number | undefined, di
   return bullet + indented.slice(indent.length);
 }
 
-export const inBold = (span: Span): Span => ({ bold: true, ...span });
+/** For a platform that has no headings, rules or tables: what it shows in their place. */
+export function asBasic(block: Block): Of<'paragraph' | 'code' | 'quote' | 'list'> {
+  if (block.type === 'heading') return { type: 'paragraph', spans: block.spans.map(inBold) };
+  if (block.type === 'rule') return { type: 'paragraph', spans: [{ text: RULE }] };
+  return block.type === 'table' ? { type: 'code', language: '', text: alignTable(block) } : block;
+}
+
+const inBold = (span: Span): Span => ({ bold: true, ...span });
 
 export function boxFor(checked: boolean | undefined): string {
   return checked === undefined ? '' : checked ? '☑ ' : '☐ ';

@@ -2,6 +2,7 @@ import { html } from 'hono/html';
 import { decodeAddress } from '../../../core/address.js';
 import type { ChatPayload, Interaction, Json, Quote } from '../../../core/messages.js';
 import { reveal } from '../../../text/reveal.js';
+import { shorten } from '../../../text/shorten.js';
 import type { Run } from '../../engine/admin/runs.js';
 import type { NumberedPage, Page } from '../paging.js';
 import { chatFilterOf } from '../run-filter.js';
@@ -15,7 +16,6 @@ type Author = ChatPayload['message']['author'];
 const EXCERPT_CHARS = 160;
 const DEEPEST = 4;
 const INTERACTIONS = { action: 'A click', command: 'A command', edit: 'An edit', reaction: 'A reaction' };
-const graphemes = new Intl.Segmenter();
 
 export const badge = (label: string, tone: Tone): Html => html`<span class="badge ${tone}">${label}</span>`;
 export const number = (count: number) => count.toLocaleString('en');
@@ -24,13 +24,9 @@ export const counted = (count: number, noun: string) => `${number(count)} ${noun
 /** Someone else's words within a line of ours, which they cannot reorder. */
 export const inline = (text: string): Html => html`<bdi>${reveal(text)}</bdi>`;
 export const prose = (text: string): Html => html`<p class="text" dir="auto">${reveal(text)}</p>`;
-export const nameOf = ({ id, name }: Author): Html => inline(shorten(name || id || 'Unknown'));
-export const excerpt = (text: string): Html => html`<span class="excerpt" dir="auto">${reveal(shorten(text))}</span>`;
-
-function shorten(text: string): string {
-  const cut = graphemes.segment(text.slice(0, 2 * EXCERPT_CHARS)).containing(EXCERPT_CHARS);
-  return cut ? `${text.slice(0, cut.index)}…` : text;
-}
+export const nameOf = ({ id, name }: Author): Html => inline(shorten(name || id || 'Unknown', EXCERPT_CHARS));
+export const excerpt = (text: string): Html =>
+  html`<span class="excerpt" dir="auto">${reveal(shorten(text, EXCERPT_CHARS))}</span>`;
 
 /** JSON for people. Each string is in a box of its own, so that its lines cannot pass for other fields. */
 export function fields(value: Json, depth = 0): Html {
@@ -71,7 +67,7 @@ export function interactionNote(interaction: Interaction): Html {
 /** Whose words a run holds. */
 export function senderOf({ say, input }: Run): Html {
   if (!say) return nameOf(input.message.author);
-  return say.by ? html`${inline(shorten(say.by))} (staff)` : html`Staff`;
+  return say.by ? html`${inline(shorten(say.by, EXCERPT_CHARS))} (staff)` : html`Staff`;
 }
 
 /** What started a run. */

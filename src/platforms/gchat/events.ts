@@ -1,3 +1,15 @@
+export interface GoogleMessage {
+  text?: string;
+  /** Only on Pub/Sub's envelope, which is called a message too. */
+  attributes?: Record<string, string>;
+  annotations?: { userMention?: { user?: { name?: string; type?: string } } }[];
+  quotedMessageMetadata?: { quoteType?: string; quotedMessageSnapshot?: { text?: string } };
+}
+
+/** A webhook's event, or a notification from Pub/Sub. */
+export type GoogleEvent = { chat?: { messagePayload?: { message: GoogleMessage } }; message?: GoogleMessage };
+export type Space = { type?: string; spaceType?: string };
+
 /** An event for an app that is not a Workspace add-on. */
 interface ClassicEvent {
   type?: string;
@@ -17,3 +29,10 @@ export function asAddOnEvent<Event extends ClassicEvent>(event: Event): Event | 
   if (type !== 'CARD_CLICKED') return event;
   return { commonEventObject: common, chat: { user, buttonClickedPayload: { space, message, user } } };
 }
+
+export function messageIn(raw: unknown): GoogleMessage {
+  const event = raw as GoogleEvent | undefined;
+  return event?.chat?.messagePayload?.message ?? event?.message ?? {};
+}
+
+export const isDirect = (space?: Space) => space?.type === 'DM' || space?.spaceType === 'DIRECT_MESSAGE';

@@ -64,6 +64,12 @@ export function notSent(reason: string, cause?: unknown): ChatError {
   });
 }
 
+/** For `catch`, where a `ValidationError` only means that there is no result. */
+export function unlessInvalid(error: unknown): undefined {
+  if (error instanceof ValidationError) return undefined;
+  throw error;
+}
+
 export function toError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error('A value that is no Error was thrown.', { cause: thrown });
 }

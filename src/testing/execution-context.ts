@@ -39,8 +39,6 @@ type ExecutionOptions = TestMessage &
     laterRuns?: LaterRun[];
     waiting?: WaitingRequest[];
     threadMessages?: ThreadMessage[];
-    /** What `readFile` answers, by ref. */
-    files?: Record<string, Uint8Array>;
     /** What `ctx.outageMs` answers. */
     outageMs?: number;
     /** Default: a new, empty one. */
@@ -70,7 +68,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   const { maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
   const { incoming, channel, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
   const input = toPayload(incoming);
-  const files = { ...options.files };
+  const files: Record<string, Uint8Array> = {};
   // As `acceptAttachments` leaves them.
   for (const [index, { data, type, name, mimeType }] of incoming.message.attachments.entries()) {
     if (!(data instanceof Uint8Array)) continue;

@@ -5,19 +5,19 @@ export const PAUSE = Symbol('pause');
 export type Pausing<Item, Result = void> = Generator<Item | typeof PAUSE, Result>;
 
 /** How long the work goes on before it takes a pause. */
-const TURN_MS = 10;
+const WORK_MS = 10;
 
-/** The items of some work. `for` reads them at once; `for await` gives the event loop turns on the way. */
+/** The items of some work. `for` reads them at once; `for await` lets the event loop run on the way. */
 export function withPauses<Item>(work: Pausing<Item>): Generator<Item> & AsyncIterable<Item> {
   function* atOnce() {
     for (const item of work) if (item !== PAUSE) yield item;
   }
-  async function* inTurns() {
-    let turnEnds = 0;
+  async function* withBreaks() {
+    let pauseAt = 0;
     for (const item of work) {
       if (item !== PAUSE) yield item;
-      else if (performance.now() >= turnEnds) turnEnds = (await setImmediate(), performance.now() + TURN_MS);
+      else if (performance.now() >= pauseAt) pauseAt = (await setImmediate(), performance.now() + WORK_MS);
     }
   }
-  return Object.assign(atOnce(), { [Symbol.asyncIterator]: inTurns });
+  return Object.assign(atOnce(), { [Symbol.asyncIterator]: withBreaks });
 }

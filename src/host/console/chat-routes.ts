@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
-import { ValidationError } from '../../core/errors.js';
+import { unlessInvalid, ValidationError } from '../../core/errors.js';
 import type { Engine } from '../engine/engine.js';
 import type { ChatNames } from './chat-names.js';
 import { chatPage, NAME_MAX_CHARS } from './pages/chat.js';
@@ -18,14 +18,8 @@ export function chatRoutes(engine: Engine, chatName: ChatNames): Hono<Env> {
   const { chats } = engine;
   const routes = new Hono<Env>();
 
-  async function find(c: Ctx): Promise<Chat | undefined> {
-    try {
-      return await readChat(engine, addressOf(c.req.param('chat') ?? ''), c.req.query('after'));
-    } catch (error) {
-      if (error instanceof ValidationError) return undefined;
-      throw error;
-    }
-  }
+  const read = async (c: Ctx) => readChat(engine, addressOf(c.req.param('chat') ?? ''), c.req.query('after'));
+  const find = (c: Ctx) => read(c).catch(unlessInvalid);
 
   /** A form acts only on a chat that is stored, so that a mistyped address reaches no stranger. */
   function onForm(name: string, act: (chat: Chat, c: Ctx) => Promise<Response | void>): void {

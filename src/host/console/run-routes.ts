@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { ValidationError } from '../../core/errors.js';
+import { unlessInvalid, ValidationError } from '../../core/errors.js';
 import type { Run } from '../engine/admin/runs.js';
 import type { Engine } from '../engine/engine.js';
 import type { Site } from '../http/site.js';
@@ -46,7 +46,7 @@ export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<E
     let retried = 0;
     async function retryAll(): Promise<string> {
       for await (const id of failedRuns(engine, toQuery(readFilter(c.req.query())))) {
-        if (await took(runs.retry(id))) retried++;
+        if (await succeeded(runs.retry(id))) retried++;
       }
       return `${retried}`;
     }
@@ -70,13 +70,13 @@ export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<E
   routes.post('/:id/retry', async (c) => {
     const id = c.req.param('id');
     // The run may have failed again by then, and must not be retried twice.
-    const retried = await actOnce(c, values, () => took(runs.retry(id)));
+    const retried = await actOnce(c, values, () => succeeded(runs.retry(id)));
     if (!retried && !(await runs.get(id))) return refuse(c, 404, 'finished', NO_SUCH);
     return showChange(c);
   });
   routes.post('/:id/cancel', async (c) => {
     const id = c.req.param('id');
-    if (await took(runs.cancel(id))) return showChange(c);
+    if (await succeeded(runs.cancel(id))) return showChange(c);
     const run = await runs.get(id);
     if (!run) return refuse(c, 404, 'finished', NO_SUCH);
     const isCancelled = run.skipped === 'cancelled' || !run.finishedAt;
@@ -100,13 +100,5 @@ async function* failedRuns({ runs, clock }: Engine, filter: RunQuery): AsyncGene
   } while (after);
 }
 
-/** False if the run was in no state for it. */
-async function took(action: Promise<void>): Promise<boolean> {
-  try {
-    await action;
-    return true;
-  } catch (error) {
-    if (error instanceof ValidationError) return false;
-    throw error;
-  }
-}
+/** Nothing if the run was in no state for the action. */
+const succeeded = (action: Promise<void>) => action.then(() => true, unlessInvalid);

@@ -2,7 +2,6 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { csrf } from 'hono/csrf';
 import type { Clock } from '../../core/clock.js';
-import { isDigest } from '../engine/identifiers.js';
 import { remoteAddress } from '../http/rate-limit.js';
 import { createGuessLimit, LONGEST_WAIT_MS } from './guesses.js';
 import type { Notice } from './notices.js';
@@ -30,7 +29,7 @@ export function ownerOnly(sessions: Sessions): MiddlewareHandler<Env> {
 }
 
 export function signInRoutes(ownerToken: string, sessions: Sessions, clock: Clock): Hono<Env> {
-  const takeTurn = createGuessLimit(clock);
+  const waitForTry = createGuessLimit(clock);
   const routes = new Hono<Env>();
   // A proxy that ends TLS may have renamed the host. Another site gains nothing here without the token.
   const sameSite = csrf({
@@ -38,13 +37,12 @@ export function signInRoutes(ownerToken: string, sessions: Sessions, clock: Cloc
   });
 
   routes.post('/sign-in', sameSite, async (c) => {
-    const { token = '', next = '', approval, zone } = c.var.form;
-    const fallback = isDigest(approval) ? `/approvals/${approval}` : c.var.visit.root;
-    const here = OWN_PAGE.test(next) ? next : fallback;
+    const { token = '', next = '', zone } = c.var.form;
+    const here = OWN_PAGE.test(next) ? next : c.var.visit.root;
     c.set('visit', { ...c.var.visit, here });
 
     // Behind a proxy a guesser shares the owner's address, but not the owner's browser.
-    if (!(await takeTurn((await sessions.knownBrowser(c)) ?? remoteAddress(c)))) {
+    if (!(await waitForTry((await sessions.knownBrowser(c)) ?? remoteAddress(c)))) {
       c.header('retry-after', `${LONGEST_WAIT_MS / 1000}`);
       return refuse(c, 429, 'too-many');
     }

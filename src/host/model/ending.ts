@@ -41,14 +41,14 @@ export function troubleWith({ finishReason, stopped }: LastStep): string | undef
   return stopped ?? (CUT_SHORT[finishReason] && `the model's answer ${CUT_SHORT[finishReason]}`);
 }
 
-/** Sees to it that a model whose text is its answer does not end badly in silence. */
+/** For a model whose text is its answer: reports an answer that was cut short, and throws if nothing was sent. */
 export async function checkAnswered({ attempt }: AgentCall, last: LastStep): Promise<void> {
   const trouble = troubleWith(last);
   if (attempt.journal.agentHasSent() || attempt.agentEffects.hadSendDropped) {
     if (trouble) attempt.report(`may be unfinished, since ${trouble}`);
     return;
   }
-  // Struck from the record, so that the next attempt asks again. The steps of one that was stopped would only be replayed.
+  // Deletes the saved empty answer, so that a retry calls the model again. A model that was stopped gets no retry.
   if (!last.stopped) await last.entry.write(null);
   throw new NoAnswerError(`There was nothing to send, since ${trouble ?? "the model's answer was empty"}.`, last);
 }

@@ -1,4 +1,4 @@
-import { ValidationError } from '../../core/errors.js';
+import { unlessInvalid } from '../../core/errors.js';
 import type { Json } from '../../core/messages.js';
 import type { ConversationMessage } from '../../core/run.js';
 import type { SharedExecutionContext } from '../../pipeline/execution-rules.js';
@@ -8,7 +8,7 @@ type File = NonNullable<ConversationMessage['files']>[number];
 /** The bytes of the files that a model is shown, by ref. */
 export type ShownFiles = Map<string, Uint8Array>;
 
-/** All that came with the question is shown, up to the size of an album. Earlier files fill it up to a few. */
+/** The model sees the question's files, up to `most`, and earlier ones up to a total of `least`. */
 const SHOWN = { least: 4, most: 10 };
 const MEDIA_TYPE = /^(image\/(png|jpeg|gif|webp)|application\/pdf)(;|$)/i;
 const TEXT_TYPE = /^(text\/|application\/(json|xml|csv|yaml|x-yaml|x-ndjson)(;|$))/i;
@@ -32,7 +32,7 @@ export async function filesToShow(ctx: SharedExecutionContext, messages: Convers
 
   const shown: ShownFiles = new Map();
   for (const { ref } of showable(0).slice(-Math.min(Math.max(showable(since).length, SHOWN.least), SHOWN.most))) {
-    const data = !(await ctx.values.get(refusedKey(ctx.agent, ref))) && (await ctx.readFile(ref).catch(unlessGone));
+    const data = !(await ctx.values.get(refusedKey(ctx.agent, ref))) && (await ctx.readFile(ref).catch(unlessInvalid));
     if (data) shown.set(ref, data);
   }
   return shown;
@@ -80,9 +80,4 @@ function reviveUrl(_: string, value: unknown): unknown {
   const url =
     type === 'file' && mediaType && typeof data?.url === 'string' && URL.canParse(data.url) && new URL(data.url);
   return url ? { ...(value as object), data: { ...data, url } } : value;
-}
-
-function unlessGone(error: unknown): undefined {
-  if (error instanceof ValidationError) return undefined;
-  throw error;
 }

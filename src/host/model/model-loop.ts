@@ -13,18 +13,18 @@ import { Window } from './window.js';
 
 const DEFAULT_MAX_STEPS = 10;
 
-/** Lets the model and its tools take turns. Each turn is recorded, so that a replay repeats none. */
+/** Calls the model and its tools until it has answered. Each call is recorded, so that a replay repeats none. */
 export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void> {
   const { attempt, ctx } = call;
   ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
-  if ((agent.reply ?? 'tool') !== 'tool') return checkAnswered(call, await takeTurns(agent, call, new Speech(call)));
+  if ((agent.reply ?? 'tool') !== 'tool') return checkAnswered(call, await runSteps(agent, call, new Speech(call)));
 
   try {
-    const last = await takeTurns(agent, call);
+    const last = await runSteps(agent, call);
     const trouble = troubleWith(last);
-    // A send that failed, and a request for approval, have been heard of already.
-    const heardOf = attempt.journal.agentHasSent({ orNotice: true }) || attempt.agentEffects.triedToSend;
-    if (heardOf || !(trouble || textOf(last.content).trim())) return;
+    // A send that failed, and a request for approval, have been reported already.
+    const isKnown = attempt.journal.agentHasSent({ orNotice: true }) || attempt.agentEffects.triedToSend;
+    if (isKnown || !(trouble || textOf(last.content).trim())) return;
     attempt.report(`sent nothing, since ${trouble ?? "the model answered in text. To send that, set reply: 'text'"}`);
   } finally {
     if (!attempt.journal.agentHasSent()) ctx.answer = repairMessages(withoutText(ctx.answer));
@@ -32,7 +32,7 @@ export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void
 }
 
 /** With a `speech`, the model's texts are sent. */
-async function takeTurns(agent: ModelAgent, call: AgentCall, speech?: Speech): Promise<ModelStep & LastStep> {
+async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Promise<ModelStep & LastStep> {
   const { attempt, ctx } = call;
   const { instructions, maxSteps = DEFAULT_MAX_STEPS } = agent;
   const window = await Window.open(

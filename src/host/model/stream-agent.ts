@@ -77,14 +77,14 @@ async function streamOnce(run: Streaming, outbox: Outbox, conversation: Conversa
   const reader = new StreamReader(run);
   const sends = new Map<string, number>();
   let isStreaming = false;
-  let turn: Promise<unknown> = Promise.resolve();
+  let reading: Promise<unknown> = Promise.resolve();
 
   /** `stream` itself runs on each attempt. A tool does not, so its sends are counted from the latest result. */
   async function nextPosition(): Promise<string> {
     let scope = positions.agent(runId);
     if (isStreaming) {
       // A tool starts before its call has been read, and must not overtake the text in front of that.
-      await (turn = turn.then(() => reader.caughtUp()));
+      await (reading = reading.then(() => reader.caughtUp()));
       scope = positions.afterResults(runId, record.calls.length - record.unanswered.length);
     }
     const number = (sends.get(scope) ?? 0) + 1;

@@ -80,7 +80,7 @@ export class Window {
     const wholeHistory = this.#history.length;
     this.#reasoningFrom ??= written.length;
     let files = await filesToShow(ctx, this.messages([]));
-    let suspects = suspectsAmong(files);
+    let fileSets = setsToWithhold(files);
 
     for (let refusal: unknown; ; ) {
       try {
@@ -102,21 +102,21 @@ export class Window {
         const hadReasoning = hasReasoning(written.slice(this.#reasoningFrom));
         this.#reasoningFrom = written.length;
         if (hadReasoning && hasStatus(error, 400)) continue;
-        this.#withheld = suspects.shift() ?? [];
+        this.#withheld = fileSets.shift() ?? [];
         if (this.#withheld.length > 0) continue;
 
         // It was not the files, or not they alone.
         if (this.#history.length === 0 || !hasStatus(error, 400, 413)) throw error;
         this.#history = laterHalf(this.#history);
         files = await filesToShow(ctx, this.messages([]));
-        suspects = [[...files.keys()]];
+        fileSets = [[...files.keys()]];
       }
     }
   }
 }
 
 /** The sets of files to try without: each one alone, and then more and more of them. The largest come first. */
-function suspectsAmong(files: ShownFiles): string[][] {
+function setsToWithhold(files: ShownFiles): string[][] {
   const refs = [...files].sort(([, a], [, b]) => b.length - a.length).map(([ref]) => ref);
   return [...refs.map((ref) => [ref]), ...refs.slice(1).map((_, index) => refs.slice(0, index + 2))];
 }

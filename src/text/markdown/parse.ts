@@ -3,7 +3,7 @@ import { PAUSE, type Pausing } from '../pauses.js';
 import { NOTHING } from './doubts.js';
 import { normalize, tokenize } from './tokens.js';
 import type { Alignment, Block, ListItem, Mark, Span } from './tree.js';
-import { runs } from './write.js';
+import { groupNeighbours } from './write.js';
 
 type Box = Pick<ListItem, 'checked'>;
 
@@ -65,10 +65,10 @@ function readLists(tokens: Iterator<Token>, isNumbered: boolean): Block[] {
   if (!isNumbered) return [{ type: 'list', items }];
   if (numbers.every((number) => number === 1)) return [{ type: 'list', start: 1, items }];
   // Numbers that count up by one keep their distance from their index.
-  return runs([...numbers.entries()], ([index, number]) => number - index).map((run) => ({
+  return groupNeighbours([...numbers.entries()], ([index, number]) => number - index).map((group) => ({
     type: 'list',
-    start: run[0]?.[1],
-    items: run.map(([index]) => items[index] as ListItem),
+    start: group[0]?.[1],
+    items: group.map(([index]) => items[index] as ListItem),
   }));
 }
 

@@ -4,7 +4,7 @@ import { commonMark } from './commonmark.js';
 import { Layout } from './layout.js';
 import { parseWithPauses } from './parse.js';
 import type { Block, Span } from './tree.js';
-import { isOwnLabel, runs, textOf, writeBlocks } from './write.js';
+import { groupNeighbours, isOwnLabel, textOf, writeBlocks } from './write.js';
 
 /** A part is converted without a pause, so it holds at most this many spans and blocks. */
 const MAX_PIECES = 1536;
@@ -40,12 +40,12 @@ export function* markdownParts(source: string, limit: Limit): Pausing<string> {
 /** Makes text of each link that leaves its label too little of a part, since only text can be cut. */
 function spellOutLinks(blocks: Block[], maxChars: number, fits: (block: Block) => boolean): void {
   const spellOut = (spans: Span[], like: Extract<Block, { spans: Span[] }> = { type: 'paragraph', spans }) =>
-    runs(spans, ({ href }) => href).flatMap((run): Span[] => {
-      const [href, label] = [run[0]?.href, textOf(run)];
-      if (!href || href.length < maxChars / 16) return run;
+    groupNeighbours(spans, ({ href }) => href).flatMap((group): Span[] => {
+      const [href, label] = [group[0]?.href, textOf(group)];
+      if (!href || href.length < maxChars / 16) return group;
       const isOwn = isOwnLabel(label, href);
-      if (fits({ ...like, spans: [{ ...run[0], text: isOwn ? label : label.slice(0, maxChars / 4) }] })) return run;
-      return [...run.map((span) => ({ ...span, href: undefined })), ...(isOwn ? [] : [{ text: ` (${href})` }])];
+      if (fits({ ...like, spans: [{ ...group[0], text: isOwn ? label : label.slice(0, maxChars / 4) }] })) return group;
+      return [...group.map((span) => ({ ...span, href: undefined })), ...(isOwn ? [] : [{ text: ` (${href})` }])];
     });
   for (const block of blocks) {
     if ('spans' in block) block.spans = spellOut(block.spans, block);

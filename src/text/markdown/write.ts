@@ -42,29 +42,29 @@ export function writeBlocks(blocks: Block[], dialect: Dialect): string {
 
 export function writeSpans(spans: Span[], dialect: Dialect): string {
   const inlines: Inline[] = [];
-  for (const run of runs(spans, ({ href }) => href)) {
-    if (run[0]?.href && textOf(run).trim()) inlines.push(toLink(run, run[0].href));
-    else for (const span of run) inlines.push(span);
+  for (const group of groupNeighbours(spans, ({ href }) => href)) {
+    if (group[0]?.href && textOf(group).trim()) inlines.push(toLink(group, group[0].href));
+    else for (const span of group) inlines.push(span);
   }
   const written = writeMarked(inlines, dialect, ORDER);
   return dialect.finish?.(written) ?? written;
 }
 
 /** A link is written once, whatever styles its label has. Those that cover all of it go around it. */
-function toLink(run: Span[], href: string): Inline {
-  const link: Inline = { text: textOf(run), href, label: run };
-  for (const mark of ORDER) if (run.every((span) => span[mark])) link[mark] = true;
+function toLink(group: Span[], href: string): Inline {
+  const link: Inline = { text: textOf(group), href, label: group };
+  for (const mark of ORDER) if (group.every((span) => span[mark])) link[mark] = true;
   return link;
 }
 
 function writeMarked(spans: Inline[], dialect: Dialect, marks: Mark[]): string {
   const [mark, ...inner] = marks.filter((mark) => spans.some((span) => span[mark]));
   if (!mark) return writeUnmarked(spans, dialect);
-  return runs(spans, (span) => span[mark])
-    .map((run) => {
-      const written = writeMarked(run, dialect, inner);
+  return groupNeighbours(spans, (span) => span[mark])
+    .map((group) => {
+      const written = writeMarked(group, dialect, inner);
       const core = written.trim();
-      if (!run[0]?.[mark] || !core) return written;
+      if (!group[0]?.[mark] || !core) return written;
       // No platform takes a marker next to a space.
       const start = written.length - written.trimStart().length;
       return written.slice(0, start) + dialect.mark(mark, core) + written.slice(start + core.length);
@@ -74,10 +74,10 @@ function writeMarked(spans: Inline[], dialect: Dialect, marks: Mark[]): string {
 
 /** Texts are joined first, so that an escape sees `@name` though an entity had parted it. */
 function writeUnmarked(spans: Inline[], dialect: Dialect): string {
-  return runs(spans, ({ label, code }) => label ?? code)
-    .map((run) => {
-      const first = run[0] as Inline;
-      if (!first.label) return first.code ? dialect.code(textOf(run)) : dialect.text(textOf(run));
+  return groupNeighbours(spans, ({ label, code }) => label ?? code)
+    .map((group) => {
+      const first = group[0] as Inline;
+      if (!first.label) return first.code ? dialect.code(textOf(group)) : dialect.text(textOf(group));
       const inside = ORDER.filter((mark) => !first[mark]);
       return dialect.link(writeMarked(first.label, dialect, inside), first.href ?? '', first.text);
     })
@@ -222,8 +222,8 @@ export function textOf(spans: Span[]): string {
   return spans.map(({ text }) => text).join('');
 }
 
-/** Groups neighbours that agree. */
-export function runs<Item>(spans: Item[], keyOf: (span: Item) => unknown): Item[][] {
+/** Groups neighbours that have the same key. */
+export function groupNeighbours<Item>(spans: Item[], keyOf: (span: Item) => unknown): Item[][] {
   const groups: Item[][] = [];
   for (const span of spans) {
     const group = groups.at(-1);

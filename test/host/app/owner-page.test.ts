@@ -84,7 +84,7 @@ describe('access', () => {
 
   it('redirects only to its own pages after signing in', async () => {
     const { app } = await startRefundApp();
-    const answer = await submit(`${app.url}/approvals/sign-in`, { token: OWNER_TOKEN, approval: '/../../elsewhere' });
+    const answer = await submit(`${app.url}/approvals/sign-in`, { token: OWNER_TOKEN, next: '/../../elsewhere' });
 
     expect(answer.headers.get('location')).toBe('/approvals');
   });

@@ -1,10 +1,11 @@
+import type { SignalLike } from './abort.js';
 import type { ChatTarget } from './address.js';
 import type { ChannelMessage, PostedParts, SentKeys, Shown } from './outgoing.js';
 import type { Meta } from './run.js';
 
 export interface SendOptions {
   /** Stops the wait for the send. */
-  signal?: AbortSignal;
+  signal?: SignalLike;
   /** Posts whose key is in here are skipped, and each one that succeeds is added. Default: a new `Set`. */
   sent?: SentKeys;
   /** The run that sends, and its `meta`, for the outbound steps to see. */

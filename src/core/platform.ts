@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SignalLike } from './abort.js';
 import type { ConversationTarget } from './host.js';
 import type { ChatIncoming, ChatPayload } from './messages.js';
 
@@ -7,7 +8,7 @@ export type ChatPlatformSend = { adapter: string; threadId: string; text: string
 export type ChatPlatformPost = (signal: AbortSignal) => Promise<unknown>;
 
 /** @internal The default post. Only it can edit what it posted, so only it gets a stream's updates. */
-export type AdapterPost = ChatPlatformPost & { takesUpdates?: true };
+export type AdapterPost = ((signal?: SignalLike) => Promise<unknown>) & { isDefault: true };
 
 /** What only a platform's own transport knows. A missing hook keeps the default. */
 export interface IChatPlatform {

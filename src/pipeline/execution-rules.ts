@@ -1,8 +1,9 @@
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import type { RunActions } from '../core/run.js';
-import { chain, type Next, type Rules, type RunGroup, runGroup, type StepCall, viewOf } from './chain.js';
+import { chain, type Next, type Rules, runGroup, type StepCall } from './chain.js';
 import type { ExecutionContext } from './execution-context.js';
 import type { Slot } from './stack.js';
+import { StepView } from './step-view.js';
 import type { UnawaitedCalls } from './unawaited-calls.js';
 
 /** The part of an execution context that its steps share. Each gets actions of its own. */
@@ -12,23 +13,12 @@ export type SharedExecutionContext = Omit<ExecutionContext, keyof RunActions>;
 type ActionsOf = (step: string, unawaited: UnawaitedCalls) => RunActions;
 type Call = StepCall<SharedExecutionContext>;
 
-const ACTIONS = new Set<unknown>([
-  'reply',
-  'edit',
-  'react',
-  'typing',
-  'schedule',
-  'handOver',
-  'once',
-  'channels',
-] satisfies (keyof RunActions)[]);
-
 /** One attempt's pass through the execution stack. */
 export class ExecutionPass {
-  readonly #ctx: SharedExecutionContext;
-  readonly #actionsOf: ActionsOf;
+  readonly actionsOf: ActionsOf;
   /** The names of the stack's steps, and of those in the groups that have begun. */
-  readonly #names: string[] = [];
+  readonly names: string[] = [];
+  readonly #ctx: SharedExecutionContext;
   /** The steps that have begun and not ended, outermost first, each with the way to make it throw. */
   readonly #unfinished = new Map<Call, (error: unknown) => void>();
   readonly #rules: Rules<SharedExecutionContext> = {
@@ -42,13 +32,13 @@ export class ExecutionPass {
 
   constructor(ctx: SharedExecutionContext, actionsOf: ActionsOf) {
     this.#ctx = ctx;
-    this.#actionsOf = actionsOf;
+    this.actionsOf = actionsOf;
   }
 
   /** Runs the steps. It waits for all that they started, and fails if any of it does. */
-  run(slots: readonly Slot<never>[], end: Next = async () => {}): Promise<void> {
-    for (const { name } of slots) this.#names.push(name);
-    return chain(slots, this.#rules, () => end())(this.#ctx);
+  run(slots: readonly Slot<never>[], end?: Next): Promise<void> {
+    for (const { name } of slots) this.names.push(name);
+    return chain(slots, this.#rules, end)(this.#ctx);
   }
 
   /** Makes the innermost step throw, even if it never returns. The steps above it go on. */
@@ -56,50 +46,110 @@ export class ExecutionPass {
     [...this.#unfinished.values()].at(-1)?.(error);
   }
 
-  async #enter(call: Call): Promise<void> {
-    if (this.#ctx.halted) return;
-    try {
-      await new Promise<void>((resolve, reject) => {
-        this.#unfinished.set(call, reject);
-        this.#callStep(call).then(resolve, reject);
+  #enter(call: Call): Promise<void> {
+    const { ctx } = call;
+    return new Promise((resolve, reject) => {
+      if (ctx.halted) return resolve();
+      const view = new ExecutionView(call, this);
+      // After `throwInStep` the step's code runs on, and cannot know that it has been given up.
+      const next = () =>
+        this.#unfinished.has(call) || call.returned ? call.unawaited.watch(call.next()) : Promise.resolve();
+      const succeed = () => {
+        if (this.#unfinished.delete(call) && !call.calledNext && !view.isGroup) ctx.skipped ??= call.name;
+        resolve();
+      };
+      const fail = (error: unknown) => {
+        this.#unfinished.delete(call);
+        // A halt is no failure. It is thrown only to unwind the code that caused it.
+        if (ctx.halted) resolve();
+        else reject(error);
+      };
+      this.#unfinished.set(call, fail);
+      call.run(view, next).then(succeed, fail);
+    });
+  }
+}
+
+/** For each action, whether it is recorded under its step's name. */
+const IS_RECORDED: Record<keyof RunActions, boolean> = {
+  reply: true,
+  edit: true,
+  react: true,
+  typing: false,
+  schedule: true,
+  handOver: false,
+  once: true,
+  channels: true,
+};
+
+class ExecutionView extends StepView<SharedExecutionContext> {
+  static {
+    this.share<SharedExecutionContext>({
+      stack: true,
+      runId: true,
+      agent: true,
+      input: true,
+      invoker: true,
+      meta: true,
+      state: true,
+      taint: true,
+      history: true,
+      prompt: true,
+      answer: true,
+      attempt: true,
+      usage: true,
+      skipped: true,
+      halted: true,
+      receivedAt: true,
+      memory: true,
+      clock: true,
+      values: true,
+      signal: true,
+      readFile: true,
+      runAgent: true,
+      laterRuns: true,
+      threadMessages: true,
+      addTaint: true,
+      willRetry: true,
+      outageMs: true,
+      report: true,
+    });
+    for (const action of Object.keys(IS_RECORDED) as (keyof RunActions)[]) {
+      Object.defineProperty(this.prototype, action, {
+        get(this: ExecutionView) {
+          return this.#action(action);
+        },
       });
-    } catch (error) {
-      // A halt is no failure. It is thrown only to unwind the code that caused it.
-      if (!this.#ctx.halted) throw error;
-    } finally {
-      this.#unfinished.delete(call);
     }
   }
 
-  async #callStep(call: Call): Promise<void> {
-    const { ctx, name, unawaited } = call;
-    let isGroup = false;
-    let actions: RunActions | undefined;
-    const group: RunGroup = (slots, next) => {
-      isGroup = true;
-      // A group of one has its step's name, which must not count as a second use of it.
-      if (slots.length === 1 && slots[0]?.name === name) this.#names.splice(this.#names.indexOf(name), 1);
-      return this.run(slots, next);
-    };
-    const view = viewOf(ctx, (key) => {
-      if (!ACTIONS.has(key)) return key === runGroup ? group : undefined;
-      // These two are not recorded under the step's name.
-      if (key !== 'typing' && key !== 'handOver') this.#checkUnique(name);
-      return Reflect.get((actions ??= this.#actionsOf(name, unawaited)), key);
-    });
+  isGroup = false;
+  readonly #call: Call;
+  readonly #pass: ExecutionPass;
+  #actions: RunActions | undefined;
 
-    await call.run(view, () => {
-      // After `throwInStep` the step's code runs on, and cannot know that it has been given up.
-      const isGivenUp = !this.#unfinished.has(call) && !call.returned;
-      return isGivenUp ? Promise.resolve() : unawaited.watch(call.next());
-    });
-    if (!call.calledNext && !isGroup) ctx.skipped ??= name;
+  constructor(call: Call, pass: ExecutionPass) {
+    super(call.ctx);
+    this.#call = call;
+    this.#pass = pass;
   }
 
-  #checkUnique(name: string): void {
-    if (name !== 'anonymous' && this.#names.indexOf(name) === this.#names.lastIndexOf(name)) return;
-    throw new InvalidAgentDefinitionError(
-      `Execution step "${name}" sends or calls once(), which is recorded under its name. Give it a name of its own: execution.use(step, 'name').`,
-    );
+  [runGroup](slots: readonly Slot<never>[], next: Next): Promise<void> {
+    const { names } = this.#pass;
+    this.isGroup = true;
+    // A group of one has its step's name, which must not count as a second use of it.
+    if (slots.length === 1 && slots[0]?.name === this.#call.name) names.splice(names.indexOf(this.#call.name), 1);
+    return this.#pass.run(slots, () => next());
+  }
+
+  #action(action: keyof RunActions): unknown {
+    const { name, unawaited } = this.#call;
+    const { names, actionsOf } = this.#pass;
+    if (IS_RECORDED[action] && (name === 'anonymous' || names.indexOf(name) !== names.lastIndexOf(name))) {
+      throw new InvalidAgentDefinitionError(
+        `Execution step "${name}" sends or calls once(), which is recorded under its name. Give it a name of its own: execution.use(step, 'name').`,
+      );
+    }
+    return (this.#actions ??= actionsOf(name, unawaited))[action];
   }
 }

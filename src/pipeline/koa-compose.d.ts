@@ -2,5 +2,5 @@
 declare module 'koa-compose' {
   export default function compose<C>(
     steps: ((ctx: C, next: () => Promise<void>) => unknown)[],
-  ): (ctx: C, next?: () => unknown) => Promise<void>;
+  ): (ctx: C, next?: (ctx: C) => unknown) => Promise<void>;
 }

@@ -1,48 +1,72 @@
 import { hash } from 'node:crypto';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
 import { STORED_FILE } from '../core/host.js';
-import { type ChatIncoming, toPayload } from '../core/messages.js';
-import { runGroup } from './chain.js';
+import { type ChatIncoming, type ChatPayload, toPayload } from '../core/messages.js';
+import { type Next, runGroup } from './chain.js';
 import type { IntakeContext, IntakeOutcome, IntakeState } from './intake-context.js';
 import { runIntakeGroup } from './intake-rules.js';
+import type { Slot } from './stack.js';
 import { covers } from './subscribers.js';
 
 type Given = Pick<IntakeContext, 'incoming' | 'channel' | 'host' | 'clock' | 'signal' | 'report' | 'earlier'>;
 
-/** The intake context of one message, for a channel and for the test kit. `onOutcome` is called when one is set. */
-export function messageContext(given: Given, onOutcome?: () => void): IntakeContext {
-  const { incoming, channel, host } = given;
-  let outcome: IntakeOutcome | undefined;
+/** The intake context of one message, for a channel and for the test kit. Steps can destructure its methods. */
+export class MessageContext implements IntakeContext {
+  readonly stack = 'intake';
+  readonly incoming: Given['incoming'];
+  readonly channel: Given['channel'];
+  readonly host: Given['host'];
+  readonly clock: Given['clock'];
+  readonly signal: Given['signal'];
+  readonly report: Given['report'];
+  readonly earlier: Given['earlier'];
+  payload: ChatPayload;
+  meta = {};
+  taint = [];
+  files: IntakeContext['files'];
+  state = {} as IntakeState;
+  allowed = true;
+  #outcome: IntakeOutcome | undefined;
+  readonly #onOutcome: (() => void) | undefined;
 
-  const ctx: IntakeContext & { [runGroup]: unknown } = {
-    stack: 'intake',
-    payload: toPayload(incoming),
-    meta: {},
-    taint: [],
-    state: {} as IntakeState,
-    allowed: true,
-    get subscribed() {
-      return this.host.agents.some(({ channels }) => channels.some((subscription) => covers(subscription, this)));
-    },
-    get outcome() {
-      return outcome;
-    },
-    set outcome(value) {
-      outcome = value;
-      if (value) onOutcome?.();
-    },
-    key: (...purpose) => messageKey(channel.name, incoming, purpose),
-    keepFile(data) {
-      if (!host.keepsFiles) throw new InvalidAgentDefinitionError('keepFile: this host keeps no files.');
-      const files = (ctx.files ??= []);
-      const ref = STORED_FILE + ctx.key(files.length, hash('sha256', data));
-      files.push({ ref, data });
-      return ref;
-    },
-    [runGroup]: runIntakeGroup,
-    ...given,
+  constructor(given: Given, onOutcome?: () => void) {
+    this.incoming = given.incoming;
+    this.channel = given.channel;
+    this.host = given.host;
+    this.clock = given.clock;
+    this.signal = given.signal;
+    this.report = given.report;
+    this.earlier = given.earlier;
+    this.payload = toPayload(given.incoming);
+    this.#onOutcome = onOutcome;
+  }
+
+  get subscribed(): boolean {
+    return this.host.agents.some(({ channels }) => channels.some((subscription) => covers(subscription, this)));
+  }
+
+  get outcome(): IntakeOutcome | undefined {
+    return this.#outcome;
+  }
+
+  set outcome(outcome) {
+    this.#outcome = outcome;
+    if (outcome) this.#onOutcome?.();
+  }
+
+  readonly key = (...purpose: (string | number)[]) => messageKey(this.channel.name, this.incoming, purpose);
+
+  readonly keepFile = (data: Uint8Array): string => {
+    if (!this.host.keepsFiles) throw new InvalidAgentDefinitionError('keepFile: this host keeps no files.');
+    const files = (this.files ??= []);
+    const ref = STORED_FILE + this.key(files.length, hash('sha256', data));
+    files.push({ ref, data });
+    return ref;
   };
-  return ctx;
+
+  [runGroup](slots: readonly Slot<never>[], next: Next): Promise<void> {
+    return runIntakeGroup(this, slots, next);
+  }
 }
 
 /** Keys are stored, so the recipe never changes. It reads `incoming`, which no step edits. */

@@ -1,3 +1,4 @@
+import type { SignalLike } from '../core/abort.js';
 import type { ChatTarget } from '../core/address.js';
 import type { StepChannel } from '../core/channel.js';
 import type { Clock } from '../core/clock.js';
@@ -48,6 +49,8 @@ export interface OutboundContext {
   readonly clock: Clock;
   /** Aborts when nobody waits for the send any more. */
   readonly signal: AbortSignal;
+  /** @internal Stands in for `signal`, which is slow to make. */
+  readonly lazySignal?: SignalLike;
   /** Aborts when the channel begins to stop. A post under way may finish; no new one goes out. */
   readonly stopping: AbortSignal;
   /** Passes `onError` a failure that does not fail the send. */

@@ -3,25 +3,23 @@
  * A rejection that the code handled is left to it. One that nobody handled must fail the code's caller.
  */
 export class UnawaitedCalls {
-  readonly #unawaited = new Set<Promise<unknown>>();
+  readonly #calls: Watched<unknown>[] = [];
 
   /** Whether there is anything to settle. A step that awaited all it started leaves nothing. */
   get remain(): boolean {
-    return this.#unawaited.size > 0;
+    return this.#calls.some((call) => call.isUnawaited);
   }
 
-  /** A `promise` that was chained to another, which it `continues`, is tracked in that one's place. */
-  watch<T>(promise: Promise<T>, continues?: Promise<unknown>): Promise<T> {
-    if (continues) this.#unawaited.delete(continues);
-    this.#unawaited.add(promise);
-    promise.then(() => this.#unawaited.delete(promise), ignore);
-    return new Watched(promise, this);
+  watch<T>(promise: Promise<T>): Promise<T> {
+    const call = new Watched(promise, this);
+    this.#calls.push(call);
+    return call;
   }
 
   /** Waits for them all, and throws the first rejection that nobody handled. */
   async settle(): Promise<void> {
     const errors: unknown[] = [];
-    for (const promise of this.#unawaited) await promise.catch((error: unknown) => errors.push(error));
+    for (const call of this.#calls) if (call.isUnawaited) await call.promise.catch((error) => errors.push(error));
     if (errors.length > 0) throw errors[0];
   }
 }
@@ -30,17 +28,21 @@ function ignore(): void {}
 
 /** Wraps a promise to notice when it is awaited, which a native one does not show. */
 class Watched<T> implements Promise<T> {
-  readonly #promise: Promise<T>;
+  readonly promise: Promise<T>;
+  /** False once it has succeeded, or another promise was chained to it, which is then watched in its place. */
+  isUnawaited = true;
   readonly #calls: UnawaitedCalls;
 
   constructor(promise: Promise<T>, calls: UnawaitedCalls) {
-    this.#promise = promise;
+    this.promise = promise;
     this.#calls = calls;
+    promise.then(() => (this.isUnawaited = false), ignore);
   }
 
   // oxlint-disable-next-line unicorn/no-thenable -- being awaited is its purpose
   then<A = T, B = never>(onValue?: Reaction<T, A>, onError?: Reaction<unknown, B>): Promise<A | B> {
-    return this.#calls.watch(this.#promise.then(onValue, onError), this.#promise);
+    this.isUnawaited = false;
+    return this.#calls.watch(this.promise.then(onValue, onError));
   }
 
   catch<B = never>(onError?: Reaction<unknown, B>): Promise<T | B> {
@@ -48,7 +50,8 @@ class Watched<T> implements Promise<T> {
   }
 
   finally(onEnd?: (() => void) | null): Promise<T> {
-    return this.#calls.watch(this.#promise.finally(onEnd), this.#promise);
+    this.isUnawaited = false;
+    return this.#calls.watch(this.promise.finally(onEnd));
   }
 
   get [Symbol.toStringTag](): string {

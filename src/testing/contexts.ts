@@ -6,7 +6,7 @@ import type { Surrounding } from '../core/messages.js';
 import { type ChannelMessage } from '../core/outgoing.js';
 import { subscribe } from '../core/subscriptions.js';
 import type { IntakeContext, IntakeState } from '../pipeline/intake-context.js';
-import { messageContext } from '../pipeline/message-context.js';
+import { MessageContext } from '../pipeline/message-context.js';
 import type { OutboundContext, OutboundState } from '../pipeline/outbound-context.js';
 import { createTestClock, type TestClock } from './clock.js';
 import { createTestHost, type TestHost } from './host.js';
@@ -69,7 +69,7 @@ export function intakeContext<Host extends ChannelHost = TestHost>(
   };
   const agents = [{ name: 'agent', channels: [subscribe(shared.channel.name)] }];
   const host = options.host ?? (createTestHost({ agents, clock: shared.clock }) as ChannelHost as Host);
-  return Object.assign(messageContext({ ...shared, incoming, host, earlier }), shared, {
+  return Object.assign(new MessageContext({ ...shared, incoming, host, earlier }), shared, {
     host,
     invoker,
     outcome,

@@ -7,7 +7,7 @@ import type { ChannelHost } from '../../core/host.js';
 import type { ChatIncoming } from '../../core/messages.js';
 import { APPROVAL_BUTTON } from '../../core/outgoing.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
-import { messageContext } from '../../pipeline/message-context.js';
+import { MessageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';
 import type { Arrival, Link, Wanted } from '../link.js';
 import type { Session } from '../session.js';
@@ -66,7 +66,7 @@ export function createIntake(
         host: inTurn(host, clock, place, () => link.patches.beforeStoring?.(incoming.message, link.adapter)),
         earlier: place.earlierFinished,
       };
-      const ctx = messageContext(given, place.leave);
+      const ctx = new MessageContext(given, place.leave);
       await runSteps(ctx);
       return ctx.outcome as IntakeOutcome;
     } catch (error) {

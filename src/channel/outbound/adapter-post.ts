@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { LazyAbort, type SignalLike } from '../../core/abort.js';
 import type { SendOptions } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
@@ -16,7 +17,7 @@ import type { Pacer } from './pacer.js';
 type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'> &
   Pick<SendOptions, 'onRateWait'>;
 /** The post that a request is for. */
-type Occasion = { key: string; signal: AbortSignal };
+type Occasion = { key: string; signal: SignalLike };
 
 /**
  * Makes the default posts of one send. If the reply already has messages in the chat, its texts edit those, in order.
@@ -61,9 +62,8 @@ export class AdapterPosts {
     let existing = drafts.length > 0 ? this.#reservePart(key) : undefined;
     this.#used = true;
 
-    const post: AdapterPost = async (given?: AbortSignal) => {
-      // A step that wraps the post may call it with none.
-      const signal = given ?? new AbortController().signal;
+    // A step that wraps the post may call it with no signal.
+    const post = async (signal: SignalLike = new LazyAbort()) => {
       this.#called.add(key);
       for (const { file, digest } of uploads)
         await this.#upload(file, { key: `${this.#posted.key}#file-${digest}`, signal });
@@ -73,7 +73,7 @@ export class AdapterPosts {
       existing ??= this.#posted.parts.find((part) => part.key === key && part.send === this.#send);
       return result;
     };
-    post.takesUpdates = true;
+    post.isDefault = true as const;
     return post;
   }
 

@@ -1,4 +1,4 @@
-import { forwardAbort } from '../../core/abort.js';
+import { forwardAbort, LazyAbort } from '../../core/abort.js';
 import type { SendOptions, StepChannel } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
@@ -34,14 +34,12 @@ export function createOutbound(
 ): Send {
   const { channel, addresses, pacers, report, timeoutMs } = settings;
   const bounded = postWithTimeout({ timeoutMs });
-  const giveUp = () =>
-    Promise.reject(
-      new ChatError(
-        CHAT_REQUEST_ERROR_CODE,
-        `Channel "${channel.name}" stopped during a send; the message may still be delivered.`,
-        { retryable: true, mayBeDelivered: true },
-      ),
-    );
+
+  function giveUp(waiting: LazyAbort): Promise<never> {
+    waiting.abort(session.abandoned.reason);
+    const message = `Channel "${channel.name}" stopped during a send; the message may still be delivered.`;
+    return Promise.reject(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { retryable: true, mayBeDelivered: true }));
+  }
 
   async function run(ctx: SharedOutboundContext, posts: AdapterPosts): Promise<void> {
     try {
@@ -49,7 +47,7 @@ export function createOutbound(
       for (const part of await posts.leftOver()) {
         const post = (signal: AbortSignal) => posts.remove(part, { key: ctx.message.key, signal });
         const deletion = { ...ctx, post, sent: new Set<string>() };
-        await bounded(deletion as SharedOutboundContext as OutboundContext, async () => {});
+        await bounded(deletion as unknown as OutboundContext, async () => {});
       }
     } finally {
       await posts.saving;
@@ -78,8 +76,8 @@ export function createOutbound(
       message.key,
       pacers.get(link),
     );
-    const waiting = new AbortController();
-    const unlinks = [forwardAbort(signal, waiting), forwardAbort(session.abandoned, waiting)];
+    const waiting = new LazyAbort();
+    const unlink = forwardAbort(signal, waiting);
     let succeeded = false;
     try {
       const ctx: SharedOutboundContext = {
@@ -87,7 +85,7 @@ export function createOutbound(
         // A copy, so that a step's edits do not pile up when the caller retries.
         message: { ...message },
         maxChars: drafts.maxChars,
-        fits: (text, like = {}) => drafts.fits(text, like),
+        fits: (text, like) => drafts.fits(text, like),
         checkExtras: (extras) => drafts.check(extras),
         adapterPost(text, message) {
           if (settings.ownPost && !drafts.fitsAsSent(text, message)) {
@@ -101,17 +99,17 @@ export function createOutbound(
         address,
         runId,
         meta,
-        signal: waiting.signal,
+        lazySignal: waiting,
         stopping: session.stopping,
         // Last: on Node 20, keys after a leading spread give each object a shape of its own, which is slow.
         ...sender,
       };
       witness?.follow(ctx);
-      await session.track(run(ctx, posts), giveUp);
+      await session.track(run(ctx, posts), () => giveUp(waiting));
       succeeded = true;
     } finally {
       witness?.end(succeeded);
-      for (const unlink of unlinks) unlink();
+      unlink();
     }
     return { channel: channel.name, address, ids: posted.parts.map(({ id }) => id) };
   };

@@ -1,4 +1,4 @@
-import { forwardAbort } from '../../core/abort.js';
+import { forwardAbort, type SignalLike } from '../../core/abort.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import type { Rate } from '../../platforms/profile.js';
 import type { Link } from '../link.js';
@@ -50,7 +50,7 @@ export class Pacer {
   }
 
   /** Counts a request once the earlier ones have gone and there is room. Rejects if `signal` aborts before that. */
-  async spendInTurn(threadId: string, signal: AbortSignal): Promise<EndRequest> {
+  async spendInTurn(threadId: string, signal: SignalLike): Promise<EndRequest> {
     let unlink!: () => void;
     const endRequest = await new Promise<EndRequest>((resolve, reject) => {
       const go = () => resolve(this.#overall.spend());

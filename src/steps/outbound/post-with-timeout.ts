@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { forwardAbort } from '../../core/abort.js';
+import { forwardAbort, LazyAbort, type SignalLike } from '../../core/abort.js';
 import { CHAT_REQUEST_ERROR_CODE, CHAT_TIMEOUT_MS } from '../../core/constants.js';
 import { ChatError, InvalidAgentDefinitionError, notSent } from '../../core/errors.js';
 import { checkOptions, timeoutSchema } from '../../core/options.js';
@@ -8,10 +8,10 @@ import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outboun
 import { sendFailure } from './send-failure.js';
 
 /** For the signal of each post under way: stops its timeout, and returns a function that begins it anew. */
-const timeouts = new WeakMap<AbortSignal, () => () => void>();
+const timeouts = new Map<SignalLike, () => () => void>();
 
 /** Keeps a wait of our own, during which nothing is on its way to the platform, from timing a post out. */
-export function untimed<T>(signal: AbortSignal, waiting: Promise<T>): Promise<T> {
+export function untimed<T>(signal: SignalLike, waiting: Promise<T>): Promise<T> {
   return waiting.finally(timeouts.get(signal)?.());
 }
 
@@ -22,7 +22,7 @@ export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundM
 
   return async function postWithTimeout(ctx, next) {
     // Only the default post can edit what it posted, so any other gets just a stream's final text.
-    if (ctx.partial && !(ctx.post as AdapterPost | undefined)?.takesUpdates) return;
+    if (ctx.partial && !isDefault(ctx.post)) return;
     if (!(await ctx.sent.has(ctx.message.key))) {
       await post(ctx, timeoutMs);
       await recordSent(ctx);
@@ -31,17 +31,21 @@ export function postWithTimeout(options: { timeoutMs?: number } = {}): OutboundM
   };
 }
 
+function isDefault(post: unknown): post is AdapterPost {
+  return typeof post === 'function' && 'isDefault' in post;
+}
+
 async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
-  const { post } = ctx;
+  const { post, lazySignal: sending = ctx.signal } = ctx;
   if (typeof post !== 'function') {
     throw new InvalidAgentDefinitionError('Step "postWithTimeout" found no ctx.post. Step "prepare" must set one.');
   }
-  if (ctx.signal.aborted) throw notSent('The send was aborted', ctx.signal.reason);
+  if (sending.aborted) throw notSent('The send was aborted', sending.reason);
 
-  const waiting = new AbortController();
-  const { signal } = waiting;
-  const gaveUp = new Promise((resolve) => signal.addEventListener('abort', resolve));
-  const unlink = forwardAbort(ctx.signal, waiting);
+  const waiting = new LazyAbort();
+  // Any other post may pass its signal to fetch, which needs a real one.
+  const signal = isDefault(post) ? waiting : waiting.signal;
+  const unlink = forwardAbort(sending, waiting);
   const startTimer = () =>
     ctx.clock.setTimeout(() => waiting.abort(new DOMException('Timed out', 'TimeoutError')), timeoutMs);
   let cancel = startTimer();
@@ -51,9 +55,13 @@ async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
       if (timeouts.has(signal)) cancel = startTimer();
     };
   });
-  const posting = new Promise((resolve) => resolve(post(signal)));
+  let posting: unknown;
   try {
-    await Promise.race([gaveUp, posting]);
+    await new Promise<unknown>((resolve, reject) => {
+      waiting.addEventListener('abort', () => resolve(undefined));
+      posting = post(signal as AbortSignal);
+      Promise.resolve(posting).then(resolve, reject);
+    });
   } catch (error) {
     throw sendFailure(ctx, error);
   } finally {
@@ -64,11 +72,11 @@ async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
   if (!signal.aborted) return;
 
   void reportLateOutcome(ctx, posting, signal);
-  const ending = ctx.signal.aborted ? 'was aborted' : `timed out after ${timeoutMs} ms`;
+  const ending = sending.aborted ? 'was aborted' : `timed out after ${timeoutMs} ms`;
   throw sendError(ctx, `${ending}; the message may still be delivered`, signal.reason);
 }
 
-async function reportLateOutcome(ctx: OutboundContext, posting: Promise<unknown>, signal: AbortSignal) {
+async function reportLateOutcome(ctx: OutboundContext, posting: unknown, signal: SignalLike) {
   try {
     await posting;
     ctx.report(sendError(ctx, 'completed late, after its sender was told that it failed'));

@@ -40,8 +40,22 @@ export async function runAgentCode<T>(
 ): Promise<Awaited<T>> {
   const unawaited = new UnawaitedCalls();
   const scope = new Scope(attempt, attempt.agentEffects, unawaited, frame);
-  const { runId, agent, input, invoker, meta, state, taint, history, readFile, signal } = ctx;
-  const facts = { runId, agent, input, invoker, meta, state, taint, history, readFile, signal };
+  const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
+  const facts = {
+    runId,
+    agent,
+    input,
+    invoker,
+    meta,
+    state,
+    taint,
+    history,
+    readFile,
+    // Most code never asks for it, and it is slow to make.
+    get signal() {
+      return ctx.signal;
+    },
+  };
   try {
     return await code(Object.assign(facts, actionsOf(scope)));
   } finally {

@@ -12,12 +12,33 @@ const LATER_RUNS = 20;
 
 export type AttemptContext = SharedExecutionContext & { readonly memory?: StoredMemory };
 
+/** The members that follow the attempt. They are a class's, since getters make an object literal slow. */
+class AttemptState {
+  readonly #attempt: Attempt;
+
+  constructor(attempt: Attempt) {
+    this.#attempt = attempt;
+  }
+
+  get halted() {
+    return this.#attempt.halted;
+  }
+
+  get taint(): readonly string[] {
+    return [...this.#attempt.taint];
+  }
+
+  get signal(): AbortSignal {
+    return this.#attempt.agentEffects.closed.signal;
+  }
+}
+
 /** The execution context of one attempt. No method uses `this`, so steps can destructure it. */
 export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>): AttemptContext {
   const { runtime, claim, taint } = attempt;
   const { request } = claim;
   const { store, clock, values, report } = runtime;
-  const ctx: AttemptContext = {
+  const fields: Omit<AttemptContext, keyof AttemptState> = {
     stack: 'execution',
     runId: claim.id,
     agent: request.agent,
@@ -31,17 +52,10 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     prompt: userMessage(request),
     answer: [],
     state: {} as ExecutionState,
-    signal: attempt.agentEffects.closed,
     clock,
     values,
     report,
     runAgent,
-    get halted() {
-      return attempt.halted;
-    },
-    get taint() {
-      return [...taint];
-    },
     addTaint(...sources) {
       for (const source of sources) if (!taint.includes(source)) taint.push(source);
     },
@@ -66,6 +80,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
       return findChannel(runtime, request.channel).gesturesAt(request.address)?.threadMessages(before, limit) ?? [];
     },
   };
+  const ctx: AttemptContext = Object.assign(new AttemptState(attempt), fields);
   return ctx;
 }
 

@@ -1,11 +1,11 @@
+import { LazyAbort } from '../../../core/abort.js';
+
 /** The sends, questions and `once` calls that an attempt's agent, or its steps, have started. */
 export class PendingEffects {
-  readonly #closed = new AbortController();
-  readonly #abandoned = new AbortController();
   /** Aborts when the code should stop. It may then start nothing more. */
-  readonly closed: AbortSignal = this.#closed.signal;
+  readonly closed = new LazyAbort();
   /** Aborts when even the effects under way are no longer waited for. */
-  readonly abandoned: AbortSignal = this.#abandoned.signal;
+  readonly abandoned = new LazyAbort();
   triedToSend = false;
   /** Whether an outbound step has dropped one of the sends. */
   hadSendDropped = false;
@@ -20,19 +20,19 @@ export class PendingEffects {
   }
 
   close(reason: unknown): void {
-    this.#closed.abort(reason);
+    this.closed.abort(reason);
   }
 
   abandon(reason: unknown): void {
-    this.#abandoned.abort(reason);
+    this.abandoned.abort(reason);
     this.close(reason);
   }
 
   /** Resolves once all have ended, or are abandoned. */
   async settled(): Promise<void> {
     if (this.#effects.length === 0 || this.abandoned.aborted) return;
-    await new Promise((resolve) => {
-      this.abandoned.addEventListener('abort', resolve);
+    await new Promise<unknown>((resolve) => {
+      this.abandoned.addEventListener('abort', () => resolve(undefined));
       void Promise.allSettled(this.#effects).then(resolve);
     });
   }

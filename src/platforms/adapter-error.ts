@@ -9,6 +9,7 @@ type Posting = { answer?: Answer };
 const current = new AsyncLocalStorage<Posting>();
 const postings = new WeakMap<object, Posting>();
 let watching = false;
+let callsUnderWay = 0;
 
 /**
  * Makes a call to a platform. If it is refused, its error gets the status and headers, as `response`.
@@ -17,6 +18,7 @@ let watching = false;
 export async function withAnswer<Result>(call: () => Promise<Result>): Promise<Result> {
   if (!watching) watchRequests();
   const posting: Posting = {};
+  callsUnderWay++;
   try {
     return await current.run(posting, call);
   } catch (error) {
@@ -24,6 +26,9 @@ export async function withAnswer<Result>(call: () => Promise<Result>): Promise<R
       Object.assign(error, { response: posting.answer });
     }
     throw error;
+  } finally {
+    // Before Node 24, an async context slows every promise of the process for as long as it is enabled.
+    if (--callsUnderWay === 0) current.disable();
   }
 }
 

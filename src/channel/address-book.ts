@@ -3,11 +3,15 @@ import { toError, ValidationError } from '../core/errors.js';
 import type { Link } from './link.js';
 import { type ChatChannelOptions, wrongOption } from './options.js';
 
+export type Destination = { address: string; target: ChatTarget; link: Link };
+
 /** Turns one channel's chats into addresses and back. */
 export class AddressBook {
   readonly defaultAddress: string | undefined;
   readonly #links: Map<string, Link>;
   readonly #maxChars: number | undefined;
+  /** Several steps ask for the same chat's address in turn. */
+  #last: (ChatTarget & { address: string }) | undefined;
 
   constructor(links: Map<string, Link>, { addressMaxChars, defaultAddress }: ChatChannelOptions) {
     this.#links = links;
@@ -21,11 +25,15 @@ export class AddressBook {
   }
 
   to(target: ChatTarget): string {
-    this.link(target?.adapter);
-    return encodeAddress(target, this.#maxChars);
+    const { name: adapter } = this.link(target?.adapter);
+    const { threadId } = target;
+    if (this.#last?.adapter !== adapter || this.#last.threadId !== threadId) {
+      this.#last = { adapter, threadId, address: encodeAddress(target, this.#maxChars) };
+    }
+    return this.#last.address;
   }
 
-  lookUp(address = this.defaultAddress): { address: string; target: ChatTarget; link: Link } {
+  lookUp(address = this.defaultAddress): Destination {
     if (address === undefined) throw new ValidationError('A send needs an address, or a channel with defaultAddress.');
     const target = decodeAddress(address, this.#maxChars);
     return { address, target, link: this.link(target.adapter) };

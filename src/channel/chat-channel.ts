@@ -29,7 +29,7 @@ import { createServing } from './inbound/serve.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
-import { type Gestures, gesturesAt } from './outbound/gestures.js';
+import { type ChatActions, chatActions } from './outbound/chat-actions.js';
 import { createOutbound, type Send } from './outbound/outbound.js';
 import { createPacers } from './outbound/pacer.js';
 
@@ -48,7 +48,7 @@ export interface ChatChannel extends StepChannel {
   /** @internal */
   readonly texts?: ApprovalTexts;
   /** @internal None unless the channel is started. */
-  gesturesAt(address: string): Gestures | undefined;
+  gesturesAt(address: string): ChatActions | undefined;
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
   stop(): Promise<void>;
@@ -115,7 +115,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     stop: () => lifecycle.stop(),
     send: (...send) => lifecycle.started?.send(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
     out: (...send) => channel.send(...send).then(() => {}),
-    gesturesAt: (address) => lifecycle.started && gesturesAt(address, addresses, lifecycle.started, timeoutMs),
+    gesturesAt: (address) => lifecycle.started?.actionsAt(address),
   };
 
   const report = createReporter(options.onError);
@@ -129,14 +129,17 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     report,
     links: [...links.values()],
     open(session) {
-      const pacers = createPacers(options.pace ? links.values() : [], session.clock);
-      const parts = {
-        clock: session.clock,
-        pacers,
-        intake: createIntake(session, composeIntake(intake.lock('channel')), settings),
-        send: createOutbound(session, composeOutbound(outbound.lock('channel')), { ...settings, pacers, timeoutMs }),
-      };
-      return { ...parts, ...createServing(session, parts, settings) };
+      const { clock } = session;
+      const pacers = createPacers(options.pace ? links.values() : [], clock);
+      const take = createIntake(session, composeIntake(intake.lock('channel')), settings);
+      const { contextFor, sendInAnswer } = createServing(session, take, settings);
+      const sending = { ...settings, pacers, timeoutMs, sendInAnswer };
+      const send = createOutbound(session, composeOutbound(outbound.lock('channel')), sending);
+      function actionsAt(address: string): ChatActions {
+        const destination = addresses.lookUp(address);
+        return chatActions(destination, clock, pacers.get(destination.link), timeoutMs);
+      }
+      return { clock, intake: take, send, contextFor, actionsAt };
     },
     close() {
       intake.unlock();

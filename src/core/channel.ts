@@ -28,8 +28,6 @@ export interface StepChannel {
   readonly defaultAddress?: string;
   /** Whether approvals are decided in the chat. */
   readonly hasApprovers?: boolean;
-  /** The names of the intake steps, in order. */
-  readonly intake?: { readonly names: readonly string[] };
   /** The address of a chat. */
   to(target: ChatTarget): string;
   /** Sends through the outbound stack, to `defaultAddress` unless given an address. */

@@ -70,17 +70,7 @@ export class ExecutionPass {
   }
 }
 
-/** For each action, whether it is recorded under its step's name. */
-const IS_RECORDED: Record<keyof RunActions, boolean> = {
-  reply: true,
-  edit: true,
-  react: true,
-  typing: false,
-  schedule: true,
-  handOver: false,
-  once: true,
-  channels: true,
-};
+const ACTIONS = ['reply', 'edit', 'react', 'typing', 'schedule', 'handOver', 'once', 'channels'] as const;
 
 class ExecutionView extends StepView<SharedExecutionContext> {
   static {
@@ -114,7 +104,7 @@ class ExecutionView extends StepView<SharedExecutionContext> {
       outageMs: true,
       report: true,
     });
-    for (const action of Object.keys(IS_RECORDED) as (keyof RunActions)[]) {
+    for (const action of ACTIONS) {
       Object.defineProperty(this.prototype, action, {
         get(this: ExecutionView) {
           return this.#action(action);
@@ -145,7 +135,8 @@ class ExecutionView extends StepView<SharedExecutionContext> {
   #action(action: keyof RunActions): unknown {
     const { name, unawaited } = this.#call;
     const { names, actionsOf } = this.#pass;
-    if (IS_RECORDED[action] && (name === 'anonymous' || names.indexOf(name) !== names.lastIndexOf(name))) {
+    const isRecorded = action !== 'typing' && action !== 'handOver';
+    if (isRecorded && (name === 'anonymous' || names.indexOf(name) !== names.lastIndexOf(name))) {
       throw new InvalidAgentDefinitionError(
         `Execution step "${name}" sends or calls once(), which is recorded under its name. Give it a name of its own: execution.use(step, 'name').`,
       );

@@ -49,8 +49,10 @@ describe('outboundContext', () => {
   it("matches a real channel's context", async () => {
     const [real, ctx] = [await realContext('outbound'), outboundContext()];
     const { message, target, address, maxChars } = real;
+    const internal = ['lazySignal', 'onPass', 'onSplit'];
+    const members = Object.keys(real.shared).filter((member) => !internal.includes(member));
 
-    expect(Object.keys(ctx)).toEqual(expect.arrayContaining(Object.keys(real)));
+    expect(Object.keys(ctx)).toEqual(expect.arrayContaining([...members, 'send', 'signal']));
     expect(ctx).toMatchObject({ message, target, address, maxChars });
   });
 

@@ -2,8 +2,8 @@ import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 
 /** One message's place in its chat's line. */
 export interface Place {
-  /** Resolves once the earlier messages have left the line. */
-  turn(): Promise<void>;
+  /** Resolves once the earlier messages have left the line. Nothing if there were none to wait for. */
+  turn(): Promise<void> | undefined;
   /** Lets the next message be stored. Steps may go on working on this one. */
   leave(): void;
   /** Resolves once the earlier messages have finished, or to false after `holdMs`. */
@@ -47,9 +47,9 @@ export class ChatOrder {
     this.#advance(line);
 
     return {
-      turn: async () => {
+      turn: () => {
         if (!entry.left && line[0] !== entry) entry.turn ??= new Promise((resolve) => (entry.wake = resolve));
-        await entry.turn;
+        return entry.turn;
       },
       leave: () => this.#leave(line, entry),
       earlierFinished: async () => !earlier || (await within(this.#clock, this.#holdMs, earlier)) !== TIMED_OUT,

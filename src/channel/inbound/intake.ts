@@ -1,6 +1,5 @@
 import type { Message } from 'chat';
 import type { StepChannel } from '../../core/channel.js';
-import type { Clock } from '../../core/clock.js';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, toError, ValidationError } from '../../core/errors.js';
 import type { ChannelHost } from '../../core/host.js';
@@ -55,17 +54,10 @@ export function createIntake(
         if (!act.user) return withoutAuthor();
         incoming = readAct(link, act, session.clock.now());
       }
-      const { host, clock, abandoned: signal } = session;
+      const { clock, abandoned: signal } = session;
       const { channel, report } = settings;
-      const given = {
-        incoming,
-        channel,
-        clock,
-        signal,
-        report,
-        host: inTurn(host, clock, place, () => link.patches.beforeStoring?.(incoming.message, link.adapter)),
-        earlier: place.earlierFinished,
-      };
+      const host = inTurn(session, link, incoming.message, place);
+      const given = { incoming, channel, clock, signal, report, host, earlier: place.earlierFinished };
       const ctx = new MessageContext(given, place.leave);
       await runSteps(ctx);
       return ctx.outcome as IntakeOutcome;
@@ -83,7 +75,7 @@ export function createIntake(
 }
 
 /** The host as one message's steps see it: `dispatch` and `cancel` wait for the chat's earlier messages. */
-function inTurn(host: ChannelHost, clock: Clock, { turn }: Place, beforeStoring: () => unknown): ChannelHost {
+function inTurn({ host, clock }: Session, { patches, adapter }: Link, message: Message, { turn }: Place): ChannelHost {
   const { agents, keepsFiles, values } = host;
   const cancel = host.cancel?.bind(host);
   return {
@@ -92,11 +84,13 @@ function inTurn(host: ChannelHost, clock: Clock, { turn }: Place, beforeStoring:
     keepsFiles,
     values,
     decide: host.decide?.bind(host),
-    cancel: cancel && ((request) => turn().then(() => cancel(request))),
-    dispatch: (run) =>
-      turn()
-        .then(beforeStoring)
-        .then(() => host.dispatch(run)),
+    cancel: cancel && ((request) => Promise.resolve(turn()).then(() => cancel(request))),
+    async dispatch(run) {
+      const waiting = turn();
+      if (waiting) await waiting;
+      if (patches.beforeStoring) await patches.beforeStoring(message, adapter);
+      return await host.dispatch(run);
+    },
   };
 }
 

@@ -4,34 +4,26 @@ import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
 import type { Shown } from '../../core/outgoing.js';
 import type { Accepted, ServeContext } from '../../platforms/profile.js';
-import type { AddressBook } from '../address-book.js';
+import type { Destination } from '../address-book.js';
 import type { Link } from '../link.js';
-import type { Send } from '../outbound/outbound.js';
 import type { Session } from '../session.js';
 import { type Intake, type IntakeSettings, reportOutcome } from './intake.js';
 
 /** A message that is in intake, and the sends that have begun in its chat meanwhile. */
 type Accepting = { link: Link; threadId: string; sends: Promise<Shown | undefined>[] };
 
-export interface Serving {
-  send: Send;
-  contextFor(link: Link, body: Uint8Array): ServeContext;
-}
+export type Serving = ReturnType<typeof createServing>;
 
 /** What a started channel does for the adapters whose profile has `serve`. Their chats have no platform behind them. */
-export function createServing(
-  session: Session,
-  parts: { intake: Intake; send: Send },
-  settings: IntakeSettings & { addresses: AddressBook },
-): Serving {
-  const { channel, addresses, report } = settings;
+export function createServing(session: Session, intake: Intake, settings: IntakeSettings) {
+  const { channel, report } = settings;
   const accepting = new Set<Accepting>();
   let isStoreAway = false;
 
   async function accept(link: Link, message: Message): Promise<Accepted> {
     const own: Accepting = { link, threadId: message.threadId, sends: [] };
     accepting.add(own);
-    const outcome = await parts.intake(link, { threadId: message.threadId, source: message });
+    const outcome = await intake(link, { threadId: message.threadId, source: message });
     accepting.delete(own);
     reportOutcome(settings, link, outcome);
     const sent = (await Promise.all(own.sends)).flatMap((shown) =>
@@ -40,10 +32,8 @@ export function createServing(
     return { status: outcome.status, runs: ('runs' in outcome && outcome.runs) || [], sent };
   }
 
-  /** No transcript keeps such a send, so it can reach a served chat only in the answer to a message. */
-  const sendOutsideRun: Send = async (message, to, options) => {
-    const { link, target } = addresses.lookUp(to ?? message?.replaces?.address);
-    if (!link.profile.serve) return parts.send(message, to, options);
+  /** No transcript keeps a send from outside a run, so it can reach a served chat only in the answer to a message. */
+  function sendInAnswer<T>({ link, target }: Destination, send: (onShown: (shown: Shown) => void) => Promise<T>) {
     const listeners = [...accepting].filter((one) => one.link === link && one.threadId === target.threadId);
     if (listeners.length === 0) {
       throw new ValidationError(
@@ -51,10 +41,10 @@ export function createServing(
       );
     }
     let shown: Shown | undefined;
-    const sending = parts.send(message, to, { ...options, onShown: (latest) => (shown = latest) });
+    const sending = send((latest) => (shown = latest));
     for (const { sends } of listeners) sends.push(Promise.allSettled([sending]).then(() => shown));
     return sending;
-  };
+  }
 
   /** Pages and streams ask again and again, so only the first failure of an outage is reported. */
   async function read<T>(call: (transcripts: Transcripts) => Promise<T>): Promise<T> {
@@ -73,8 +63,8 @@ export function createServing(
   }
 
   return {
-    send: (message, to, options) => (options?.onShown ? parts.send : sendOutsideRun)(message, to, options),
-    contextFor: (link, body) => ({
+    sendInAnswer,
+    contextFor: (link: Link, body: Uint8Array): ServeContext => ({
       body,
       accept: (message) => accept(link, message),
       transcript: (threadId, page) => read((all) => all.read(channel.to({ adapter: link.name, threadId }), page)),

@@ -14,8 +14,16 @@ import { sendFailure } from '../../steps/outbound/send-failure.js';
 import type { Drafts } from './drafts.js';
 import type { Pacer } from './pacer.js';
 
-type Sender = Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'> &
-  Pick<SendOptions, 'onRateWait'>;
+interface Send extends Pick<SendOptions, 'onRateWait'> {
+  ctx: Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'>;
+  /** The message's key as its sender gave it. */
+  key: string;
+  profile: Abilities;
+  drafts: Drafts;
+  posted: PostedParts;
+  pacer: Pacer | undefined;
+}
+
 /** The post that a request is for. */
 type Occasion = { key: string; signal: SignalLike };
 
@@ -24,12 +32,7 @@ type Occasion = { key: string; signal: SignalLike };
  * Steps may copy a message into several posts, so each file and set of buttons is sent only by the first that has it.
  */
 export class AdapterPosts {
-  readonly #profile: Abilities;
-  readonly #drafts: Drafts;
-  readonly #sender: Sender;
-  readonly #posted: PostedParts;
-  readonly #send: string;
-  readonly #pacer: Pacer | undefined;
+  readonly #send: Send;
   readonly #firstPostWith = new Map<string, string>();
   /** The keys of the posts that have been called. */
   readonly #called = new Set<string>();
@@ -38,13 +41,8 @@ export class AdapterPosts {
   /** The latest write of `posted`. Not awaited at once, so that it shares a commit with the send's own record. */
   saving: Promise<void> | undefined;
 
-  constructor(profile: Abilities, drafts: Drafts, sender: Sender, posted: PostedParts, send: string, pacer?: Pacer) {
-    this.#profile = profile;
-    this.#drafts = drafts;
-    this.#sender = sender;
-    this.#posted = posted;
+  constructor(send: Send) {
     this.#send = send;
-    this.#pacer = pacer;
   }
 
   /** Reserves the message to edit here, and not in the post: a retry builds delivered posts without calling them. */
@@ -53,12 +51,12 @@ export class AdapterPosts {
     { key, format, files = [], buttons }: ChannelMessage,
     onArrival?: (key: string) => void,
   ): AdapterPost {
-    const { partial } = this.#sender;
+    const { partial } = this.#send.ctx;
     const isFirstToHave = (what: string) =>
       (this.#firstPostWith.get(what) ?? this.#firstPostWith.set(what, key).get(what)) === key;
     const uploads = partial ? [] : files.map(identify).filter(({ digest }) => isFirstToHave(digest));
     const own = !partial && buttons?.length && isFirstToHave(JSON.stringify(buttons)) ? buttons : undefined;
-    const drafts = text.trim() || files.length === 0 ? this.#drafts.of(text, { format, buttons: own }) : [];
+    const drafts = text.trim() || files.length === 0 ? this.#send.drafts.of(text, { format, buttons: own }) : [];
     let existing = drafts.length > 0 ? this.#reservePart(key) : undefined;
     this.#used = true;
 
@@ -66,11 +64,11 @@ export class AdapterPosts {
     const post = async (signal: SignalLike = new LazyAbort()) => {
       this.#called.add(key);
       for (const { file, digest } of uploads)
-        await this.#upload(file, { key: `${this.#posted.key}#file-${digest}`, signal });
+        await this.#upload(file, { key: `${this.#send.posted.key}#file-${digest}`, signal });
       if (drafts.length > 0) signal.throwIfAborted();
       const result = drafts.length > 0 ? await this.#show(drafts, existing, { key, signal }) : undefined;
       onArrival?.(key);
-      existing ??= this.#posted.parts.find((part) => part.key === key && part.send === this.#send);
+      existing ??= this.#send.posted.parts.find((part) => part.key === key && part.send === this.#send.key);
       return result;
     };
     post.isDefault = true as const;
@@ -82,14 +80,14 @@ export class AdapterPosts {
    * only a stream's text so far.
    */
   async leftOver(): Promise<PostedPart[]> {
-    const { partial, sent } = this.#sender;
-    const { parts, provisional } = this.#posted;
+    const { partial, sent } = this.#send.ctx;
+    const { parts, provisional } = this.#send.posted;
     if (partial || !(this.#used || provisional)) return [];
     const leftOver: PostedPart[] = [];
     for (const part of parts) {
       const { send, key = '' } = part;
       const wasDropped = provisional && !this.#called.has(key) && !(await sent.has(key));
-      if (send !== this.#send || wasDropped) leftOver.push(part);
+      if (send !== this.#send.key || wasDropped) leftOver.push(part);
     }
     return leftOver;
   }
@@ -102,37 +100,37 @@ export class AdapterPosts {
       const { kind, status } = readFailure(cause);
       if (kind === 'outage') throw cause;
       if (status !== 404) {
-        const blanked = await this.#edit(part, this.#drafts.of('…', {}), occasion).catch(() => false);
-        const problem = `Channel "${this.#sender.channel.name}": a message that a reply no longer needs could not be deleted`;
-        this.#sender.report(
+        const blanked = await this.#edit(part, this.#send.drafts.of('…', {}), occasion).catch(() => false);
+        const problem = `Channel "${this.#send.ctx.channel.name}": a message that a reply no longer needs could not be deleted`;
+        this.#send.ctx.report(
           new ChatError(CHAT_REQUEST_ERROR_CODE, `${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }),
         );
       }
     }
-    this.#posted.parts.splice(this.#posted.parts.indexOf(part), 1);
+    this.#send.posted.parts.splice(this.#send.posted.parts.indexOf(part), 1);
     this.#save();
   }
 
   #reservePart(key: string): PostedPart | undefined {
-    const { parts } = this.#posted;
+    const { parts } = this.#send.posted;
     const existing =
-      parts.find((part) => part.key === key && part.send === this.#send) ??
-      parts.find(({ send }) => send !== this.#send);
-    return existing && Object.assign(existing, { send: this.#send, key });
+      parts.find((part) => part.key === key && part.send === this.#send.key) ??
+      parts.find(({ send }) => send !== this.#send.key);
+    return existing && Object.assign(existing, { send: this.#send.key, key });
   }
 
   async #upload(file: OutgoingFile, occasion: Occasion): Promise<void> {
-    const { sent } = this.#sender;
+    const { sent } = this.#send.ctx;
     const { key, signal } = occasion;
     if (await sent.has(key)) return;
     signal.throwIfAborted();
-    this.#drafts.check({ files: [file] });
-    await this.#paced(occasion, (threadId) => this.#profile.files?.upload(threadId, file, this.#postKey(key)));
+    this.#send.drafts.check({ files: [file] });
+    await this.#paced(occasion, (threadId) => this.#send.profile.files?.upload(threadId, file, this.#postKey(key)));
     await sent.add(key);
   }
 
   async #show(drafts: Draft[], existing: PostedPart | undefined, occasion: Occasion): Promise<unknown> {
-    const { partial } = this.#sender;
+    const { partial } = this.#send.ctx;
     const { key } = occasion;
     const digest = hash('sha1', JSON.stringify(drafts[0]), 'base64');
     if (existing?.digest === digest) return existing;
@@ -143,7 +141,7 @@ export class AdapterPosts {
       return existing;
     }
     const result = await this.#withFallback(drafts, occasion, (threadId, draft) =>
-      this.#profile.post(threadId, draft, this.#postKey(key, digest, draft.kind, existing?.id)),
+      this.#send.profile.post(threadId, draft, this.#postKey(key, digest, draft.kind, existing?.id)),
     );
     const { id } = Object(result) as { id?: unknown };
     if (typeof id !== 'string' || !id) return result;
@@ -151,35 +149,35 @@ export class AdapterPosts {
       // The old message could not be edited. Delete it, so that the chat does not show both.
       await this.#delete(existing.id).catch(() => {});
       Object.assign(existing, { id, digest });
-    } else this.#posted.parts.push({ id, send: this.#send, key, digest });
+    } else this.#send.posted.parts.push({ id, send: this.#send.key, key, digest });
     this.#save();
     return result;
   }
 
   /** False if the message is gone, or the platform will not change it. */
   async #edit(existing: PostedPart, drafts: Draft[], occasion: Occasion): Promise<boolean> {
-    const { edits } = this.#profile;
+    const { edits } = this.#send.profile;
     if (!edits) return false;
     // Forget the digest first: if the edit fails or the process dies, the message may show either text.
     existing.digest = undefined;
-    await this.#posted.save();
+    await this.#send.posted.save();
     try {
       await this.#withFallback(drafts, occasion, (threadId, draft) => edits.edit(threadId, existing.id, draft));
       return true;
     } catch (error) {
-      if (this.#sender.partial || !isFinal(error)) throw error;
+      if (this.#send.ctx.partial || !isFinal(error)) throw error;
       return false;
     }
   }
 
   /** The key by which a platform can tell a retry: any other text, chat or message to replace gives another. */
   #postKey(...what: unknown[]): string {
-    const { channel, target } = this.#sender;
+    const { channel, target } = this.#send.ctx;
     return hash('sha256', JSON.stringify([channel.name, target.adapter, target.threadId, ...what])).slice(0, 25);
   }
 
   #delete(id: string): Promise<unknown> {
-    return this.#call((threadId) => this.#profile.edits?.remove(threadId, id));
+    return this.#call((threadId) => this.#send.profile.edits?.remove(threadId, id));
   }
 
   async #withFallback(
@@ -198,11 +196,11 @@ export class AdapterPosts {
 
   /** Makes a request that counts towards the platform's rate. An update has paid for its first, and waits for none. */
   async #paced({ key, signal }: Occasion, work: (threadId: string) => unknown): Promise<unknown> {
-    const { partial, target, sent } = this.#sender;
-    const pacer = this.#pacer;
+    const { partial, target, sent } = this.#send.ctx;
+    const { pacer, onRateWait } = this.#send;
     if (!pacer || (partial && this.#requests++ === 0)) return this.#call(work);
     const waiting = !partial && pacer.isBusy && untimed(signal, pacer.spendInTurn(target.threadId, signal));
-    if (waiting) this.#sender.onRateWait?.(waiting);
+    if (waiting) onRateWait?.(waiting);
     const end = waiting ? await waiting : pacer.spend(target.threadId);
     try {
       // A host throws here if the run was cancelled meanwhile.
@@ -215,14 +213,14 @@ export class AdapterPosts {
 
   async #call(work: (threadId: string) => unknown): Promise<unknown> {
     try {
-      return await work(this.#sender.target.threadId);
+      return await work(this.#send.ctx.target.threadId);
     } catch (cause) {
-      throw sendFailure(this.#sender, cause);
+      throw sendFailure(this.#send.ctx, cause);
     }
   }
 
   #save(): void {
-    this.saving = this.#posted.save();
+    this.saving = this.#send.posted.save();
     this.saving.catch(() => {});
   }
 }

@@ -23,14 +23,12 @@ const MARKUP_FACTOR = 4;
 
 /** Converts a message for one adapter, and checks it against that platform's limits. */
 export class Drafts {
-  readonly maxChars: number;
   readonly #link: Link;
   readonly #settings: TextSettings;
   /** The latest conversion, since several steps ask about the same text in turn. */
   #last: { text: string; format?: string; buttons?: Button[]; drafts: Draft[] } | undefined;
 
   constructor(link: Link, settings: TextSettings) {
-    this.maxChars = link.profile.maxChars;
     this.#link = link;
     this.#settings = settings;
   }
@@ -44,14 +42,15 @@ export class Drafts {
   }
 
   fits(text: string, like: Extras): boolean {
-    if (text.length > this.maxChars * (like.format === 'markdown' ? MARKUP_FACTOR : 1)) return false;
-    return this.#settings.ownPost ? toPlainText(text, like).length <= this.maxChars : this.fitsAsSent(text, like);
+    const { maxChars } = this.#link.profile;
+    if (text.length > maxChars * (like.format === 'markdown' ? MARKUP_FACTOR : 1)) return false;
+    return this.#settings.ownPost ? toPlainText(text, like).length <= maxChars : this.fitsAsSent(text, like);
   }
 
   fitsAsSent(text: string, like: Extras): boolean {
     const { adapter, profile, patches } = this.#link;
     return this.of(text, like).every(({ text, kind, buttons }) => {
-      const limit = Math.min((buttons.length > 0 && profile.buttons?.textChars) || Infinity, this.maxChars);
+      const limit = Math.min((buttons.length > 0 && profile.buttons?.textChars) || Infinity, profile.maxChars);
       if (kind === 'raw' && patches.rewrite) return (patches.rewrite(text, adapter) || text).length <= limit;
       const isRewritten = profile.sdkMarkdown && (kind === 'markdown' || buttons.length > 0);
       return (

@@ -8,15 +8,16 @@ import type { Run } from '../../pipeline/chain.js';
 import type { OutboundContext, OutboundState } from '../../pipeline/outbound-context.js';
 import type { SharedOutboundContext } from '../../pipeline/outbound-rules.js';
 import { postWithTimeout } from '../../steps/outbound/post-with-timeout.js';
-import type { AddressBook } from '../address-book.js';
+import type { AddressBook, Destination } from '../address-book.js';
+import type { Serving } from '../inbound/serve.js';
 import type { Link } from '../link.js';
 import type { Session } from '../session.js';
 import { AdapterPosts } from './adapter-post.js';
 import { Drafts, type TextSettings } from './drafts.js';
 import type { Pacer } from './pacer.js';
-import { Witness } from './witness.js';
+import { SendRecorder } from './send-recorder.js';
 
-interface OutboundSettings extends TextSettings {
+interface OutboundSettings extends TextSettings, Pick<Serving, 'sendInAnswer'> {
   channel: StepChannel;
   addresses: AddressBook;
   pacers: Map<Link, Pacer>;
@@ -54,64 +55,73 @@ export function createOutbound(
     }
   }
 
-  return async (message, to, options = {}) => {
-    checkOptions('channel.out', messageSchema, message, ValidationError);
-    const { signal, runId, meta, partial, onShown, posted = replacedBy(message) } = options;
-    const { replaces } = message;
-    const { address, target, link } = addresses.lookUp(to ?? replaces?.address);
-    if (replaces && (replaces.channel !== channel.name || replaces.address !== address)) {
-      throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
-    }
-
-    const witness = onShown && new Witness(message, posted, link.profile, onShown);
-    const { sent: given = new Set<string>() } = options;
-    const sent = witness?.watching(given) ?? given;
-    const sender = { channel, target, clock: session.clock, readError: link.profile.readError, sent, partial, report };
+  async function send(message: ChannelMessage, { address, target, link }: Destination, options: SendOptions) {
+    const { runId, meta, partial, onShown, onRateWait, posted = replacedBy(message), sent = new Set() } = options;
+    const { profile } = link;
+    const recorder = onShown && new SendRecorder({ message, posted, profile, onShown });
     const drafts = new Drafts(link, settings);
-    const posts = new AdapterPosts(
-      link.profile,
+    const ctx: SharedOutboundContext = {
+      stack: 'outbound',
+      // A copy, so that a step's edits do not pile up when the caller retries.
+      message: { ...message },
+      state: {} as OutboundState,
+      channel,
+      target,
+      address,
+      runId,
+      meta,
+      partial,
+      maxChars: profile.maxChars,
+      fits: (text, like) => drafts.fits(text, like),
+      checkExtras: (extras) => drafts.check(extras),
+      adapterPost(text, message) {
+        if (settings.ownPost && !drafts.fitsAsSent(text, message)) {
+          const problem = `the text is above the limit of ${profile.maxChars} characters, counted as sent`;
+          throw new ValidationError(`adapterPost: ${problem}.`);
+        }
+        recorder?.prepared(text, message);
+        return posts.create(text, message, recorder?.arrived);
+      },
+      readError: profile.readError,
+      sent: recorder?.watching(sent) ?? sent,
+      onPass: recorder?.follow,
+      onSplit: recorder?.split,
+      clock: session.clock,
+      lazySignal: new LazyAbort(),
+      stopping: session.stopping,
+      report,
+    };
+    const posts = new AdapterPosts({
+      ctx,
+      key: message.key,
+      profile,
       drafts,
-      { onRateWait: options.onRateWait, ...sender },
       posted,
-      message.key,
-      pacers.get(link),
-    );
-    const waiting = new LazyAbort();
-    const unlink = forwardAbort(signal, waiting);
+      pacer: pacers.get(link),
+      onRateWait,
+    });
+    const unlink = forwardAbort(options.signal, ctx.lazySignal);
     let succeeded = false;
     try {
-      const ctx: SharedOutboundContext = {
-        stack: 'outbound',
-        // A copy, so that a step's edits do not pile up when the caller retries.
-        message: { ...message },
-        maxChars: drafts.maxChars,
-        fits: (text, like) => drafts.fits(text, like),
-        checkExtras: (extras) => drafts.check(extras),
-        adapterPost(text, message) {
-          if (settings.ownPost && !drafts.fitsAsSent(text, message)) {
-            const problem = `the text is above the limit of ${drafts.maxChars} characters, counted as sent`;
-            throw new ValidationError(`adapterPost: ${problem}.`);
-          }
-          witness?.prepared(text, message);
-          return posts.create(text, message, witness?.arrived);
-        },
-        state: {} as OutboundState,
-        address,
-        runId,
-        meta,
-        lazySignal: waiting,
-        stopping: session.stopping,
-        // Last: on Node 20, keys after a leading spread give each object a shape of its own, which is slow.
-        ...sender,
-      };
-      witness?.follow(ctx);
-      await session.track(run(ctx, posts), () => giveUp(waiting));
+      recorder?.follow(ctx);
+      await session.track(run(ctx, posts), () => giveUp(ctx.lazySignal));
       succeeded = true;
     } finally {
-      witness?.end(succeeded);
+      recorder?.end(succeeded);
       unlink();
     }
     return { channel: channel.name, address, ids: posted.parts.map(({ id }) => id) };
+  }
+
+  return async (message, to, options = {}) => {
+    checkOptions('channel.out', messageSchema, message, ValidationError);
+    const { replaces } = message;
+    const destination = addresses.lookUp(to ?? replaces?.address);
+    if (replaces && (replaces.channel !== channel.name || replaces.address !== destination.address)) {
+      throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
+    }
+    if (options.onShown || !destination.link.profile.serve) return send(message, destination, options);
+    return settings.sendInAnswer(destination, (onShown) => send(message, destination, { ...options, onShown }));
   };
 }
 

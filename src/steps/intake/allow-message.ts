@@ -7,8 +7,12 @@ export type MessagePredicate = (incoming: ChatIncoming) => boolean | Promise<boo
 /** Skips the messages that may not start runs. Steps after this one see no strangers. */
 export function allowMessage(predicate: MessagePredicate): IntakeMiddleware {
   checkOptions('allowMessage', functionSchema, predicate);
-  return async function allowMessage(ctx, next) {
-    if (await predicate(ctx.incoming)) return next();
-    ctx.outcome = { status: 'skipped', reason: 'not allowed' };
+  return function allowMessage(ctx, next) {
+    const answer = predicate(ctx.incoming);
+    if (answer === true) return next();
+    return Promise.resolve(answer).then((isAllowed) => {
+      if (isAllowed) return next();
+      ctx.outcome = { status: 'skipped', reason: 'not allowed' };
+    });
   };
 }

@@ -3,7 +3,7 @@ import type { IntakeContext, IntakeMiddleware } from '../../pipeline/intake-cont
 
 /** Refuses a message that has attachments or no text: an agent would answer only part of it. It skips a platform's notice. */
 export function checkText(): IntakeMiddleware {
-  return async function checkText(ctx, next) {
+  return function checkText(ctx, next) {
     // A step that has given a notice another text wants it answered.
     if (ctx.incoming.notice && ctx.payload.message.text === ctx.incoming.message.text) {
       ctx.outcome = { status: 'skipped', reason: 'notice' };

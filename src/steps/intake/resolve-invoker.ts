@@ -7,8 +7,11 @@ export type InvokerResolver = (incoming: ChatIncoming) => Json | undefined | Pro
 /** Sets `ctx.invoker`, on whose behalf the runs act. With no resolver it changes nothing. */
 export function resolveInvoker(resolver?: InvokerResolver): IntakeMiddleware {
   checkOptions('resolveInvoker', functionSchema.optional(), resolver);
-  return async function resolveInvoker(ctx, next) {
-    if (resolver) ctx.invoker = await resolver(ctx.incoming);
-    await next();
+  return function resolveInvoker(ctx, next) {
+    if (!resolver) return next();
+    return Promise.resolve(resolver(ctx.incoming)).then((invoker) => {
+      ctx.invoker = invoker;
+      return next();
+    });
   };
 }

@@ -53,10 +53,10 @@ function describeRun(
     idempotencyKey: ctx.key(),
     taint: channel.untrusted ? [`channel:${channel.name}`] : [],
   };
-  if (ctx.taint?.length > 0) run.taint = [...new Set([...run.taint, ...ctx.taint])];
+  if (ctx.taint.length > 0) run.taint = [...new Set([...run.taint, ...ctx.taint])];
   if (ctx.files) run.files = ctx.files;
   if (ctx.invoker !== undefined) run.invoker = ctx.invoker;
-  if (ctx.meta && Object.keys(ctx.meta).length > 0) {
+  if (Object.keys(ctx.meta).length > 0) {
     if (!metaSchema.safeParse(ctx.meta).success) {
       return new ValidationError('A step put something that is not JSON in ctx.meta.');
     }

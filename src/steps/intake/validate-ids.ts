@@ -4,7 +4,7 @@ import type { IntakeMiddleware } from '../../pipeline/intake-context.js';
 
 /** Refuses a message whose ids cannot make a key, or whose chat cannot be given an address. */
 export function validateIds(): IntakeMiddleware {
-  return async function validateIds(ctx, next) {
+  return function validateIds(ctx, next) {
     const { threadId, channelId, message } = ctx.incoming;
     try {
       checkId('thread', threadId);

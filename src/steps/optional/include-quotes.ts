@@ -9,7 +9,7 @@ const QUOTE_MAX_CHARS = 8000;
  * @example channel.intake.after('allowMessage', includeQuotes());
  */
 export function includeQuotes(): IntakeMiddleware {
-  return async function includeQuotes({ incoming, payload, taint }, next) {
+  return function includeQuotes({ incoming, payload, taint }, next) {
     if (incoming.ownText !== undefined) payload.message.text = incoming.ownText;
     for (const field of ['replyTo', 'forwarded'] as const) {
       const quote = incoming[field];

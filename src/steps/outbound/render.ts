@@ -21,7 +21,7 @@ export function render(options: RenderOptions = {}): OutboundMiddleware {
   return async function render(ctx, next) {
     const text = await textOf(ctx, options);
     const { files, buttons } = ctx.message;
-    ctx.checkExtras?.(ctx.message);
+    ctx.checkExtras(ctx.message);
     checkLimit(ctx, text);
     const filesAlone = files?.length && !buttons?.length;
     if (!text.trim() && !filesAlone) throw new ValidationError('The message has no text to send.');

@@ -1,17 +1,14 @@
-import type { SendOptions } from '../../core/channel.js';
 import { type ChannelMessage, type PostedParts, paragraphs, type SentKeys, type Shown } from '../../core/outgoing.js';
 import type { SharedOutboundContext } from '../../pipeline/outbound-rules.js';
 import type { Abilities } from '../../platforms/abilities.js';
 
 type Pass = Pick<SharedOutboundContext, 'message' | 'text'>;
 type Post = { message: ChannelMessage; text: string };
+type Send = { message: ChannelMessage; posted: PostedParts; profile: Abilities; onShown: (shown: Shown) => void };
 
 /** Follows one send through the outbound steps, and tells its sender what the chat got. */
-export class Witness {
-  readonly #message: ChannelMessage;
-  readonly #posted: PostedParts;
-  readonly #profile: Abilities;
-  readonly #onShown: NonNullable<SendOptions['onShown']>;
+export class SendRecorder {
+  readonly #send: Send;
   /** The send's own context, and that of each `ctx.send`. */
   readonly #passes: Pass[] = [];
   /** What each default post was made of, by its key. A step may change `ctx.text` afterwards. */
@@ -20,30 +17,23 @@ export class Witness {
   readonly #arrived = new Set<string>();
   #ended = false;
 
-  constructor(message: ChannelMessage, posted: PostedParts, profile: Abilities, onShown: (shown: Shown) => void) {
-    this.#message = message;
-    this.#posted = posted;
-    this.#profile = profile;
-    this.#onShown = onShown;
+  constructor(send: Send) {
+    this.#send = send;
   }
 
-  /** Takes the send's own context, and hears of the others from that. */
-  follow(ctx: SharedOutboundContext): void {
-    this.#passes.push(ctx);
-    Object.assign(ctx, {
-      onPass: (pass) => void this.#passes.push(pass),
-      onSplit: (whole, parts) => void this.#splits.push({ whole, parts }),
-    } satisfies Partial<SharedOutboundContext>);
-  }
+  readonly follow = (pass: Pass): void => void this.#passes.push(pass);
+  readonly split = (whole: string, parts: string[]): void => void this.#splits.push({ whole, parts });
 
   prepared(text: string, message: ChannelMessage): void {
     this.#prepared.set(message.key, { text, message });
   }
 
   readonly arrived = (key: string): void => {
+    // The default post says so, and then `sent.add` again.
+    if (this.#arrived.has(key)) return;
     this.#arrived.add(key);
     // Once its own key is on record, a retry does not come here again. And a post may outlast the wait for it.
-    if (key === this.#message.key || this.#ended) this.#tell(this.#posts());
+    if (key === this.#send.message.key || this.#ended) this.#tell(this.#posts());
   };
 
   watching(sent: SentKeys): SentKeys {
@@ -66,31 +56,36 @@ export class Witness {
     // A step that posts by itself may record a key of its own.
     if (succeeded && posts.length === 0 && this.#arrived.size > 0) this.#tell(this.#passes.slice(0, 1).map(toPost));
     // After half an edit, the chat still has most of the earlier text.
-    else if (succeeded || !this.#message.replaces) this.#tell(posts);
+    else if (succeeded || !this.#send.message.replaces) this.#tell(posts);
   }
 
   #posts(): Post[] {
-    const byKey = new Map(this.#passes.map((pass) => [pass.message.key, toPost(pass)]));
-    return [...byKey].flatMap(([key, post]) => (this.#arrived.has(key) ? (this.#prepared.get(key) ?? post) : []));
+    const byKey = new Map<string, Post>();
+    for (const pass of this.#passes) {
+      const { key } = pass.message;
+      if (this.#arrived.has(key)) byKey.set(key, this.#prepared.get(key) ?? toPost(pass));
+    }
+    return [...byKey.values()];
   }
 
   #tell(posts: Post[]): void {
     if (posts.length === 0) return;
+    const { message, posted, profile, onShown } = this.#send;
     const texts = posts.map(({ text }) => text);
     const isIntact = (parts: string[]) =>
       parts.length === texts.length && parts.every((part, at) => part === texts[at]);
     const files = new Set(posts.flatMap(({ message }) => message.files ?? []));
-    const postId = this.#posted.parts[0]?.id;
-    const isEdited = this.#profile.edits !== undefined && postId !== undefined;
-    this.#onShown({
-      key: isEdited ? this.#posted.key : postId ? `${this.#posted.key}#${postId}` : this.#message.key,
+    const postId = posted.parts[0]?.id;
+    const isEdited = profile.edits !== undefined && postId !== undefined;
+    onShown({
+      key: isEdited ? posted.key : postId ? `${posted.key}#${postId}` : message.key,
       postId,
-      replaces: isEdited ? this.#message.replaces?.ids[0] : undefined,
+      replaces: isEdited ? message.replaces?.ids[0] : undefined,
       text: this.#splits.find(({ parts }) => isIntact(parts))?.whole ?? paragraphs(...texts),
       format: posts[0]?.message.format,
       files: [...files].map(({ name, mimeType, data }) => ({ name, mimeType, size: data.length })),
       buttons: posts.findLast(({ message }) => message.buttons?.length)?.message.buttons ?? [],
-      isServed: this.#profile.serve !== undefined,
+      isServed: profile.serve !== undefined,
     });
   }
 }

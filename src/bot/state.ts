@@ -1,21 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import type { Lock, QueueEntry } from 'chat';
 import type { Clock } from '../core/clock.js';
-import { subjectOf } from '../host/stores/erasing.js';
+import { fromJsonText } from '../host/stores/encoding.js';
+import { idsIn, quotedIn, tagOf } from '../host/stores/people.js';
 import type { Store } from '../host/stores/store.js';
 import { createValues } from '../host/stores/values.js';
-import { type OwnState, updateValue } from '../platforms/own-state.js';
+import { forAdapter, type OwnState, updateValue } from '../platforms/own-state.js';
 
 const keyOf = (kind: 'value' | 'lock' | 'queue' | 'subscription', name: string) => `state:${kind}:${name}`;
 /** To the Chat SDK, a time of 0 means no expiry. */
 const entry = <T>(value: T, ttlMs?: number) => ({ value, ttlMs: ttlMs || undefined });
 const asList = <T>(value: unknown): T[] => (Array.isArray(value) ? (value as T[]) : []);
 
-/** The Chat SDK's state, kept in an engine's store. */
-export function createStoreState(store: Store, clock: Clock): OwnState {
-  const values = createValues(store, clock, (key) => (key.startsWith(keyOf('value', '')) ? subjectOf(key) : undefined));
+/** The Chat SDK's state, kept in an engine's store. The people whom it is about are on `adapter`, or else on any. */
+export function createStoreState(store: Store, clock: Clock, adapter?: string): OwnState {
+  const values = createValues(store, clock, (key, { json, expiresAt }) => {
+    // One that never expires is no cache, and may hold a token.
+    const ids = key.startsWith(keyOf('value', ''))
+      ? [...endingsOf(key), ...idsIn(fromJsonText(json), Boolean(expiresAt))]
+      : [];
+    return { owners: ids.map((authorId) => tagOf({ adapter, authorId })), quoted: quotedIn(json, adapter) };
+  });
 
   return {
+    [forAdapter]: (name) => createStoreState(store, clock, name),
+
     // The engine opens the store before its channels start, and closes it after they have stopped.
     async connect() {},
     async disconnect() {},
@@ -68,4 +77,10 @@ export function createStoreState(store: Store, clock: Clock): OwnState {
     },
     queueDepth: async (threadId) => asList(await values.get(keyOf('queue', threadId))).length,
   };
+}
+
+/** Adapters end a key with the id of whom it is about. An id may have colons itself. */
+function endingsOf(key: string): string[] {
+  const words = key.split(':').slice(2);
+  return words.map((_, index) => words.slice(index).join(':'));
 }

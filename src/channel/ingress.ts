@@ -5,6 +5,7 @@ import { checkOptions, functionSchema, idSchema } from '../core/options.js';
 import { mergeProfiles, toAbilities } from '../platforms/abilities.js';
 import { type AdapterKind, KNOWN_ADAPTERS, platformOf } from '../platforms/index.js';
 import { withoutMissing } from '../platforms/needs.js';
+import { forAdapter, type OwnState } from '../platforms/own-state.js';
 import type { AdapterProfile } from '../platforms/profile.js';
 import { profileSchema } from '../platforms/profile-schema.js';
 import { redirectInteractions } from './inbound/interactions.js';
@@ -124,9 +125,8 @@ function redirect(chat: ChatInstance, link: Link): ChatInstance {
     throw new InvalidAgentDefinitionError(`Adapter "${name}" belongs to no channel. Pass it to chatChannel first.`);
   }
   workarounds.checkMembers();
-  const state = patches.state
-    ? overlay(chat.getState(), patches.state(chat.getState(), adapter, workarounds))
-    : chat.getState();
+  const own = (chat.getState() as Partial<OwnState>)[forAdapter]?.(name) ?? chat.getState();
+  const state = patches.state ? overlay(own, patches.state(own, adapter, workarounds)) : own;
   return overlay(chat, {
     getState: () => state,
     processMessage: (_adapter, threadId, source, options) => handOver.take({ threadId, source }, options),

@@ -26,15 +26,18 @@ type MemoryTurn = Turn & { pinned?: boolean };
 export interface ConversationMemory {
   /** The most messages that an agent should get. */
   readonly maxMessages: number;
-  /** The stored turns, oldest first. */
-  load(): Promise<MemoryTurn[]>;
+  /**
+   * The stored turns, oldest first. `byThread` leaves out those of a direct chat's other threads,
+   * and `pinned` asks for only the pinned ones, or only the others.
+   */
+  load(only?: { byThread?: boolean; pinned?: boolean }): Promise<MemoryTurn[]>;
   /**
    * Sets the turn that is stored when the run ends, in the same transaction.
    * With `ifSeen`, only if a message of the run has arrived by then, such as an apology.
    */
   save(turn: Turn, options?: { ifSeen?: boolean }): void;
-  /** The earlier runs that wait for an approval, oldest first. Their turns are not stored yet. */
-  waiting(): Promise<WaitingRequest[]>;
+  /** The earlier runs that wait for an approval, oldest first: with `limit`, the newest so many. Their turns are not stored yet. */
+  waiting(only?: { byThread?: boolean; limit?: number }): Promise<WaitingRequest[]>;
   /**
    * Adds other people's words to this run's turn, whichever step saves it. `load` returns them as a message of JSON text.
    * Erasing a person takes their `Quote`s out of every list in `material`.

@@ -70,7 +70,7 @@ export function createTestBot(options: TestBotOptions | ((offline: OfflineOption
       faults.check();
       return memory.add(run);
     },
-    claim: async (...wanted) => (await memory.claim(...wanted)).map((claim) => retries.watch(claim)),
+    settle: retries.settle,
   };
   const offline: OfflineOptions = { adapters: [adapter], store, state: undefined, clock, onError };
   const { channel, engine, check } = typeof options === 'function' ? own(options, offline) : plain(options, offline);

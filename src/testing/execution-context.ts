@@ -4,6 +4,7 @@ import { type Json, type ThreadMessage, toPayload } from '../core/messages.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
 import {
   type ConversationMessage,
+  directThreadOf,
   type ExecutionState,
   type ModelMessages,
   type Turn,
@@ -68,6 +69,8 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   const { maxMessages = 40, willRetry = false, recorded = new Map<string, unknown>() } = options;
   const { incoming, channel, clock, signal, reported, report } = intakeContext({ ...options, state: undefined });
   const input = toPayload(incoming);
+  const inThread = <T extends { thread?: string }>(all: readonly T[] = [], byThread = false) =>
+    all.filter(({ thread }) => !byThread || !thread || thread === directThreadOf(input));
   const files: Record<string, Uint8Array> = {};
   // As `acceptAttachments` leaves them.
   for (const [index, { data, type, name, mimeType }] of incoming.message.attachments.entries()) {
@@ -103,11 +106,14 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     answer: [],
     memory: turns && {
       maxMessages,
-      load: async () => structuredClone(turns ?? []),
+      load: async ({ byThread, pinned } = {}) =>
+        structuredClone(
+          inThread(turns, byThread).filter((turn) => pinned === undefined || pinned === Boolean(turn.pinned)),
+        ),
       save(turn, { ifSeen } = {}) {
         if (!ifSeen || replies.length > 0) saved.push(withQuoted(turn, quoted));
       },
-      waiting: async () => options.waiting ?? [],
+      waiting: async ({ byThread, limit = Infinity } = {}) => inThread(options.waiting, byThread).slice(-limit),
       quote: (material) => void quoted.push(material),
       replace: (replacement) => void (turns = [...replacement]),
       forget: async () => void (turns = []),

@@ -1,5 +1,5 @@
 import { type Clock, systemClock, TIMED_OUT, within } from '../core/clock.js';
-import type { Claim, Store } from '../host/stores/store.js';
+import type { Store } from '../host/stores/store.js';
 
 const STUCK_AFTER_MS = 1000;
 const LOOK_EVERY_MS = 50;
@@ -12,18 +12,16 @@ export function watchRetries(store: Store, clock: Clock) {
   /** The first run that awaits a retry, if none is running. Any other queued run waits too, or is behind one that does. */
   async function findStuck(): Promise<string | undefined> {
     if ((await store.counts()).running > 0) return undefined;
-    return (await store.listRuns({ status: 'queued', limit: Infinity })).find(({ id }) => causes.has(id))?.id;
+    return (await store.listRuns({ status: 'queued', limit: Number.MAX_SAFE_INTEGER })).find(({ id }) => causes.has(id))
+      ?.id;
   }
 
   return {
-    watch: (claim: Claim): Claim => ({
-      ...claim,
-      settle(ending) {
-        if (ending.status === 'queued' && 'cause' in ending) causes.set(claim.id, ending.cause);
-        else causes.delete(claim.id);
-        return claim.settle(ending);
-      },
-    }),
+    settle: ((claim, ending) => {
+      if (ending.status === 'queued' && 'cause' in ending) causes.set(claim.id, ending.cause);
+      else causes.delete(claim.id);
+      return store.settle(claim, ending);
+    }) satisfies Store['settle'],
 
     async rejectIfStuck(idle: Promise<void>): Promise<void> {
       let [stuckMs, time] = [0, clock.now()];

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Engine } from '../engine/engine.js';
 import { createPostgresStore } from '../stores/postgres/index.js';
+import type { RunQuery } from '../stores/runs.js';
 import { createSqliteStore } from '../stores/sqlite/index.js';
-import type { RunQuery } from '../stores/store.js';
 import { printJson, runDetails, runTable, statsTable } from './print.js';
 import { start } from './start.js';
 

@@ -1,6 +1,6 @@
 import { decodeAddress, encodeAddress } from '../../core/address.js';
 import { ValidationError } from '../../core/errors.js';
-import { RUN_STATUSES, type RunQuery } from '../stores/store.js';
+import { RUN_STATUSES, type RunQuery } from '../stores/runs.js';
 
 /** The filter of the list of runs, as typed. */
 export type RunFilter = Record<'q' | 'status' | 'agent' | 'chat' | 'sender', string>;

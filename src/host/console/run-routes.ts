@@ -3,7 +3,7 @@ import { unlessInvalid, ValidationError } from '../../core/errors.js';
 import type { Run } from '../engine/admin/runs.js';
 import type { Engine } from '../engine/engine.js';
 import type { Site } from '../http/site.js';
-import type { RunQuery } from '../stores/store.js';
+import type { RunQuery } from '../stores/runs.js';
 import type { ChatNames } from './chat-names.js';
 import { actOnce } from './once.js';
 import { runPage } from './pages/run.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { RunRequest } from '../../core/host.js';
-import type { ApprovalRecord, Store } from '../stores/store.js';
+import type { ApprovalRecord } from '../stores/approvals.js';
 
 // Checks that what is read back from a store has the fields that the engine needs.
 
@@ -55,27 +55,4 @@ export function blankRequest(agent: string): RunRequest {
   const message = { id: '', text: '', author: { id: '' } };
   const input = { adapter: '', event: 'direct' as const, threadId: '', channelId: '', message };
   return { agent, channel: '', subscriptionId: '', address: '', idempotencyKey: '', taint: [], input };
-}
-
-/** A store as runs read it: a missing or damaged approval throws, and a damaged turn is left out. */
-export function checkingReads(store: Store, report: (error: Error) => void): Store {
-  const reported = new Set<string>();
-  const reads: Pick<Store, 'getApproval' | 'turns'> = {
-    async getApproval(id) {
-      const approval = await store.getApproval(id);
-      // A run that was erased meanwhile could not store its approval, and must not wait for it.
-      if (!approval || !isSoundApproval(approval)) throw new DamagedError('approval');
-      return approval;
-    },
-    async turns(conversation) {
-      const stored = await store.turns(conversation);
-      const sound = stored.filter(isSoundTurn);
-      if (sound.length < stored.length && !reported.has(conversation)) {
-        reported.add(conversation);
-        report(new Error(`Conversation ${conversation} has a damaged turn in the store, which is left out.`));
-      }
-      return sound;
-    },
-  };
-  return Object.setPrototypeOf(reads, store) as Store;
 }

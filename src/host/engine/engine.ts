@@ -15,7 +15,7 @@ import { remember } from '../../steps/execution/remember.js';
 import { respond } from '../../steps/execution/respond.js';
 import { checkModel } from '../model/ai-sdk.js';
 import { checkOwnTools } from '../model/stream-agent.js';
-import type { Person } from '../stores/store.js';
+import type { Person } from '../stores/people.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
 import { createRuns, type Runs } from './admin/runs.js';
@@ -61,7 +61,7 @@ export class Engine implements ChannelHost {
   /** @internal An app sets this, so that `start()` waits a while for a store that is away. */
   waitsOutOutage = false;
   #started: Started | undefined;
-  readonly #wake = () => this.#started?.scheduler?.wake();
+  readonly #wake = (agent?: string) => this.#started?.scheduler?.wake(agent);
   readonly #setAlarm = (at: number) => this.#started?.scheduler?.setAlarm(at);
   readonly #abortRuns = (ids: string[]) => this.#started?.scheduler?.cancel(ids);
 
@@ -73,10 +73,10 @@ export class Engine implements ChannelHost {
     this.agents = options.agents;
     this.clock = options.clock ?? systemClock;
 
-    const hooks = { wake: this.#wake, report: this.#report, cancelled: this.#abortRuns };
+    const hooks = { wake: this.#wake, report: this.#report, cancelled: this.#abortRuns, setAlarm: this.#setAlarm };
     this.#store = new StoreHandle(options.store, hooks);
-    this.runs = createRuns(this.#store.use, hooks, this.clock);
-    this.approvals = createApprovals(this.#store.use, this.#wake, this.clock);
+    this.runs = createRuns(this.#store.use, this.#abortRuns, this.clock);
+    this.approvals = createApprovals(this.#store.use, this.clock);
     this.#parts = {
       agents: this.agents,
       channels: this.#channels,
@@ -89,7 +89,7 @@ export class Engine implements ChannelHost {
     this.conversations = {
       erase: async (key) => {
         checkOptions('conversations.erase', keySchema, key, ValidationError);
-        await this.#store.use((store) => store.erase(conversationIdOf(key.agent, key)));
+        await this.#store.use((store) => store.forget(conversationIdOf(key.agent, key)));
       },
     };
   }
@@ -117,21 +117,16 @@ export class Engine implements ChannelHost {
     return this.#store.use((store) => readOverview(store, agents, this.clock.now()));
   }
 
-  /** @internal */
-  get waitsForOlderRelease(): boolean {
-    return this.#started?.waitsFor === 'older release';
-  }
-
   /** Takes an approver's click on a notice. Channels call this. */
   decide(click: DecisionRequest): Promise<boolean> {
-    return decideByClick(click, this.values, createApprovals(this.#store.use, this.#wake, this.clock, click.by));
+    return decideByClick(click, this.#store.use, createApprovals(this.#store.use, this.clock, click));
   }
 
   /** Cancels a sender's unfinished runs in one chat, once for each key. Channels call this. */
   async cancel(request: CancelRequest): Promise<CancelResult> {
     const now = this.clock.now();
-    const sender = { ...request, expiresAt: now + this.#limits.retentionMs };
-    const { ids, deduplicated } = await this.#store.use((store) => store.cancelFrom(sender, now));
+    const expiresAt = now + this.#limits.retentionMs;
+    const { ids, deduplicated } = await this.#store.use((store) => store.cancelFrom(request, now, expiresAt));
     this.#abortRuns(ids);
     return { cancelled: ids.length, deduplicated };
   }
@@ -147,7 +142,7 @@ export class Engine implements ChannelHost {
     return this.#store.use(async (store) => {
       const { runIds, turns, files } = await store.erasePerson(erasure);
       this.#abortRuns(runIds);
-      await store.scrub?.();
+      await store.scrub();
       return { runs: runIds.length, turns, files };
     });
   }
@@ -155,7 +150,7 @@ export class Engine implements ChannelHost {
   /** Opens the store, starts the channels, and takes up the runs that are queued. */
   async start(): Promise<void> {
     if (this.#started) throw new Error('The engine is already started.');
-    const started: Started = { stopping: new AbortController(), channels: [] };
+    const started: Started = { stopping: new AbortController(), channels: [], store: this.#store };
     this.#started = started;
     started.starting = this.#start(started);
     try {
@@ -204,11 +199,10 @@ export class Engine implements ChannelHost {
 
   async #add(request: RunRequest, { files, at }: Parameters<TriggerParts['add']>[1]) {
     const { store } = this.#options;
-    const run = { ...toNewRun(request, this.clock.now()), files };
+    const run = toNewRun(request, this.clock.now(), files);
     const isLater = at !== undefined && Number(at) > run.createdAt;
     const added = await (isLater ? schedule(store, run, at) : store.add(run));
     if (isLater) this.#setAlarm(Number(at));
-    else this.#started?.scheduler?.wake(request.agent);
     return { runId: run.id, deduplicated: !added };
   }
 
@@ -226,7 +220,7 @@ export class Engine implements ChannelHost {
     setMaxListeners(0, stopping);
     const steps = this.execution.lock('engine');
     const settings = { clock: this.clock, waitsOutOutage: this.waitsOutOutage, report: this.#report };
-    if (!(await openStore(this.#store, started, settings))) return;
+    if (!(await openStore(this.#store, stopping, settings))) return;
     await this.check();
     await this.#reportStranded();
     started.acceptsRuns = true;
@@ -258,9 +252,9 @@ export class Engine implements ChannelHost {
     }
   }
 
-  /** Resolves at once when the engine stops. It takes no lease, so it does not keep the store open either. */
+  /** Resolves at once when the engine stops. It must not open the store again after that. */
   #expireDamagedApprovals(stopping: AbortSignal): Promise<void> {
-    const approvals = createApprovals((call) => call(this.#options.store), this.#wake, this.clock);
+    const approvals = createApprovals((call) => call(this.#options.store), this.clock);
     const checked = approvals.expireDamaged(stopping).catch((cause: unknown) => {
       if (!stopping.aborted)
         this.#report(new Error('The pending approvals could not be checked for damage.', { cause }));

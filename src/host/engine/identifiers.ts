@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { ConversationTarget, RunRequest } from '../../core/host.js';
-import type { NewRun } from '../stores/store.js';
+import type { ConversationTarget, RunRequest, StoredFile } from '../../core/host.js';
+import type { NewRun } from '../stores/queue.js';
 
 // These ids are stored, so their recipes never change.
 
@@ -27,9 +27,9 @@ function laneOf({ agent, conversation, concurrency, channel, address }: RunReque
   return digest('chat', agent, concurrency?.key ?? `${channel}:${address}`);
 }
 
-export function toNewRun(request: RunRequest, createdAt: number): NewRun {
+export function toNewRun(request: RunRequest, createdAt: number, files?: StoredFile[]): NewRun {
   const maxRuns = request.conversation ? 1 : (request.concurrency?.maxRuns ?? 1);
-  return { id: runIdOf(request), lane: laneOf(request), maxRuns, request, createdAt };
+  return { id: runIdOf(request), lane: laneOf(request), maxRuns, request, createdAt, files };
 }
 
 export function approvalIdOf(position: string): string {

@@ -25,7 +25,7 @@ export interface EngineOptions {
   };
   /** How many runs of each agent this process executes at once. Default 100. */
   concurrency?: number;
-  /** Default 5. An outage spends none, unless this is given and `outageMs` is not. */
+  /** Default 5. An outage spends none. */
   maxAttempts?: number;
   /** How long a run waits out an outage of a platform or a model. Default an hour. */
   outageMs?: number;
@@ -84,7 +84,6 @@ export function checkEngineOptions(options: EngineOptions) {
     concurrency: options.concurrency ?? 100,
     maxAttempts: options.maxAttempts ?? 5,
     outageMs: options.outageMs ?? HOUR_MS,
-    outagesSpendAttempts: options.maxAttempts !== undefined && options.outageMs === undefined,
     maxMessages: conversations?.maxMessages ?? 40,
     runTimeoutMs,
     stopTimeoutMs,

@@ -8,7 +8,6 @@ import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
 import { createValues } from '../stores/values.js';
-import { checkingReads } from './damage.js';
 import type { Limits } from './options.js';
 import { RetryPolicy } from './queue/retry-policy.js';
 
@@ -34,24 +33,33 @@ export interface Runtime extends Parts {
   directStore: Store;
   values: Values;
   retries: RetryPolicy;
+  /** Tells the owner once for each conversation. */
+  reportDamagedTurn(conversation: string): void;
 }
 
 const STORE_RETRY_MS = 1000;
 
 export function createRuntime(parts: Parts): Runtime {
   const { store: directStore, clock, report } = parts;
-  const retrying = new Proxy(directStore, {
-    get:
-      (_, method) =>
-      (...args: unknown[]) =>
-        retryStore(parts, () => Reflect.get(directStore, method).apply(directStore, args)),
-  });
-  const store = checkingReads(retrying, report);
-  return { ...parts, store, directStore, values: createValues(store, clock), retries: new RetryPolicy(parts, clock) };
+  const methods = directStore as unknown as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  const store = Object.fromEntries(
+    Object.keys(methods).map((name) => [
+      name,
+      (...args: unknown[]) => retryStore(parts, () => methods[name]?.(...args)),
+    ]),
+  ) as unknown as Store;
+  const damaged = new Set<string>();
+  function reportDamagedTurn(conversation: string): void {
+    if (damaged.has(conversation)) return;
+    damaged.add(conversation);
+    report(new Error(`Conversation ${conversation} has a damaged turn in the store, which is left out.`));
+  }
+  const retries = new RetryPolicy(parts, clock);
+  return { ...parts, store, directStore, values: createValues(store, clock), retries, reportDamagedTurn };
 }
 
 /** Calls the store until it answers, and reports an outage once. Throws an `Interruption` if the engine stops first. */
-export async function retryStore<T>({ clock, stopping, report }: Parts, call: () => Promise<T>): Promise<T> {
+async function retryStore<T>({ clock, stopping, report }: Parts, call: () => T): Promise<Awaited<T>> {
   for (let failures = 0; ; failures++) {
     try {
       return await call();

@@ -1,9 +1,8 @@
 import type { ChatChannel } from '../../channel/chat-channel.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { Interruption } from '../../core/failure.js';
-import type { Obstacle } from '../stores/store.js';
 import type { Scheduler } from './queue/scheduler.js';
-import type { StoreLease } from './store-handle.js';
+import type { StoreHandle } from './store-handle.js';
 
 /** The end of `stopTimeoutMs` is kept for giving runs back and closing the store. */
 const CLOSING_MS = 1000;
@@ -13,9 +12,7 @@ export interface Started {
   stopping: AbortController;
   channels: ChatChannel[];
   starting?: Promise<void>;
-  store?: StoreLease;
-  /** What keeps the store from opening. */
-  waitsFor?: Obstacle;
+  store: StoreHandle;
   acceptsRuns?: boolean;
   scheduler?: Scheduler;
   /** The search for damaged approvals, which `start()` does not wait for. */
@@ -60,7 +57,7 @@ export async function shutDown(started: Started, { clock, stopTimeoutMs, report 
     ]);
     const abandoned = [...unfinished].join(' and ') || 'the store to close';
     started.acceptsRuns = false;
-    await Promise.race([started.store?.release(hurry.signal), storeGivenUp]);
+    await Promise.race([started.store.close(hurry.signal), storeGivenUp]);
     if (hurry.signal.aborted) report(new Error(`${late}, and waited no longer for ${abandoned}.`));
   } finally {
     cancelTimer();

@@ -21,11 +21,7 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-const WAITING = 'waiting for an older release to stop';
-
-export function health({ healthy, engine }: Site): Response {
-  // A rolling deploy stops the older release only once this one is healthy, so each would wait for the other.
-  if (engine.waitsForOlderRelease) return new Response(WAITING);
+export function health({ healthy }: Site): Response {
   return healthy() ? new Response('ok') : new Response('not running', { status: 503 });
 }
 
@@ -34,7 +30,6 @@ const PROBE_MS = 2000;
 
 /** Like `health`, but the store also has to take a write. */
 export async function ready(site: Site): Promise<Response> {
-  if (site.engine.waitsForOlderRelease) return new Response(WAITING, { status: 503 });
   if (!site.healthy()) return health(site);
   const { clock, values } = site.engine;
   const probe = values.set('ready', true, PROBE_MS).then(

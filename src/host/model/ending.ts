@@ -44,7 +44,7 @@ export function troubleWith({ finishReason, stopped }: LastStep): string | undef
 /** For a model whose text is its answer: reports an answer that was cut short, and throws if nothing was sent. */
 export async function checkAnswered({ attempt }: AgentCall, last: LastStep): Promise<void> {
   const trouble = troubleWith(last);
-  if (attempt.journal.agentHasSent() || attempt.agentEffects.hadSendDropped) {
+  if (attempt.messages.agentHasSent() || attempt.agentEffects.hadSendDropped) {
     if (trouble) attempt.report(`may be unfinished, since ${trouble}`);
     return;
   }

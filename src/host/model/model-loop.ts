@@ -3,7 +3,7 @@ import type { ConversationMessage } from '../../core/run.js';
 import { repairMessages, withoutText } from '../../core/transcript.js';
 import type { ModelAgent } from '../engine/agent.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
-import { positions } from '../engine/attempt/journal.js';
+import { positions } from '../engine/attempt/positions.js';
 import { checkAnswered, type LastStep, troubleWith } from './ending.js';
 import { askModel, type ModelStep } from './model-step.js';
 import { Speech } from './speech.js';
@@ -23,11 +23,11 @@ export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void
     const last = await runSteps(agent, call);
     const trouble = troubleWith(last);
     // A send that failed, and a request for approval, have been reported already.
-    const isKnown = attempt.journal.agentHasSent({ orNotice: true }) || attempt.agentEffects.triedToSend;
+    const isKnown = attempt.messages.agentHasSent({ orGuard: true }) || attempt.agentEffects.triedToSend;
     if (isKnown || !(trouble || textOf(last.content).trim())) return;
     attempt.report(`sent nothing, since ${trouble ?? "the model answered in text. To send that, set reply: 'text'"}`);
   } finally {
-    if (!attempt.journal.agentHasSent()) ctx.answer = repairMessages(withoutText(ctx.answer));
+    if (!attempt.messages.agentHasSent()) ctx.answer = repairMessages(withoutText(ctx.answer));
   }
 }
 
@@ -45,7 +45,7 @@ async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Pr
   const written = [...ctx.answer];
 
   for (let number = 1, toolCalls = 0; ; number++) {
-    const entry = attempt.journal.modelAnswer(number);
+    const entry = attempt.journal.entry('model', number);
     const onWords = agent.reply === 'stream' ? (words: string) => speech?.write(words) : undefined;
     const ask = (messages: ConversationMessage[]) =>
       askModel(agent, call, { entry, system: window.system, messages, onWords }).catch(async (error: unknown) => {

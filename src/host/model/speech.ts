@@ -3,7 +3,8 @@ import { commonMark } from '../../text/markdown/commonmark.js';
 import { writeBlocks } from '../../text/markdown/write.js';
 import { shorten } from '../../text/shorten.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
-import { type Part, positions } from '../engine/attempt/journal.js';
+import { type Part } from '../engine/attempt/journal.js';
+import { positions } from '../engine/attempt/positions.js';
 import type { Outbox } from '../engine/replies/outbox.js';
 import { textOf } from './step-content.js';
 

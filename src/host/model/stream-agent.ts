@@ -3,7 +3,7 @@ import type { ConversationMessage, ModelMessages } from '../../core/run.js';
 import { repairMessages } from '../../core/transcript.js';
 import type { StreamAgent } from '../engine/agent.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
-import { positions } from '../engine/attempt/journal.js';
+import { positions } from '../engine/attempt/positions.js';
 import { Outbox } from '../engine/replies/outbox.js';
 import { checkAnswered } from './ending.js';
 import { Speech } from './speech.js';

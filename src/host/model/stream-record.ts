@@ -38,7 +38,7 @@ export class StreamRecord {
   }
 
   entry(number = this.steps.length) {
-    return this.#call.attempt.journal.streamStep(number);
+    return this.#call.attempt.journal.entry('stream', number);
   }
 
   toolRecord(call: Call): ToolRecord {

@@ -76,7 +76,7 @@ function sdkContext({ modelOptions = {} }: ModelAgent, name: string): object {
 
 async function mustAsk({ attempt }: AgentCall, call: Call, tool: AnyTool, options: object): Promise<boolean> {
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
-  const asked = attempt.journal.toolNeedsApproval(call.number, call.name);
+  const asked = attempt.journal.entry('tool-asked', `${call.number}-${call.name}`);
   if (asked.read()) return true;
   const { needsApproval } = tool;
   const must =

@@ -3,7 +3,8 @@ import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
 import { NotApprovedError, requestApproval } from '../engine/approvals/request.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
-import { type Entry, positions, type ToolOutcome } from '../engine/attempt/journal.js';
+import { type Entry, type ToolOutcome } from '../engine/attempt/journal.js';
+import { positions } from '../engine/attempt/positions.js';
 import { clip } from '../engine/attempt/timeline.js';
 import { toJson, withBase64 } from './tool-json.js';
 import type { AnyTool } from './tools.js';
@@ -23,7 +24,7 @@ export class ToolRecord {
     this.position = positions.tool(agentCall.ctx.runId, call.number, call.name);
     this.#agentCall = agentCall;
     this.#call = call;
-    this.#entry = agentCall.attempt.journal.toolOutcome(call.number, call.name);
+    this.#entry = agentCall.attempt.journal.entry('tool', `${call.number}-${call.name}`);
   }
 
   get outcome(): ToolOutcome | undefined {

@@ -32,7 +32,7 @@ export class Window {
   static async open(call: AgentCall, system?: string): Promise<Window> {
     const { attempt, ctx } = call;
     const window = new Window(call, system);
-    const kept = attempt.journal.prefix().read();
+    const kept = attempt.journal.entry('prefix').read();
     if (!kept) return window;
 
     // The record has no copy of the history, so that an erasure reaches it. Its turns may have left the window since.
@@ -54,7 +54,8 @@ export class Window {
     const reasoningFrom = this.#reasoningFrom;
     if (reasoningFrom === undefined || !hasReasoning(written.slice(reasoningFrom))) return;
     const prefix = { system: this.system, history: this.#history.map(digestOf), taint: [...taint], reasoningFrom };
-    if (JSON.stringify(prefix) !== JSON.stringify(journal.prefix().read())) await journal.prefix().write(prefix);
+    if (JSON.stringify(prefix) !== JSON.stringify(journal.entry('prefix').read()))
+      await journal.entry('prefix').write(prefix);
   }
 
   /** The whole conversation, with no file's content. */

@@ -1,59 +1,122 @@
-import { quotedAuthor } from './erasing.js';
-import { lookupKey } from './lookup.js';
-import { fromJsonText } from './rows.js';
-import type { Person, Rewrite } from './store.js';
+import type { Turn } from '../../core/run.js';
+import { type Database, lock, query, queryEach, type Statements } from './driver.js';
+import { fromJsonText, threadKey } from './encoding.js';
+import { type Person, quotedIn, tagOf, tagsIn, toColumn } from './people.js';
 
-// What all stores share of a conversation's turns: whose each one is.
+export type TurnData = Turn & { pinned?: boolean };
 
-/** A turn as it is stored. Postgres reads `author_key` as a string. */
-export type TurnRow = { data: string; adapter: string | null; author_key: number | string | null };
-
-export function toTurnRow(data: string, sender: Person | undefined): TurnRow {
-  const adapter = typeof sender?.adapter === 'string' ? sender.adapter : null;
-  return { data, adapter, author_key: lookupKey(sender?.authorId) };
+/** What a finished run adds to its conversation, of which the newest `keep` turns stay. */
+export interface NewTurn {
+  conversation: string;
+  data: TurnData;
+  keep: number;
+  sender: Person;
+  /** The ids of those whom the run's own message quotes. */
+  quotedAuthors?: string[];
+  /** Nothing was said or done in it. */
+  isBlank?: boolean;
 }
 
-/** Who a group's turn says is speaking. Format 1 did not record that anywhere else. */
-export function speakerOf(data: string): unknown {
-  const content = fromJsonText<{ messages?: { content?: string }[] } | null>(data)?.messages?.[0]?.content;
-  return fromJsonText<{ from?: { id?: unknown } } | null>(content ?? null)?.from?.id;
+/** A conversation's new turns, as JSON texts. Those that are not among `loaded` were made by a step. */
+export type Rewrite = { conversation: string; loaded: string[]; turns: string[]; sender: Person };
+/** With a `thread`, only its turns and those outside any. */
+export type TurnFilter = { thread?: { id: string | undefined }; pinned?: boolean };
+
+type TurnRow = ReturnType<typeof toTurnRow>;
+
+/** A transaction that rewrites or erases turns locks this first. Otherwise an erasure could miss a rewritten row. */
+export const TURNS_LOCK = 'chatlane:turns';
+
+const INSERT = `INSERT INTO $schema.turns (conversation, pinned, thread, owners, quoted, data)
+  SELECT given.conversation, given.pinned, given.thread, given.owners, given.quoted, given.data
+  FROM $given(conversation text, pinned integer, thread bigint, owners text, quoted text, data text)`;
+const COUNT =
+  'CAST((SELECT count(*) FROM $schema.turns AS others WHERE others.conversation = turns.conversation) AS integer)';
+const TRIM = `DELETE FROM $schema.turns USING $given(conversation text, keep integer)
+  WHERE turns.conversation = given.conversation AND seq <= (
+    SELECT seq FROM $schema.turns WHERE conversation = given.conversation ORDER BY seq DESC LIMIT 1 OFFSET given.keep
+  )`;
+
+export const ALL_TURNS = 2 ** 31 - 1;
+
+export function createTurns({ read, transaction }: Database) {
+  return {
+    /** As JSON texts, oldest first. */
+    async turns(conversation: string, { thread, pinned }: TurnFilter = {}): Promise<string[]> {
+      const sql = `SELECT data FROM $schema.turns INDEXED BY turns_by_conversation
+        WHERE conversation = $1 AND pinned IN (${pinned === undefined ? '0, 1' : Number(pinned)})
+        ${thread ? 'AND thread IN (0, $2)' : ''} ORDER BY seq`;
+      const rows = await read<{ data: string }>(sql, thread ? [conversation, threadKey(thread.id)] : [conversation]);
+      return rows.map(({ data }) => data);
+    },
+
+    forget: (conversation: string): Promise<void> => transaction(forget(conversation)),
+  };
 }
 
-/** The `lookupKey` of each person with whom a turn is erased: its sender, and those whose turns it has replaced. */
-function ownersOf({ data, author_key }: TurnRow): (number | null)[] {
-  const { owners } = Object(fromJsonText(data)) as { owners?: unknown };
-  return [
-    author_key === null ? lookupKey(speakerOf(data)) : Number(author_key),
-    ...(Array.isArray(owners) ? owners : []),
+function* forget(conversation: string): Statements<void> {
+  yield* lock([TURNS_LOCK]);
+  yield* query('DELETE FROM $schema.turns WHERE conversation = $1', conversation);
+}
+
+export function toTurnRow(conversation: string, data: string, turn: TurnData, owners: string[], quoted: string[]) {
+  const [pinned, thread] = [Number(Boolean(turn.pinned)), threadKey(turn.thread || undefined)];
+  return { conversation, pinned, thread, owners: toColumn(owners), quoted: toColumn(quoted), data };
+}
+
+export function* addTurns(turns: NewTurn[]): Statements<void> {
+  const [keeping, bounded] = [
+    turns.filter(({ keep }) => keep === ALL_TURNS),
+    turns.filter(({ keep }) => keep < ALL_TURNS),
   ];
+  yield* queryEach(INSERT, keeping.map(fromNewTurn));
+  const sql = `${INSERT} RETURNING conversation, ${COUNT} AS count`;
+  const counted = yield* queryEach<{ conversation: string; count: number }>(sql, bounded.map(fromNewTurn));
+  // Postgres does not count the rows that the statement itself adds.
+  const counts = new Map<string, number>();
+  for (const { conversation, count } of counted) counts.set(conversation, (counts.get(conversation) ?? count) + 1);
+  const isFull = ({ conversation, keep }: NewTurn) => (counts.get(conversation) ?? 0) > keep;
+  yield* queryEach(
+    TRIM,
+    bounded.filter(isFull).map(({ conversation, keep }) => ({ conversation, keep })),
+  );
 }
 
-export function isOwnTurn({ adapter, authorId }: Person, turn: TurnRow): boolean {
-  return (turn.adapter ?? adapter) === adapter && ownersOf(turn).includes(lookupKey(authorId));
+function fromNewTurn({ conversation, data, sender, quotedAuthors = [] }: NewTurn): TurnRow {
+  const json = JSON.stringify(data);
+  const quoted = quotedIn(json, sender.adapter);
+  // If a step has reworded the prompt so that a quote cannot be taken out, the whole turn goes with its author.
+  const reworded = quotedAuthors
+    .map((authorId) => tagOf({ adapter: sender.adapter, authorId }))
+    .filter((tag) => !quoted.includes(tag));
+  return toTurnRow(conversation, json, data, [tagOf(sender), ...reworded], quoted);
 }
 
-/** A conversation after a step has replaced its turns. A turn that the step made may hold words from any that it loaded. */
-export function rewritten(stored: TurnRow[], { loaded, turns, sender }: Rewrite): TurnRow[] {
+/** Replaces a conversation's turns. A turn that a step made may hold words from any of them. `TURNS_LOCK` is held. */
+export function* rewriteTurns({ conversation, loaded, turns, sender }: Rewrite): Statements<void> {
+  const sql = 'SELECT * FROM $schema.turns WHERE conversation = $1 ORDER BY seq';
+  const stored = yield* query<TurnRow & { seq: number }>(sql, conversation);
   const rows = new Map(stored.map((row) => [row.data, row]));
+  const wasLoaded = new Set(loaded);
   // Otherwise an erasure has come between, and a new turn could bring back what it removed.
   const isIntact = loaded.every((data) => rows.has(data));
-  const owners = new Set(stored.flatMap((row) => [...ownersOf(row), ...quotedIn(row.data)]));
-  owners.delete(null);
-  // A turn with no adapter is erased by id alone, which is what one made of several adapters' turns needs.
-  const adapter = stored.every((row) => row.adapter === sender.adapter) ? sender.adapter : null;
-
-  return turns.flatMap((data) => {
-    if (loaded.includes(data)) return rows.get(data) ?? [];
-    const owned = JSON.stringify({ ...fromJsonText<object>(data), owners: [...owners] });
-    return isIntact ? { ...toTurnRow(owned, sender), adapter } : [];
+  const owners = [
+    ...new Set([tagOf(sender), ...stored.flatMap((row) => [...tagsIn(row.owners), ...tagsIn(row.quoted)])]),
+  ];
+  const wanted = turns.flatMap((data): TurnRow | TurnRow[] => {
+    if (wasLoaded.has(data)) return rows.get(data) ?? [];
+    return isIntact ? toTurnRow(conversation, data, fromJsonText(data), owners, quotedIn(data, sender.adapter)) : [];
   });
-}
 
-function quotedIn(data: string): (number | null)[] {
-  const authors: unknown[] = [];
-  JSON.stringify(fromJsonText(data), (_, value: unknown) => {
-    authors.push(quotedAuthor(value));
-    return value;
-  });
-  return authors.map(lookupKey);
+  // The leading turns that are still in order stay where they are.
+  const staying = new Set<TurnRow>();
+  let last = 0;
+  for (const row of wanted as (TurnRow & { seq?: number })[]) {
+    if (!row.seq || row.seq <= last) break;
+    staying.add(row);
+    last = row.seq;
+  }
+  const leaving = stored.filter((row) => !staying.has(row)).map(({ seq }) => ({ seq }));
+  yield* queryEach('DELETE FROM $schema.turns USING $given(seq bigint) WHERE turns.seq = given.seq', leaving);
+  yield* queryEach(INSERT, wanted.slice(staying.size));
 }

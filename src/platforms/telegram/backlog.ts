@@ -1,7 +1,7 @@
 import { systemClock, TIMER_MAX_MS, within } from '../../core/clock.js';
 import { readFailure } from '../../core/failure.js';
 import type { Write } from '../../core/values.js';
-import { type Checkpoint, carries, chatOf, type Pending, type PolledUpdate } from './checkpoint.js';
+import { type Checkpoint, carries, chatOf, type Pending, type PolledUpdate, toStored } from './checkpoint.js';
 
 export const MAX_HELD = 1000;
 /** These two bound the downloads, and so their memory. */
@@ -16,7 +16,6 @@ const SETTLE_MS = 1000;
 export type Outcome = { update: PolledUpdate; error?: unknown };
 
 interface Parts {
-  adapter: string;
   stopped: AbortSignal;
   albumOf(update: PolledUpdate): string | undefined;
   handOver(updates: PolledUpdate[]): Promise<Outcome[]>;
@@ -196,12 +195,12 @@ export class Backlog {
         if (held.phase === 'done') kept.delete(id);
         else if (held.saved !== 'yes') {
           held.saved = 'maybe';
-          kept.set(id, { update: held.update, receivedAt: held.receivedAt });
+          kept.set(id, toStored(held));
         }
       }
       if (kept.size === 0) return old && { value: undefined };
       if (known.every(([, { phase, saved }]) => phase !== 'done' && saved === 'yes')) return undefined;
-      return { value: { offset: this.#nextOffset, pending: [...kept.values()], adapter: this.#parts.adapter } };
+      return { value: { offset: this.#nextOffset, pending: [...kept.values()] } };
     });
     for (const [id, held] of known) {
       if (kept.has(id)) held.saved = 'yes';

@@ -1,11 +1,13 @@
+import type { Quote } from '../../core/messages.js';
+
 export type PolledUpdate = { update_id: number };
 export type Pending = { update: PolledUpdate; receivedAt: number };
 
 /**
  * The polled updates that Telegram no longer has, and that have no outcome yet.
- * It is stored, and the adapter's own loop reads and writes it too, though with no `adapter`.
+ * It is stored, and the adapter's own loop reads and writes it too.
  */
-export type Checkpoint = { pending: Pending[]; offset?: number; adapter?: string };
+export type Checkpoint = { pending: Pending[]; offset?: number };
 
 type Party = { id?: number; type?: string };
 type Content = Partial<Record<'chat' | 'from' | 'user' | 'sender_chat' | 'actor_chat', Party>> & {
@@ -30,16 +32,10 @@ export function carries(update: PolledUpdate, raw: unknown): boolean {
   return content === raw || ('media_group_id' in content && content.chat?.id === chat?.id && content.message_id === id);
 }
 
-/** A checkpoint less what a person sent and what is in their direct chat. Nothing for any other value, or if it has none. */
-export function checkpointWithout(person: { adapter: string; authorId: string }, value: unknown): object | undefined {
-  const { pending, adapter = person.adapter } = Object(value) as Partial<Checkpoint>;
-  if (!Array.isArray(pending) || adapter !== person.adapter) return undefined;
-  const rest = pending.filter((entry) => {
-    const { update } = Object(entry) as Partial<Pending>;
-    const { sender_chat, actor_chat, from, user } = contentOf(update);
-    const chat = chatOf(update);
-    const people = [sender_chat ?? actor_chat ?? from ?? user, chat?.type === 'private' ? chat : undefined];
-    return !people.some((party) => party?.id?.toString() === person.authorId);
-  });
-  return rest.length < pending.length ? { ...(value as object), pending: rest } : undefined;
+/** An update as the checkpoint keeps it. It has the shape of a `Quote`, so that it is erased with its author. */
+export function toStored({ update, receivedAt }: Pending): Pending & Quote {
+  const { sender_chat, actor_chat, from, user } = contentOf(update);
+  const chat = chatOf(update);
+  const author = chat?.type === 'private' ? chat : (sender_chat ?? actor_chat ?? from ?? user);
+  return { update, receivedAt, text: '', author: { id: String(author?.id) } };
 }

@@ -58,7 +58,6 @@ async function poll(adapter: Adapter & PollingInside, state: OwnState, config: C
     if (!signal.aborted) adapter.logger?.warn?.(problem, { error: String(error) });
   };
   const backlog = new Backlog({
-    adapter: adapter.name,
     stopped: signal,
     warn,
     albumOf: (update) => adapter.pollingGroup(update),

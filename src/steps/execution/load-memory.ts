@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { checkOptions, countSchema } from '../../core/options.js';
-import { type ConversationMessage, directThreadOf, type Turn } from '../../core/run.js';
+import { type ConversationMessage, type Turn } from '../../core/run.js';
 import { asHistory } from '../../core/transcript.js';
 import type { ExecutionContext, ExecutionMiddleware, WaitingRequest } from '../../pipeline/execution-context.js';
 
@@ -35,18 +35,14 @@ export function loadMemory(options: MemoryOptions = {}): ExecutionMiddleware {
   return async function loadMemory(ctx, next) {
     const { memory } = ctx;
     if (!memory) return next();
-    const isVisible = ({ thread }: Pick<Turn, 'thread'>) =>
-      !byThread || !thread || thread === directThreadOf(ctx.input);
 
-    const visible = (await memory.load()).filter(isVisible);
+    const visible = await memory.load({ byThread });
     const stored = visible.filter(({ pinned }) => !pinned);
     let turns = newest(stored, memory.maxMessages);
     if (cutBackTo && turns.length < stored.length) turns = await sinceCut(ctx, stored, turns, cutBackTo);
     turns = [...visible.filter(({ pinned }) => pinned).slice(-memory.maxMessages), ...turns];
     // Recorded, since a run that resumes must show its model the history that it began with.
-    const waiting = noteWaiting
-      ? await ctx.once('waiting', async () => (await memory.waiting()).filter(isVisible).slice(-MOST_NOTED))
-      : [];
+    const waiting = noteWaiting ? await ctx.once('waiting', () => memory.waiting({ byThread, limit: MOST_NOTED })) : [];
 
     ctx.history = [...turns.flatMap((turn) => asHistory(turn.messages)), ...ctx.history, ...noteOn(waiting)];
     ctx.addTaint(...[...turns, ...waiting].flatMap(({ taint }) => taint));

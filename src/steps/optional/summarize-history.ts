@@ -34,7 +34,8 @@ export function summarizeHistory(summarize: Summarize, options: { timeoutMs?: nu
   const { timeoutMs = 30_000 } = options;
 
   /** Resolves to whether all were folded. Those that were stay so. */
-  async function fold(ctx: ExecutionContext, memory: Memory, turns: Turn[], leaving: Turn[]): Promise<boolean> {
+  async function fold(ctx: ExecutionContext, memory: Memory, stored: Turn[], leaving: Turn[]): Promise<boolean> {
+    let turns = stored;
     const over = new AbortController();
     const { signal } = over;
     const tooLate = sleep(ctx.clock, timeoutMs, ctx.signal, signal).then(() => {
@@ -51,7 +52,6 @@ export function summarizeHistory(summarize: Summarize, options: { timeoutMs?: nu
         const folded = [...earlier, ...batch];
         const rest = turns.filter((turn) => !folded.includes(turn));
         turns = [...rest.filter(isPinned), toSummary(text, folded), ...rest.filter((turn) => !isPinned(turn))];
-        memory.replace(turns);
       }
       return true;
     } catch (cause) {
@@ -59,15 +59,16 @@ export function summarizeHistory(summarize: Summarize, options: { timeoutMs?: nu
       if (!ctx.signal.aborted) ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, problem, { cause }));
       return false;
     } finally {
+      if (turns !== stored) memory.replace(turns);
       over.abort();
     }
   }
 
   /** Folds if the stored messages and `added` more outgrow the window, and resolves to whether they do. */
   async function makeRoom(ctx: ExecutionContext, memory: Memory, added: number): Promise<boolean> {
+    if (beyond(await memory.load({ pinned: false }), memory.maxMessages - added).length === 0) return false;
     const turns = (await memory.load()).filter(({ messages }) => messages.length > 0);
     const recent = turns.filter((turn) => !isPinned(turn));
-    if (beyond(recent, memory.maxMessages - added).length === 0) return false;
     const leaving = beyond(recent, memory.maxMessages / 2 - added);
     await unlessFailedBefore(ctx, () => fold(ctx, memory, turns, leaving));
     return true;

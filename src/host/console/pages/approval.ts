@@ -31,7 +31,7 @@ export function approvalPage(visit: Visit, approval: Approval, run?: RunDetails,
         ${senderFact(author)}${chatFact(address, chatName)}
         <dt>Agent</dt><dd>${agent}${run && html`<small><a href="/console/runs/${run.id}">See its run</a></small>`}</dd>
         ${tool && html`<dt>Tool</dt><dd>${inline(tool)}</dd>`}
-        ${askedAt && html`<dt>Asked</dt><dd>${dated(visit, askedAt)}</dd>`}
+        <dt>Asked</dt><dd>${dated(visit, askedAt)}</dd>
         ${(isPending || hasExpired) && html`<dt>${isPending ? 'Expires' : 'Expired'}</dt><dd>${dated(visit, expiresAt)}</dd>`}
         ${!hasExpired && decidedAt && html`<dt>${approval.withdrawn ? 'Withdrawn' : 'Decided'}</dt><dd>${dated(visit, decidedAt)}</dd>`}
         ${by && html`<dt>By</dt><dd>${nameOf(by)}</dd>`}

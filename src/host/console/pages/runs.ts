@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { Run, RunDetails } from '../../engine/admin/runs.js';
 import { failedCall } from '../../engine/attempt/timeline.js';
-import { RUN_STATUSES } from '../../stores/store.js';
+import { RUN_STATUSES } from '../../stores/runs.js';
 import { onceField } from '../once.js';
 import type { Page } from '../paging.js';
 import type { RunFilter } from '../run-filter.js';

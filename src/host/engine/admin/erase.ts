@@ -1,7 +1,10 @@
 import { z } from 'zod';
+import { encodeAddress } from '../../../core/address.js';
 import { ValidationError } from '../../../core/errors.js';
+import { isId } from '../../../core/ids.js';
 import { checkOptions, idSchema } from '../../../core/options.js';
-import type { Erasure, Person } from '../../stores/store.js';
+import type { Erasure } from '../../stores/erasure.js';
+import type { Person } from '../../stores/people.js';
 import type { Agent } from '../agent.js';
 import { conversationIdOf } from '../identifiers.js';
 
@@ -13,7 +16,10 @@ const personSchema = z.strictObject({ adapter: idSchema, authorId: idSchema });
 export function toErasure(person: Person, agents: readonly Agent[], now: number): Erasure {
   checkOptions('erase', personSchema, person, ValidationError);
   const { adapter, authorId } = person;
-  // On Telegram a direct chat's id is its person's, so that memory can be found even after its runs are pruned.
-  const direct = { account: adapter, chat: `${adapter}:${authorId}`, audience: `direct:${authorId}` };
-  return { adapter, authorId, now, conversations: agents.map(({ name }) => conversationIdOf(name, direct)) };
+  // A chat that is named after the person is their direct one, and so is found even if none of its runs is left.
+  const threadId = `${adapter}:${authorId}`;
+  const addresses = isId(threadId) ? [encodeAddress({ adapter, threadId }, Infinity)] : [];
+  const memory = { account: adapter, chat: threadId, audience: `direct:${authorId}` };
+  const conversations = agents.map(({ name }) => conversationIdOf(name, memory));
+  return { adapter, authorId, now, direct: { addresses, conversations } };
 }

@@ -4,7 +4,7 @@ import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { checkOptions, countSchema, nameSchema } from '../../../core/options.js';
 import type { Usage } from '../../../pipeline/execution-context.js';
-import { RUN_STATUSES, type RunQuery, type RunRecord, type RunStatus, type StoreHooks } from '../../stores/store.js';
+import { RUN_STATUSES, type RunQuery, type RunRecord, type RunStatus } from '../../stores/runs.js';
 import { readTimeline, type TimelineEvent } from '../attempt/timeline.js';
 import { blankRequest, isSoundRequest } from '../damage.js';
 import { isDigest } from '../identifiers.js';
@@ -59,7 +59,7 @@ const querySchema = z.strictObject({
   after: z.custom(isDigest, "expected a run's id").optional(),
 });
 
-export function createRuns(use: UseStore, hooks: Required<StoreHooks>, clock: Clock): Runs {
+export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, clock: Clock): Runs {
   async function search(query: RunQuery, most: number): Promise<Found<Run>> {
     checkOptions('runs.list', querySchema, query, ValidationError);
     const { runs, stoppedAt } = await use((store) => searchRuns(store, { ...query, limit: query.limit ?? 100 }, most));
@@ -74,25 +74,28 @@ export function createRuns(use: UseStore, hooks: Required<StoreHooks>, clock: Cl
     },
     search,
     async get(id) {
-      const found = isDigest(id) ? await use((store) => store.getRun(id)) : undefined;
-      if (!found) return undefined;
-      const { timeline, ...record } = found;
-      return { ...toRun(record), ...readTimeline(timeline, record.attempts === 0) };
+      if (!isDigest(id)) return undefined;
+      return use(async (store) => {
+        const run = await store.getRun(id);
+        return (
+          run && { ...toRun(run), ...readTimeline(run, await store.messagesOf(run), await store.approvalsOf(run)) }
+        );
+      });
     },
     async retry(id) {
       const queued = isDigest(id) && (await use((store) => store.retry(id)));
       if (!queued) throw new ValidationError('runs.retry: no failed run has this id.');
-      hooks.wake();
     },
     async cancel(id) {
       const cancelled = isDigest(id) && (await use((store) => store.cancel(id, clock.now())));
       if (!cancelled) throw new ValidationError('runs.cancel: no queued, running or waiting run has this id.');
-      hooks.cancelled([id]);
+      abortRuns([id]);
     },
   };
 }
 
-function toRun({ request, createdAt, dueAt, startedAt, finishedAt, ...state }: RunRecord): Run {
+function toRun(record: RunRecord): Run {
+  const { seq: _, request, createdAt, dueAt, startedAt, finishedAt, ...state } = record;
   return {
     ...(isSoundRequest(request) ? request : blankRequest(request.agent)),
     ...state,

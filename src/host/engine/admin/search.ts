@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { ValidationError } from '../../../core/errors.js';
-import type { RunQuery, RunRecord, Store } from '../../stores/store.js';
+import type { RunQuery, RunRecord } from '../../stores/runs.js';
+import type { Store } from '../../stores/store.js';
 
 /** How many runs are read before other work gets a turn. */
 const BATCH = 500;
@@ -33,12 +33,7 @@ export async function searchRuns(
   const runs: RunRecord[] = [];
   let last: RunRecord | undefined;
   for (let read = 0; read < most; read += BATCH) {
-    const page = { ...query, order: query.order ?? 'newest', after: last?.id ?? query.after, limit: BATCH } as const;
-    const batch = await store.listRuns(page).catch((error: unknown) => {
-      // The oldest runs have been pruned meanwhile.
-      if (last && error instanceof ValidationError) return [];
-      throw error;
-    });
+    const batch = await store.listRuns({ ...query, order: query.order ?? 'newest', from: last?.seq, limit: BATCH });
     for (last of batch) {
       const { author, text, forwarded } = last.request.input?.message ?? {};
       const name = last.request.say ? last.request.say.by : author?.name;

@@ -1,4 +1,5 @@
-import { HOUR_MS, oldestTally, type Store } from '../../stores/store.js';
+import { HOUR_MS, oldestTally } from '../../stores/stats.js';
+import type { Store } from '../../stores/store.js';
 
 export interface Stats {
   queued: number;
@@ -20,8 +21,8 @@ export interface Overview {
 }
 
 export async function readStats(store: Store, now: number): Promise<Stats> {
-  const { queued, running, waiting, failed, oldestQueuedAt = now } = await store.counts();
-  return { queued, running, waiting, failed, oldestQueuedMs: Math.max(0, now - oldestQueuedAt) };
+  const { queued, running, waiting, failed, oldestQueuedAt } = await store.counts();
+  return { queued, running, waiting, failed, oldestQueuedMs: Math.max(0, now - (oldestQueuedAt ?? now)) };
 }
 
 /** @internal */
@@ -34,8 +35,8 @@ export async function readOverview(store: Store, agents: string[], now: number):
   ]);
   const hours = Array.from({ length: 24 }, (_, index) => {
     const hour = first + index;
-    const { answered = 0, skipped = 0, failed = 0, totalMs = 0 } = tallies.find((tally) => tally.hour === hour) ?? {};
-    const meanMs = answered > 0 ? totalMs / answered : undefined;
+    const { answered = 0, skipped = 0, failed = 0, total_ms = 0 } = tallies.find((tally) => tally.hour === hour) ?? {};
+    const meanMs = answered > 0 ? total_ms / answered : undefined;
     return { at: new Date(hour * HOUR_MS), answered, skipped, failed, meanMs };
   });
   return { heldUp, stranded, hours };

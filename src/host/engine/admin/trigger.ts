@@ -7,7 +7,7 @@ import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest, StoredFile } from '../../../core/host.js';
 import { checkOptions, idSchema } from '../../../core/options.js';
 import type { Meta } from '../../../core/run.js';
-import { directPersonOf } from '../../stores/erasing.js';
+import { directPersonOf } from '../../stores/people.js';
 import type { Store } from '../../stores/store.js';
 import type { Agent } from '../agent.js';
 import { timeSchema } from '../chats/schedule.js';
@@ -78,8 +78,8 @@ export async function requestAt(
     throw new ValidationError(`${caller}: "agent" is not one of: ${agents.map(({ name }) => name).join(', ')}.`);
   }
   const target = decodeAddress(address, Infinity);
-  const found = await store.latestAt(agent.name, address);
-  const latest = found && isSoundRequest(found) && found.address === address ? found : undefined;
+  const [found] = await store.listRuns({ agent: agent.name, address, order: 'newest', limit: 1 });
+  const latest = found && isSoundRequest(found.request) ? found.request : undefined;
   const channel = chooseChannel(caller, channels, wanted.channel, latest?.channel);
   // Throws for a chat that the channel cannot reach.
   channel.to(target);

@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Clock } from '../../../core/clock.js';
 import { ValidationError } from '../../../core/errors.js';
+import type { DecisionRequest } from '../../../core/host.js';
 import { checkOptions, countSchema } from '../../../core/options.js';
-import type { ApprovalRecord, Decision, Question } from '../../stores/store.js';
+import type { ApprovalRecord, Decision, Question } from '../../stores/approvals.js';
 import { isSoundApproval } from '../damage.js';
 import { isDigest } from '../identifiers.js';
 import type { UseStore } from '../store-handle.js';
@@ -18,8 +19,7 @@ export interface Approval
   withdrawn?: true;
   /** The approver who decided it in a chat. */
   by?: Decision['by'];
-  /** Neither time is known of an approval in format 1. */
-  askedAt?: Date;
+  askedAt: Date;
   decidedAt?: Date;
   expiresAt: Date;
 }
@@ -49,16 +49,13 @@ const pageSchema = z.strictObject({
   after: z.custom(isDigest, "expected an approval's id").optional(),
 });
 
-/** `by` is who makes the decisions, if that is known. */
-export function createApprovals(use: UseStore, wake: () => void, clock: Clock, by?: Decision['by']): Approvals {
+/** With a `click`, its approver makes the decisions. */
+export function createApprovals(use: UseStore, clock: Clock, click?: DecisionRequest): Approvals {
   function toApproval(record: ApprovalRecord): Approval {
     const { question, decision, askedAt, expiresAt, askedInSource: _, ...origin } = record;
     const status = expiresAt > clock.now() ? 'pending' : 'expired';
     const { at, ...decided } = decision ?? {};
-    const times = {
-      ...(askedAt !== undefined && { askedAt: new Date(askedAt) }),
-      ...(at !== undefined && { decidedAt: new Date(at) }),
-    };
+    const times = { askedAt: new Date(askedAt), ...(at !== undefined && { decidedAt: new Date(at) }) };
     return { ...origin, ...question, status, ...decided, ...times, expiresAt: new Date(expiresAt) };
   }
 
@@ -67,7 +64,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     const approvals: Approval[] = [];
     for (const record of records) {
       if (isSoundApproval(record)) approvals.push(toApproval(record));
-      else if (await use((store) => store.decide(record.id, { status: 'expired' }))) wake();
+      else await use((store) => store.decide(record.id, { status: 'expired', at: clock.now() }));
     }
     return approvals;
   }
@@ -77,13 +74,13 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
     return record && (await readable([record]))[0];
   }
 
-  async function decide(id: string, decision: Decision): Promise<void> {
+  async function decide(id: string, decision: Omit<Decision, 'at'>): Promise<void> {
     const approval = await get(id);
     if (!approval) throw new ValidationError('No approval has this id.');
     if (approval.withdrawn) throw new ValidationError(WITHDRAWN);
     if (approval.status !== 'pending') throw new ValidationError(`This approval is already ${approval.status}.`);
     if (decision.status === 'approved') checkChoice(approval, decision.option);
-    if (await use((store) => store.decide(id, { ...decision, by, at: clock.now() }))) return wake();
+    if (await use((store) => store.decide(id, { ...decision, by: click?.by, at: clock.now() }, click?.adapter))) return;
     const latest = await get(id);
     if (latest?.withdrawn) throw new ValidationError(WITHDRAWN);
     if (latest?.status !== 'pending') throw new ValidationError('This approval is already decided.');
@@ -104,8 +101,7 @@ export function createApprovals(use: UseStore, wake: () => void, clock: Clock, b
         const records = await use((store) => store.pendingApprovals({ limit: BATCH, after }));
         await readable(records);
         if (records.length < BATCH) return;
-        // On Postgres a decision moves its row, so the last that is still pending marks the place.
-        after = records.findLast(isSoundApproval)?.id ?? after;
+        after = records.at(-1)?.id;
       }
     },
     async history(page = {}) {

@@ -2,82 +2,36 @@ import { decodeAddress } from '../../../core/address.js';
 import { readApprovalButton } from '../../../core/approval-buttons.js';
 import { ValidationError } from '../../../core/errors.js';
 import type { DecisionRequest } from '../../../core/host.js';
-import type { PostedParts, Receipt } from '../../../core/outgoing.js';
-import type { Values } from '../../../core/values.js';
-import type { ApprovalRecord, Decision } from '../../stores/store.js';
-import { positions } from '../attempt/journal.js';
-import { type Destination, type Sender, sendOnce } from '../replies/send.js';
+import type { Receipt } from '../../../core/outgoing.js';
+import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
+import type { StoredMessage } from '../../stores/messages.js';
+import { tagOf } from '../../stores/people.js';
+import type { Store } from '../../stores/store.js';
+import { positions } from '../attempt/positions.js';
+import { idsOf } from '../replies/message-log.js';
+import { PostedReply } from '../replies/posted-reply.js';
+import { type Destination, recordAt, type Sender, sendOnce } from '../replies/send.js';
 import type { Runtime } from '../runtime.js';
+import type { UseStore } from '../store-handle.js';
 import type { Approvals } from './approvals.js';
 import { type Audience, replacementsFor, toNotice } from './wording.js';
 
-/**
- * Which approval a message's buttons decide. It is looked up by the message's id, since a button's data can be forged.
- * Erasure finds a notice by these two members, and by `approvalId` coming first.
- */
-type Notice = { approvalId: string; channelId?: string };
+/** Where a question goes. It is a `guard` if the engine asks it, and not the agent's code. */
+export type Asked = Destination & { kind: 'notice' | 'guard' };
 
-/**
- * Where a notice is that has not been edited yet. Unlike the journal, this outlasts a cancelled run.
- * It has no `address` in the source chat.
- */
-export type OpenNotice = Notice & {
-  channel: string;
-  address?: string;
-  ids: string[];
-  firstTriedAt?: number;
-  leasedUntil?: number;
-};
-
-// These keys in `values` are stored, so their recipes never change.
-
-export const openNoticeKey = (approvalId: string) => `open-notice:${approvalId}`;
-
-function noticeKey(channel: string, adapter: string, messageId: string): string {
-  return `notice:${JSON.stringify([channel, adapter, messageId])}`;
-}
-
-/** Tells a chat of a question. If it can be decided there, the notice's message ids are recorded. */
-export function sendNotice(
-  sender: Sender,
-  position: string,
-  approval: ApprovalRecord,
-  to: Destination,
-): Promise<unknown> {
-  const { runtime, journal } = sender.attempt;
-  const { store, values } = runtime;
+/** Tells a chat of a question. If it can be decided there, the notice stays `open` until it is edited to say how. */
+export function sendNotice(sender: Sender, position: string, approval: ApprovalRecord, to: Asked): Promise<unknown> {
   const { channel, address } = to;
   const message = toNotice(position, approval, audienceOf(sender, to));
-  if (!channel.hasApprovers) return sendOnce(sender, message, to);
+  const record = recordAt(sender, position, to, to.kind);
+  if (!channel.hasApprovers || !record.target) return sendOnce(sender, message, to, record);
 
-  const notice: Notice = { approvalId: approval.id, channelId: channel.gesturesAt(address)?.channelId() };
-  const ttlMs = approval.expiresAt - runtime.clock.now() + runtime.retentionMs;
-  const { adapter } = decodeAddress(address, Infinity);
-  const posted: PostedParts = {
-    key: position,
-    parts: [],
-    async save() {
-      const ids = posted.parts.map(({ id }) => id);
-      const open: OpenNotice = {
-        ...notice,
-        channel: channel.name,
-        ...(address !== approval.address && { address }),
-        ids,
-      };
-      const keys = ids.map((id) => noticeKey(channel.name, adapter, id));
-      const openKey = openNoticeKey(approval.id);
-      await Promise.all([
-        ...keys.map((key) => values.set(key, notice, ttlMs)),
-        values.set(openKey, open, ttlMs),
-        journal.notice(position).write(ids),
-      ]);
-      // The run may have been erased while the notice was on its way.
-      if (await store.getRun(approval.runId)) return;
-      await Promise.all([...keys, openKey].map((key) => values.set(key, undefined)));
-    },
-  };
-  // The ids are saved before the send counts as made, so that no crash leaves a notice with dead buttons.
-  return sendOnce(sender, message, to, posted, (markSent) => posted.save().then(markSent));
+  // These are stored with the post that arrives, so that no crash leaves a notice with dead buttons.
+  record.state = 'open';
+  record.approval = approval.id;
+  record.target.channelId = channel.gesturesAt(address)?.channelId();
+  const posted = new PostedReply(sender.attempt.messages, record, { channel: channel.name, address, ids: [] });
+  return sendOnce(sender, message, to, record, posted);
 }
 
 /** Sends `awaitingApproval`, if there is such a text, to a person whose request waits in another chat. */
@@ -85,14 +39,15 @@ export async function tellSender(sender: Sender, position: string, approval: App
   const { attempt } = sender;
   const { channel: name, address, agent, triggered, input } = attempt.claim.request;
   const channel = attempt.runtime.channels.get(name);
-  const nobodyWaits = triggered || input.interaction?.type === 'reaction' || attempt.journal.paused().read();
+  const nobodyWaits = triggered || input.interaction?.type === 'reaction' || attempt.journal.entry('paused').read();
   if (!channel || nobodyWaits) return;
 
   const to = audienceOf(sender, { channel, address });
   const body = replacementsFor(to)('awaitingApproval', { agent, tool: approval.question.tool });
   if (body === undefined) return;
+  const key = positions.awaiting(position);
   try {
-    await sendOnce(sender, { kind: 'message', key: positions.awaiting(position), body }, to);
+    await sendOnce(sender, { kind: 'message', key, body }, to, recordAt(sender, key, to, 'awaiting'));
   } catch (error) {
     attempt.report('could not tell its sender that it waits for an approval', error);
   }
@@ -104,29 +59,49 @@ export async function closeNotice(
   position: string,
   approval: ApprovalRecord,
   decision: Decision,
-  to: Destination,
+  to: Asked,
 ): Promise<void> {
   const { attempt } = sender;
-  const ids = attempt.journal.notice(position).read();
-  if (!ids) return;
-  const replaces = { channel: to.channel.name, address: to.address, ids };
-  const notice = toNotice(positions.verdict(position), approval, audienceOf(sender, to), decision);
+  const notice = attempt.messages.find(position);
+  if (notice?.state !== 'open' || !notice.target?.parts) return;
+  const key = positions.verdict(position);
+  const record = Object.assign(recordAt(sender, key, to, to.kind), { owners: approverTag(decision, to.address) });
+  const replaces = { channel: to.channel.name, address: to.address, ids: notice.target.parts.map(({ id }) => id) };
   try {
-    await sendOnce(sender, { ...notice, replaces }, { ...to, about: decision.by && { id: decision.by.id } });
+    await sendOnce(sender, { ...toNotice(key, approval, audienceOf(sender, to), decision), replaces }, to, record);
   } catch (error) {
     // The notice stays open, for `AbandonedNotices`.
     if (attempt.halted === 'cancelled') return;
     attempt.report('could not edit the notice of an approval that has been decided', error);
   }
-  await attempt.runtime.values.set(openNoticeKey(approval.id), undefined);
+  notice.state = 'current';
+  await attempt.messages.save(notice);
 }
 
-export async function decideByClick(click: DecisionRequest, values: Values, approvals: Approvals): Promise<boolean> {
-  const button = readApprovalButton(click.buttonId);
-  const notice = await values.get<Notice>(noticeKey(click.channel, click.adapter, click.messageId));
-  if (!button || notice?.approvalId !== button.approvalId || notice.channelId !== click.channelId) return false;
+/** A verdict names its approver, who clicked in the chat that it is in. */
+export function approverTag({ by }: Decision, address: string): string | undefined {
+  return by && tagOf({ adapter: decodeAddress(address, Infinity).adapter, authorId: by.id });
+}
 
+/** The notices with buttons that are this message of a platform. An id may be in use in several chats. */
+async function noticesAt(store: Store, channel: string, adapter: string, messageId: string): Promise<StoredMessage[]> {
+  return (await store.noticesWith(messageId)).filter(
+    (notice) =>
+      notice.target?.channel === channel &&
+      decodeAddress(notice.target.address, Infinity).adapter === adapter &&
+      idsOf(notice).includes(messageId),
+  );
+}
+
+/** A button's data can be forged, so the message that it is on has to be that approval's notice. */
+export async function decideByClick(click: DecisionRequest, use: UseStore, approvals: Approvals): Promise<boolean> {
+  const button = readApprovalButton(click.buttonId);
+  if (!button) return false;
   const { approvalId, approved, option } = button;
+  const notices = await use((store) => noticesAt(store, click.channel, click.adapter, click.messageId));
+  if (!notices.some(({ approval, target }) => approval === approvalId && target?.channelId === click.channelId))
+    return false;
+
   try {
     if (!approved) await approvals.deny(approvalId);
     else if (option === undefined) await approvals.approve(approvalId);
@@ -142,11 +117,11 @@ export async function decideByClick(click: DecisionRequest, values: Values, appr
 }
 
 /** Refuses an edit of a notice: its buttons would then approve something other than its text says. */
-export async function checkNoNotice(runtime: Runtime, { channel, address, ids }: Receipt): Promise<void> {
-  if (!runtime.channels.get(channel)?.hasApprovers) return;
+export async function checkNoNotice({ channels, store }: Runtime, { channel, address, ids }: Receipt): Promise<void> {
+  if (!channels.get(channel)?.hasApprovers) return;
   const { adapter } = decodeAddress(address, Infinity);
   for (const id of ids) {
-    if (await runtime.values.get(noticeKey(channel, adapter, id))) {
+    if ((await noticesAt(store, channel, adapter, id)).length > 0) {
       throw new ValidationError("edit: no run can edit an approval's notice.");
     }
   }

@@ -1,13 +1,15 @@
 import { ChatError, ValidationError } from '../../../core/errors.js';
 import type { Json } from '../../../core/messages.js';
-import type { ApprovalRecord, Decision, Question } from '../../stores/store.js';
+import type { ApprovalRecord, Decision, Question } from '../../stores/approvals.js';
 import type { Attempt } from '../attempt/attempt.js';
-import { type Journal, positions } from '../attempt/journal.js';
+import type { Journal } from '../attempt/journal.js';
+import { positions } from '../attempt/positions.js';
 import { clip } from '../attempt/timeline.js';
+import { DamagedError, isSoundApproval } from '../damage.js';
 import { approvalIdOf } from '../identifiers.js';
 import type { Destination, Sender } from '../replies/send.js';
 import { findChannel } from '../runtime.js';
-import { closeNotice, sendNotice, tellSender } from './notices.js';
+import { type Asked, closeNotice, sendNotice, tellSender } from './notices.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 
@@ -21,7 +23,7 @@ export async function ask(
   sender: Sender,
   position: string,
   asking: Asking,
-  to: Destination,
+  to: Asked,
 ): Promise<{ decision: Decision; question: Question }> {
   const { attempt } = sender;
   const approvalId = approvalIdOf(position);
@@ -35,7 +37,7 @@ export async function ask(
     attempt.throwIfCancelled();
   }
   if (decision) {
-    const { at, ...decided } = decision;
+    const { at, by: _, ...decided } = decision;
     attempt.timeline.noteOnce({ type: 'decision', approvalId, ...decided }, `decided:${approvalId}`, at);
     await closeNotice(sender, position, approval, decision, to);
     const asksAgain = decision.status === 'expired' && (await expiredBeforeRetry(attempt.journal, position));
@@ -77,26 +79,33 @@ async function storeApproval(attempt: Attempt, id: string, asking: Asking, to: D
     question,
     askedInSource: isSource(attempt, to),
   });
-  const stored = (await store.getApproval(id)) as ApprovalRecord;
+  const stored = await readApproval(attempt, id);
   if (stored.decision || stored.expiresAt > clock.now()) return stored;
   // Expiry is stored as a decision, so that either it or a late click wins, and never both.
   await store.decide(id, { status: 'expired', at: clock.now() });
-  return (await store.getApproval(id)) as ApprovalRecord;
+  return readApproval(attempt, id);
+}
+
+async function readApproval({ runtime }: Attempt, id: string): Promise<ApprovalRecord> {
+  const approval = await runtime.store.getApproval(id);
+  // A run that was erased meanwhile could not store its approval, and must not wait for it.
+  if (!approval || !isSoundApproval(approval)) throw new DamagedError('approval');
+  return approval;
 }
 
 /** Whether the run has failed and been retried since it first found this question expired. */
 async function expiredBeforeRetry(journal: Journal, position: string): Promise<boolean> {
-  const round = journal.tries().read()?.round ?? 0;
-  const expiredInRound = journal.expiredInRound(position);
-  if (expiredInRound.read() === undefined) await expiredInRound.write(round);
-  return (expiredInRound.read() ?? round) < round;
+  const timesFailed = journal.entry('tries').read()?.timesFailed ?? 0;
+  const whenFound = journal.entry('expired', position);
+  if (whenFound.read() === undefined) await whenFound.write(timesFailed);
+  return (whenFound.read() ?? timesFailed) < timesFailed;
 }
 
 /** Requests the owner's approval for a guarded action. Returns the arguments that were approved, or throws. */
 export async function requestApproval(sender: Sender, position: string, what: Question): Promise<Json | undefined> {
   const { runtime, claim } = sender.attempt;
   const channel = findChannel(runtime, claim.request.channel);
-  const to = { channel, address: channel.defaultAddress ?? claim.request.address };
+  const to = { channel, address: channel.defaultAddress ?? claim.request.address, kind: 'guard' as const };
   const { decision, question } = await ask(sender, positions.guard(position), what, to);
   if (decision.status === 'approved') return question.arguments;
   const reason = decision.status === 'denied' ? 'The owner denied this' : 'The request for approval expired';

@@ -3,7 +3,7 @@ import { type Replacement, replacementsIn } from '../../../core/approval-texts.j
 import type { Json } from '../../../core/messages.js';
 import type { ChannelMessage, Prose } from '../../../core/outgoing.js';
 import type { Meta } from '../../../core/run.js';
-import type { ApprovalRecord, Decision } from '../../stores/store.js';
+import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
 import type { Destination } from '../replies/send.js';
 import type { Runtime } from '../runtime.js';
 

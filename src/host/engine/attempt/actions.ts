@@ -37,21 +37,21 @@ export function actionsOf(scope: Scope): RunActions {
   return {
     reply: (content) =>
       scope.send((position) =>
-        new Reply(scope, position, replyAt(attempt, position, { channel, address, ids: [] })).show(
+        new Reply(scope, position, replyAt(scope, position, { channel, address, ids: [] })).show(
           readContent('reply', content),
         ),
       ),
     edit: (receipt, content) =>
       scope.send(async (position) => {
         checkOptions('edit', receiptSchema, receipt, ValidationError);
-        const posted = replyFor(attempt, position, receipt);
+        const posted = replyFor(scope, position, receipt);
         await checkNoNotice(attempt.runtime, posted.receipt);
         return new Reply(scope, position, posted).show(readContent('edit', content));
       }),
     async react(emoji) {
       try {
         await effects.start(async () => {
-          const [messageId, reacted] = [sourceMessageId(input), attempt.journal.reaction(emoji)];
+          const [messageId, reacted] = [sourceMessageId(input), attempt.journal.entry('reaction', emoji)];
           if (!messageId || reacted.read()) return;
           await chat()?.react(messageId, emoji);
           await reacted.write(true);

@@ -4,7 +4,7 @@ import { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { FunctionAgent } from '../agent.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
-import { positions } from './journal.js';
+import { positions } from './positions.js';
 import { type Frame, type OnSaid, Scope } from './scope.js';
 
 /** An attempt, and the context as its steps have left it. */

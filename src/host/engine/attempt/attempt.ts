@@ -1,10 +1,11 @@
 import { forwardAbort } from '../../../core/abort.js';
-import type { ApprovalRecord, Claim } from '../../stores/store.js';
+import type { ApprovalRecord } from '../../stores/approvals.js';
+import type { Claim } from '../../stores/claims.js';
+import { type HalfReply, MessageLog } from '../replies/message-log.js';
 import type { PostedReply } from '../replies/posted-reply.js';
 import type { Runtime } from '../runtime.js';
-import { type HalfReply, Journal } from './journal.js';
+import { Journal } from './journal.js';
 import { PendingEffects } from './pending-effects.js';
-import { SentLog } from './sent-log.js';
 import { Timeline } from './timeline.js';
 
 /** How long the steps may go on after a timeout or a cancellation, to apologize for example. */
@@ -32,7 +33,9 @@ export class Attempt {
   readonly runtime: Runtime;
   readonly journal: Journal;
   readonly timeline: Timeline;
-  readonly sentLog: SentLog;
+  readonly messages: MessageLog;
+  /** Hears of each wait for a platform's rate. */
+  readonly onRateWait: (waiting: Promise<unknown>) => void;
   readonly agentEffects = new PendingEffects();
   /** Apart from the agent's, so that a step can still send after the agent has timed out. */
   readonly stepEffects = new PendingEffects();
@@ -44,7 +47,7 @@ export class Attempt {
   readonly waitingFor: ApprovalRecord[] = [];
   /** Which attempt at the run it is, from 1. The crash guard adds the deaths that count. */
   number: number;
-  halfReply: HalfReply | null;
+  halfReply: HalfReply | undefined;
   /** Why a send is owed. The attempt fails with it, even if code has caught it. */
   sendFailure: { cause: unknown } | undefined;
   /** Why an approval's notice could not be sent. It ends the attempt, also when it is thrown inside a tool. */
@@ -60,14 +63,15 @@ export class Attempt {
   readonly #sends: Promise<unknown>[] = [];
   #caughtUp: Promise<unknown> | undefined;
 
-  constructor(claim: Claim, runtime: Runtime) {
+  constructor(claim: Claim, runtime: Runtime, onRateWait: Attempt['onRateWait']) {
     this.claim = claim;
     this.runtime = runtime;
     this.journal = new Journal(claim, runtime.store);
     this.timeline = new Timeline(claim.timeline, runtime.clock);
-    this.sentLog = new SentLog(claim, runtime);
+    this.messages = new MessageLog(claim, runtime);
+    this.onRateWait = onRateWait;
     this.number = claim.attempts + 1;
-    this.halfReply = this.journal.halfReply().read() ?? null;
+    this.halfReply = this.messages.halfReply;
   }
 
   get halted(): 'waiting' | 'cancelled' | undefined {
@@ -78,7 +82,7 @@ export class Attempt {
   /** Runs the steps until they return, throw or run out of time, and then waits for what they started. */
   async run(steps: () => Promise<void>, throwInStep: Running['throwInStep']): Promise<void> {
     const { clock, runTimeoutMs } = this.runtime;
-    const unlink = forwardAbort(this.claim.lost, { abort: (reason) => this.interrupt(reason) });
+    const unlink = forwardAbort(this.claim.job?.lost, { abort: (reason) => this.interrupt(reason) });
     let cancelTimer = clock.setTimeout(() => {
       const error = new RunTimeoutError(`The run took longer than runTimeoutMs, ${runTimeoutMs} ms.`);
       cancelTimer = clock.setTimeout(() => this.#running?.abandon(error), GRACE_MS);
@@ -147,9 +151,9 @@ export class Attempt {
 
   /** Makes a send, or another change to a chat, unless this process or another has cancelled the run. */
   async send(out: () => Promise<unknown>): Promise<void> {
-    const { catchUp } = this.claim;
+    const catchingUp = this.runtime.directStore.catchUp(this.claim);
     // Each check also waits for the one before, so that sends keep their order.
-    if (catchUp) await (this.#caughtUp = Promise.all([this.#caughtUp, catchUp()]));
+    if (catchingUp ?? this.#caughtUp) await (this.#caughtUp = Promise.all([this.#caughtUp, catchingUp]));
     this.throwIfCancelled();
     const sending = out();
     this.#sends.push(sending);

@@ -4,11 +4,12 @@ import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { checkOptions } from '../../../core/options.js';
 import type { RunActions } from '../../../core/run.js';
-import { senderOf } from '../../stores/erasing.js';
+import { senderOf } from '../../stores/people.js';
 import { pausing } from '../chats/pauses.js';
 import { schedule, timeSchema } from '../chats/schedule.js';
 import { toNewRun } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
+import type { Kind } from './journal.js';
 import type { Scope } from './scope.js';
 import { clip } from './timeline.js';
 
@@ -19,7 +20,7 @@ const scheduleSchema = z.strictObject({ at: timeSchema, text: z.string().regex(/
 /** What a run can do to its own chat, besides sending. */
 export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOver'> {
   const { attempt } = scope;
-  const { claim, runtime, journal } = attempt;
+  const { claim, runtime } = attempt;
   const { store, clock } = runtime;
 
   return {
@@ -41,7 +42,7 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOv
         checkOptions('handOver', z.string().optional(), reason, ValidationError);
         const { id: runId, request } = claim;
         const asked = { address: request.address, reason: reason && clip(reason), runId, person: senderOf(request) };
-        const once = { runId, key: journal.handedOver().key };
+        const once = { runId, kind: 'handed-over' satisfies Kind };
         await attempt.send(() => store.changePause(request.address, pausing(asked, clock.now()), once));
       }),
   };

@@ -47,7 +47,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     meta: request.meta ?? {},
     attempt: attempt.number,
     receivedAt: claim.createdAt,
-    memory: request.conversation && new StoredMemory(attempt, request.conversation),
+    memory: request.conversation && new StoredMemory(attempt),
     history: [],
     prompt: userMessage(request),
     answer: [],
@@ -70,7 +70,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
       return data;
     },
     async laterRuns() {
-      return (await store.laterRuns(claim.id, LATER_RUNS)).flatMap(({ id, createdAt, request }) =>
+      return (await store.laterRuns(claim, LATER_RUNS)).flatMap(({ id, createdAt, request }) =>
         isSoundRequest(request) ? { runId: id, receivedAt: createdAt, input: request.input } : [],
       );
     },

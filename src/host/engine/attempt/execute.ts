@@ -5,8 +5,7 @@ import { ExecutionPass } from '../../../pipeline/execution-rules.js';
 import type { Slot } from '../../../pipeline/stack.js';
 import { runModel } from '../../model/model-loop.js';
 import { runStream } from '../../model/stream-agent.js';
-import { asCancelled } from '../../stores/cancelling.js';
-import type { Ending } from '../../stores/store.js';
+import { asCancelled, type Ending } from '../../stores/endings.js';
 import { type Agent, hasStream } from '../agent.js';
 import { holds } from '../chats/pauses.js';
 import { saySteps } from '../chats/say.js';
@@ -16,7 +15,7 @@ import { actionsOf, clearTyping } from './actions.js';
 import { type AgentCall, runFunction } from './agent-code.js';
 import { type Attempt, RunTimeoutError } from './attempt.js';
 import { type AttemptContext, attemptContext } from './context.js';
-import { positions } from './journal.js';
+import { positions } from './positions.js';
 import { Scope } from './scope.js';
 
 const ERROR_MAX_CHARS = 2000;
@@ -36,11 +35,10 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
   } catch (cause) {
     return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
   } finally {
-    const { journal, halfReply, interruptedBy } = attempt;
-    const recorded = journal.halfReply();
-    if (!interruptedBy && halfReply !== (recorded.read() ?? null)) void recorded.write(halfReply);
-    await attempt.sentLog.flushed();
-    // Another attempt may begin at once, and must know what this one has sent.
+    const { journal, messages, halfReply, interruptedBy } = attempt;
+    if (!interruptedBy) messages.halfReply = halfReply;
+    // Another attempt may begin at once, and must know what this one has done.
+    await messages.stored?.catch(() => {});
     await journal.flushed();
     if (attempt.typing) await clearTyping(attempt);
   }
@@ -53,7 +51,7 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const counted = { now, attempts: number, timeline: attempt.timeline.toJson() };
   const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
   const memory = { turn: ctx?.memory?.turn, rewrite: ctx?.memory?.rewrite };
-  const isBlank = !attempt.journal.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
+  const isBlank = !attempt.messages.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
   const turnSoFar = memory.turn && { ...memory.turn, isBlank };
 
   if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
@@ -122,20 +120,20 @@ async function stepsFor(attempt: Attempt, ctx: AttemptContext): Promise<Slot<nev
     attempt.report('fell due, and was skipped since conversations.authorize now denies its conversation');
     return [];
   }
-  if (beginsInPause(attempt)) await journal.paused().write(true);
-  if (journal.paused().read()) ctx.skipped = 'paused';
+  if (beginsInPause(attempt)) await journal.entry('paused').write(true);
+  if (journal.entry('paused').read()) ctx.skipped = 'paused';
   return runtime.steps;
 }
 
 /** A run that has left any trace was under way before the pause, and goes on. */
-function beginsInPause({ claim: { pause, request, journal, timeline }, runtime }: Attempt): boolean {
+function beginsInPause({ claim: { pause, request, journal, messages, timeline }, runtime }: Attempt): boolean {
   if (request.triggered || !holds(pause, runtime.clock.now()) || pause.address !== request.address) return false;
-  return journal.size === 0 && !(Array.isArray(timeline) && timeline.length > 0);
+  return journal.length + messages.length === 0 && !(Array.isArray(timeline) && timeline.length > 0);
 }
 
 async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Promise<void> {
   if (forcedError) throw forcedError;
-  if (call.attempt.journal.damaged) throw new DamagedError('journal');
+  if (call.attempt.journal.damaged || call.attempt.messages.damaged) throw new DamagedError('journal');
   call.attempt.agentEffects.closed.throwIfAborted();
   if (hasStream(agent)) await runStream(agent, call);
   else await ('run' in agent ? runFunction(agent, call) : runModel(agent, call));
@@ -158,7 +156,7 @@ async function recordFailure(attempt: Attempt, cause: unknown): Promise<Failure>
 
   // The owner hears of a retry only if it holds up a chat for long.
   if (askedMs > LONG_WAIT_MS) attempt.report(`was told to wait ${askedMs} ms, and its chat waits with it`, cause);
-  const timeoutReported = attempt.journal.timeoutReported();
+  const timeoutReported = attempt.journal.entry('timed-out');
   if (cause instanceof RunTimeoutError && !timeoutReported.read()) {
     attempt.report('took longer than runTimeoutMs, and will be tried again', cause);
     await timeoutReported.write(true);

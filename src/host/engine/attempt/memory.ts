@@ -1,18 +1,17 @@
-import type { ConversationTarget } from '../../../core/host.js';
 import type { Json } from '../../../core/messages.js';
 import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
 import type { ConversationMemory, WaitingRequest } from '../../../pipeline/execution-context.js';
-import { senderOf } from '../../stores/erasing.js';
-import type { NewTurn, Rewrite, Waiting } from '../../stores/store.js';
+import type { Waiting } from '../../stores/approvals.js';
+import { fromJsonText } from '../../stores/encoding.js';
+import { senderOf } from '../../stores/people.js';
+import { ALL_TURNS, type NewTurn, type Rewrite, type TurnData } from '../../stores/turns.js';
 import { isSoundApproval, isSoundRequest, isSoundTurn } from '../damage.js';
-import { conversationIdOf } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
 import { clip } from './timeline.js';
 
 /** `quoted` stays JSON in the store, so that erasure can take a person's quotes out of it. */
-type StoredTurn = Turn & { run?: string; quoted?: Json[] };
+type StoredTurn = TurnData & { run?: string; quoted?: Json[] };
 
-const ALL_TURNS = 2 ** 31 - 1;
 /** Staff's words pass no step, so they leave the older turns for the next run's steps to fold. */
 const TURNS_AFTER_SAY = 1000;
 
@@ -28,17 +27,17 @@ export class StoredMemory implements ConversationMemory {
   #keep: number;
   #saved: { json: string; ifSeen?: boolean } | undefined;
 
-  constructor(attempt: Attempt, conversation: ConversationTarget) {
+  constructor(attempt: Attempt) {
     const { request } = attempt.claim;
     this.maxMessages = attempt.runtime.maxMessages;
     this.#keep = Math.max(this.maxMessages, request.say ? TURNS_AFTER_SAY : 0);
     this.#attempt = attempt;
-    this.#owner = { conversation: conversationIdOf(request.agent, conversation), sender: senderOf(request) };
+    this.#owner = { conversation: attempt.claim.lane, sender: senderOf(request) };
   }
 
   get turn(): NewTurn | undefined {
-    const { claim, journal } = this.#attempt;
-    if (!this.#saved || (this.#saved.ifSeen && !journal.hasReplied)) return undefined;
+    const { claim, messages } = this.#attempt;
+    if (!this.#saved || (this.#saved.ifSeen && !messages.hasReplied)) return undefined;
     const quoted = this.#quoted.length > 0 && { quoted: this.#quoted.map((json) => JSON.parse(json)) };
     const data = {
       thread: directThreadOf(claim.request.input),
@@ -46,26 +45,43 @@ export class StoredMemory implements ConversationMemory {
       ...quoted,
       run: claim.id,
     };
-    return { ...this.#owner, data, keep: this.#keep };
+    const { conversation, sender } = this.#owner;
+    const { replyTo, forwarded } = claim.request.input.message;
+    const quotedAuthors = [replyTo, forwarded].flatMap((quote) => quote?.author?.id ?? []);
+    return { conversation, sender, data, keep: this.#keep, quotedAuthors };
   }
 
-  async load(): Promise<Turn[]> {
-    if (this.rewrite) return this.rewrite.turns.map((json) => toTurn(JSON.parse(json)));
+  async load({ byThread, pinned }: Parameters<ConversationMemory['load']>[0] = {}): Promise<Turn[]> {
     const { runtime, claim } = this.#attempt;
-    const stored = (await runtime.store.turns(this.#owner.conversation)) as StoredTurn[];
+    const thread = byThread ? this.#thread : undefined;
+    const texts = this.rewrite?.turns ?? claim.turns ?? (await runtime.store.turns(claim.lane, { thread, pinned }));
+    const stored = texts.flatMap((json) => {
+      const turn = fromJsonText<StoredTurn>(json);
+      return isSoundTurn(turn) ? { json, turn } : [];
+    });
+    if (stored.length < texts.length && !this.rewrite) runtime.reportDamagedTurn(claim.lane);
+
     // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
-    const latest = new Map(stored.map((turn) => [turn.run, turn]));
-    const turns = stored.filter((turn) => !turn.run || (turn.run !== claim.id && latest.get(turn.run) === turn));
-    for (const turn of turns) this.#loaded.add(JSON.stringify(turn));
-    return turns.map(toTurn);
+    const latest = new Map(stored.map(({ turn }) => [turn.run, turn]));
+    return stored.flatMap(({ json, turn }) => {
+      if (turn.run && (turn.run === claim.id || latest.get(turn.run) !== turn)) return [];
+      if (thread && turn.thread && turn.thread !== thread.id) return [];
+      if (pinned !== undefined && pinned !== Boolean(turn.pinned)) return [];
+      if (!this.rewrite) this.#loaded.add(json);
+      return toTurn(turn);
+    });
   }
 
   save(turn: Turn, { ifSeen }: { ifSeen?: boolean } = {}): void {
     this.#saved = { json: JSON.stringify(turn), ifSeen };
   }
 
-  async waiting(): Promise<WaitingRequest[]> {
-    const waiting = await this.#attempt.runtime.store.waitingIn(this.#owner.conversation);
+  async waiting({
+    byThread,
+    limit = ALL_TURNS,
+  }: Parameters<ConversationMemory['waiting']>[0] = {}): Promise<WaitingRequest[]> {
+    const { runtime, claim } = this.#attempt;
+    const waiting = await runtime.store.waitingIn(claim.lane, limit, byThread ? this.#thread : undefined);
     return waiting
       .filter(({ approval, request }) => isSoundApproval(approval) && isSoundRequest(request))
       .map(toRequest);
@@ -86,13 +102,17 @@ export class StoredMemory implements ConversationMemory {
 
   async forget(): Promise<void> {
     const attempt = this.#attempt;
-    await attempt.stepEffects.start(() => attempt.send(() => attempt.runtime.store.erase(this.#owner.conversation)));
-    this.rewrite = undefined;
+    await attempt.stepEffects.start(() => attempt.send(() => attempt.runtime.store.forget(this.#owner.conversation)));
+    this.rewrite = attempt.claim.turns = undefined;
     this.#loaded.clear();
   }
 
   keepAll(): void {
     this.#keep = ALL_TURNS;
+  }
+
+  get #thread() {
+    return { id: directThreadOf(this.#attempt.claim.request.input) };
   }
 }
 
@@ -115,5 +135,5 @@ function toRequest({ approval, request, turnSoFar }: Waiting): WaitingRequest {
 }
 
 function toTurn({ quoted = [], ...turn }: StoredTurn): Turn {
-  return withQuoted(turn, quoted);
+  return quoted.length > 0 ? withQuoted(turn, quoted) : turn;
 }

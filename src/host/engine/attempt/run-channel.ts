@@ -73,7 +73,7 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
       content = { title, body, format, buttons, files: whole.files };
       address = destination.address;
     }
-    const posted = replyAt(attempt, position, { channel: channel.name, address, ids: [] });
+    const posted = replyAt(scope, position, { channel: channel.name, address, ids: [] });
     return new Reply(scope, position, posted).showUnlessBegun(content);
   }
 
@@ -93,7 +93,7 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
           scope,
           position,
           { title, body, options, expiresInMs },
-          destination,
+          { ...destination, kind: 'notice' },
         );
         if (decision.status !== 'approved') return { approved: false };
         checkUnchanged(asked, { title: question.title, body: question.body, options: question.options });

@@ -8,8 +8,9 @@ import type { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { WholeContent } from '../replies/content.js';
 import { Outbox } from '../replies/outbox.js';
 import { ATTEMPT_OVER, type Attempt } from './attempt.js';
-import { type OnceOutcome, positions } from './journal.js';
+import type { OnceOutcome } from './journal.js';
 import type { PendingEffects } from './pending-effects.js';
+import { positions } from './positions.js';
 
 /** Called for each message to the source chat. The same `position` again is an edit. */
 export type OnSaid = (position: string, text: string) => void;
@@ -101,7 +102,10 @@ export class Scope {
     const own = around.outbox ? undefined : new Outbox(this.attempt, this.effects, position);
     if (own) this.#outboxes.push(own);
     if (own?.isOwing) await own.deliver();
-    const entry = this.attempt.journal.once(position);
+    const entry = this.attempt.journal.entry(
+      this.effects === this.attempt.stepEffects ? 'step-once' : 'once',
+      position,
+    );
     let outcome = entry.read();
     if (!outcome) {
       const said: OnceOutcome['said'] = [];

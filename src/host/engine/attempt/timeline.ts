@@ -1,7 +1,9 @@
 import type { Clock } from '../../../core/clock.js';
 import type { Json } from '../../../core/messages.js';
 import type { Usage } from '../../../pipeline/execution-context.js';
-import type { Decision } from '../../stores/store.js';
+import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
+import type { StoredMessage } from '../../stores/messages.js';
+import { positions } from './positions.js';
 
 /** Something that happened in a run. Long texts are cut, and end in `…`. More types may come. */
 export type RunEvent =
@@ -24,7 +26,9 @@ export type RunEvent =
   | { type: 'error'; error: string; outage?: boolean; retryAt?: string; retried?: true };
 
 export type TimelineEvent = RunEvent & { at: Date };
-type Stored = RunEvent & { at: number; key?: string };
+/** A send is noted only by its key, and a decision without its approver: the message and the approval have the rest. */
+type Noted = Exclude<RunEvent, { type: 'send' }> | { type: 'send' };
+type Stored = Noted & { at: number; key?: string };
 
 const TEXT_MAX_CHARS = 2000;
 /** How many attempts and errors are kept. An outage of an hour makes about this many. */
@@ -40,14 +44,14 @@ export class Timeline {
     this.#clock = clock;
   }
 
-  note(happening: RunEvent, key?: string, at = this.#clock.now()): void {
+  note(happening: Noted, key?: string, at = this.#clock.now()): void {
     // A decision is read during the attempt that it led to, but was made before that began.
     const index = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
     this.#events.splice(index === -1 ? this.#events.length : index, 0, { at, key, ...happening });
   }
 
   /** For what each replay passes again. It is missing only if the attempt that did it died before its ending. */
-  noteOnce(happening: RunEvent, key: string, at?: number): void {
+  noteOnce(happening: Noted, key: string, at?: number): void {
     if (!this.#events.some((event) => event.key === key)) this.note(happening, key, at);
   }
 
@@ -80,18 +84,27 @@ export function failedCall(events: TimelineEvent[]) {
   return events.filter((event) => event.type === 'tool').find(({ error, denied }) => error !== undefined && !denied);
 }
 
-/** `beginsAfresh` says that the run's count of attempts is at 0, where a retry puts it. */
 export function readTimeline(
-  stored: Json | undefined,
-  beginsAfresh: boolean,
+  run: { timeline?: Json; attempts: number; request: { address: string } },
+  messages: StoredMessage[],
+  approvals: ApprovalRecord[],
 ): { timeline: TimelineEvent[]; usage: Usage } {
-  const events = readStored(stored);
+  const events = readStored(run.timeline);
   const lastAttempt = events.findLastIndex(({ type }) => type === 'attempt');
-  const timeline = events.map((event, index): TimelineEvent => {
-    const { key: _, at, ...happening } = event;
-    // Only a retry lets a run go on after it has failed.
-    const retried = event.type === 'error' && !event.retryAt && (index < lastAttempt || beginsAfresh);
-    return { ...happening, ...(retried && { retried }), at: new Date(at) };
+  const byKey = new Map(messages.map((message) => [positions.revision(message.position, message.revision), message]));
+  const timeline = events.flatMap(({ key = '', at: time, ...event }, index): TimelineEvent | [] => {
+    const at = new Date(time);
+    if (event.type === 'send') {
+      const { shown, target } = byKey.get(key) ?? {};
+      if (!shown) return [];
+      const files = shown.files && { files: shown.files.map(({ name }) => name) };
+      const address = target?.address !== run.request.address && { address: target?.address };
+      return { type: 'send', text: clip(shown.text), ...files, ...address, at };
+    }
+    const by = event.type === 'decision' && approvals.find(({ id }) => id === event.approvalId)?.decision?.by;
+    // Only a retry, which sets the attempts to 0, lets a run go on after it has failed.
+    const retried = event.type === 'error' && !event.retryAt && (index < lastAttempt || run.attempts === 0);
+    return { ...event, ...(by && { by }), ...(retried && { retried }), at };
   });
   const sum = (kind: keyof Usage) =>
     timeline.reduce((sum, event) => sum + (event.type === 'model' ? (event.usage?.[kind] ?? 0) : 0), 0);

@@ -4,7 +4,7 @@ import type { TranscriptEntry } from '../../../core/chats.js';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
 import type { Content } from '../../../core/outgoing.js';
-import { directPersonOf } from '../../stores/erasing.js';
+import { directPersonOf } from '../../stores/people.js';
 import { requestAt, type TriggerParts } from '../admin/trigger.js';
 import { isSoundRequest } from '../damage.js';
 import { collect, readContent } from '../replies/content.js';

@@ -1,5 +1,5 @@
-import type { Pause } from '../../stores/chats.js';
-import type { RunRecord } from '../../stores/store.js';
+import type { Pause } from '../../stores/pauses.js';
+import type { RunRecord } from '../../stores/runs.js';
 import type { Runtime } from '../runtime.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
-import type { NewRun, Store } from '../../stores/store.js';
+import type { NewRun } from '../../stores/queue.js';
+import type { Store } from '../../stores/store.js';
 
 const YEAR_MS = 366 * 24 * 60 * 60 * 1000;
 const MOST_PER_CHAT = 100;

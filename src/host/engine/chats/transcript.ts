@@ -1,20 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RunProgress, TranscriptEntry } from '../../../core/chats.js';
-import { byPlace, type Place, type PlacedRun, type StoredSent } from '../../stores/chats.js';
+import type { Place, PlacedMessage } from '../../stores/messages.js';
+import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
 import { isSoundRequest } from '../damage.js';
 
 type Placed = Omit<TranscriptEntry, 'id'> & { place: Place };
 
 const BATCH = 200;
+const byPlace = (a: Placed, b: Placed) => a.place[0] - b.place[0] || a.place[1] - b.place[1];
 export const ENTRY_ID = /^\d{1,15}-\d{1,15}$/;
 
 /** The latest `limit` entries before the one with the id `after`, oldest first. */
 export async function readTranscript(store: Store, address: string, limit: number, after?: string) {
   const before = (after?.split('-').map(Number) ?? [Number.MAX_SAFE_INTEGER, 0]) as Place;
-  const sent = await store.sentAt(address, before, limit);
+  const sent = await store.messagesAt(address, before, limit);
   const floor = sent[limit - 1]?.place[0] ?? 0;
-  const said = await readMessages(runsAt(store, address, before[0] + Math.sign(before[1]), floor), address, limit);
+  const said = await readMessages(runsAt(store, address, before[0] + Math.sign(before[1]), floor), limit);
   return [...fromSent(sent, address), ...said].sort(byPlace).slice(-limit).map(toEntry);
 }
 
@@ -24,7 +26,7 @@ export async function readProgress(store: Store, runId: string): Promise<RunProg
   if (!run) return undefined;
   return {
     status: run.status,
-    sent: fromSent(await store.sentBy(runId), run.request.address)
+    sent: fromSent(await store.messagesOf(run, { inTranscript: true }), run.request.address)
       .sort(byPlace)
       .map(toEntry),
   };
@@ -36,9 +38,9 @@ function toEntry({ place, at, ...entry }: Placed): TranscriptEntry {
 }
 
 /** A chat's runs, newest first, until a whole batch of them is too old for the page: at `floor` or before. */
-async function* runsAt(store: Store, address: string, beforeSeq: number, floor: number): AsyncGenerator<PlacedRun[]> {
+async function* runsAt(store: Store, address: string, beforeSeq: number, floor: number): AsyncGenerator<RunRecord[]> {
   for (let seq = beforeSeq; ; await setImmediate()) {
-    const runs = await store.runsAt(address, seq, BATCH);
+    const runs = await store.listRuns({ address, order: 'newest', from: seq, limit: BATCH });
     yield runs;
     const [newest, oldest] = [runs[0], runs[BATCH - 1]];
     if (!newest || !oldest || newest.seq <= floor) return;
@@ -47,13 +49,13 @@ async function* runsAt(store: Store, address: string, beforeSeq: number, floor: 
 }
 
 /** People's messages. Each agent has a run of its own for one, and so has each edit: the first gives its place. */
-async function readMessages(batches: AsyncIterable<PlacedRun[]>, address: string, limit: number): Promise<Set<Placed>> {
+async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number): Promise<Set<Placed>> {
   const entries = new Set<Placed>();
   const [byKey, edited] = [new Map<string, Placed>(), new Map<string, Placed>()];
   for await (const runs of batches) {
     for (const run of runs) {
       const { request } = run;
-      if (!isSoundRequest(request) || request.address !== address || request.triggered) continue;
+      if (!isSoundRequest(request) || request.triggered) continue;
       const { message, interaction } = request.input;
       if (interaction?.type === 'reaction') continue;
 
@@ -70,7 +72,7 @@ async function readMessages(batches: AsyncIterable<PlacedRun[]>, address: string
   return entries;
 }
 
-function fromMessage({ seq, id, createdAt, request: { input } }: PlacedRun): Placed {
+function fromMessage({ seq, id, createdAt, request: { input } }: RunRecord): Placed {
   const { id: messageId, author, text, forwarded, attachments } = input.message;
   return {
     place: [seq, 0],
@@ -86,18 +88,21 @@ function fromMessage({ seq, id, createdAt, request: { input } }: PlacedRun): Pla
   };
 }
 
-function fromSent(stored: StoredSent[], address: string): Placed[] {
-  return stored
-    .filter(({ sent }) => sent?.address === address)
-    .map(({ place, runId, at, sent: { staff, text, format, files, buttons } }) => ({
+function fromSent(messages: PlacedMessage[], address: string): Placed[] {
+  return messages.flatMap(({ place, runId, at, target, shown }) => {
+    if (!shown || target?.address !== address) return [];
+    const { staff, text, format, files, buttons } = shown;
+    const from = staff ? 'staff' : 'bot';
+    return {
       place,
       at: new Date(at),
-      from: staff ? 'staff' : 'bot',
+      from,
       name: staff?.name,
       text,
       runId,
       format: format === 'markdown' ? format : undefined,
       files,
       buttons,
-    }));
+    };
+  });
 }

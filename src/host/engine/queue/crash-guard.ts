@@ -8,7 +8,7 @@ const GROUPS = 4;
 interface Suspect {
   /** The size of the group that it last died in, or Infinity. */
   diedAmong: number;
-  takeTurn(groupSize: number): Promise<unknown>;
+  runAmong(groupSize: number): Promise<unknown>;
 }
 
 class ProcessDiedError extends Error {
@@ -17,16 +17,15 @@ class ProcessDiedError extends Error {
 }
 
 /**
- * Counts the death of a process as an attempt, so that a run which kills its process cannot do so for ever.
- * Innocent runs die with it. So suspects run a quarter at a time, a quarter that dies is quartered again,
- * and only a suspect that dies alone is charged for it.
+ * Finds the run that crashes the process, by retrying in ever smaller groups. Innocent runs die with it,
+ * so a death counts as an attempt only for a suspect that ran alone.
  */
 export class CrashGuard {
   readonly #waiting: Suspect[] = [];
-  #turns: Promise<unknown> = Promise.resolve();
+  #groups: Promise<unknown> = Promise.resolve();
 
   /**
-   * Numbers the attempt and runs its steps, in its turn if it is a suspect.
+   * Numbers the attempt and runs its steps, with its group if it is a suspect.
    * A run with no attempts left gets a last pass with a `forcedError`, so that its steps can apologize.
    */
   async run<T>(attempt: Attempt, steps: (forcedError?: Error) => Promise<T>): Promise<T> {
@@ -35,14 +34,14 @@ export class CrashGuard {
     if (deaths === 0) return steps();
 
     const firstDeaths = Math.min(deaths, SUSPECT_AFTER);
-    const deathsAlone = Math.min(journal.deathsAlone().read() ?? 0, deaths - firstDeaths);
+    const deathsAlone = Math.min(journal.entry('deaths-alone').read() ?? 0, deaths - firstDeaths);
     const spent = claim.attempts + firstDeaths + deathsAlone;
-    if (spent - (journal.tries().read()?.waived ?? 0) >= attempt.runtime.maxAttempts) {
+    if (spent - (journal.entry('tries').read()?.waived ?? 0) >= attempt.runtime.maxAttempts) {
       attempt.number = spent;
       const error = new ProcessDiedError('The process died while the run was executing.');
       // The last pass has killed the process too, so a step is to blame.
-      if ((journal.lastPass().read() ?? Infinity) < deaths) throw error;
-      await journal.lastPass().write(deaths);
+      if ((journal.entry('last-pass').read() ?? Infinity) < deaths) throw error;
+      await journal.entry('last-pass').write(deaths);
       return steps(error);
     }
 
@@ -50,16 +49,16 @@ export class CrashGuard {
     if (deaths < SUSPECT_AFTER) return steps();
     return new Promise((resolve, reject) => {
       this.#waiting.push({
-        diedAmong: journal.crashGroupSize().read() || Infinity,
-        takeTurn: (groupSize) => asSuspect(attempt, groupSize, deathsAlone, steps).then(resolve, reject),
+        diedAmong: journal.entry('group-size').read() || Infinity,
+        runAmong: (groupSize) => asSuspect(attempt, groupSize, deathsAlone, steps).then(resolve, reject),
       });
-      this.#turns = this.#turns.then(() => this.#giveTurns());
+      this.#groups = this.#groups.then(() => this.#runGroups());
     });
   }
 
-  async #giveTurns(): Promise<void> {
+  async #runGroups(): Promise<void> {
     for (const group of quarters(this.#waiting.splice(0))) {
-      await Promise.all(group.map((suspect) => suspect.takeTurn(group.length)));
+      await Promise.all(group.map((suspect) => suspect.runAmong(group.length)));
     }
   }
 }
@@ -76,11 +75,11 @@ function* quarters(suspects: Suspect[]): Generator<Suspect[]> {
 /** A dead process writes nothing. So this records a death before the work, and takes it back afterwards. */
 async function asSuspect<T>({ journal, runtime }: Attempt, groupSize: number, alone: number, work: () => Promise<T>) {
   const record = (size: number, deaths: number) =>
-    Promise.all([journal.crashGroupSize().write(size), journal.deathsAlone().write(deaths)]);
+    Promise.all([journal.entry('group-size').write(size), journal.entry('deaths-alone').write(deaths)]);
   const throwIfStopping = () => {
-    if (runtime.stopping.aborted) throw new Interruption("The engine stopped before the run's turn.");
+    if (runtime.stopping.aborted) throw new Interruption("The engine stopped before the run's group began.");
   };
-  let afterwards: [number, number] = [journal.crashGroupSize().read() ?? 0, alone];
+  let afterwards: [number, number] = [journal.entry('group-size').read() ?? 0, alone];
   throwIfStopping();
   await record(groupSize, groupSize === 1 ? alone + 1 : alone);
   try {

@@ -9,10 +9,16 @@ const MAX_BACKOFF_MS = 5 * 60 * 1000;
 const MAX_OUTAGE_DELAY_MS = 60_000;
 /** The gap between two runs that retry after an outage, so that about twenty come back in a second. */
 const SPACING_MS = 50;
-const NO_TRIES: Tries = { round: 0, waived: 0 };
+const NO_TRIES: Tries = { timesFailed: 0, waived: 0 };
 
 /** What the policy reads of an attempt. */
-type Judged = { claim: { id: string }; number: number; journal: Journal; interruptedBy: unknown };
+type Judged = {
+  claim: { id: string };
+  number: number;
+  journal: Journal;
+  messages: { progress: number };
+  interruptedBy: unknown;
+};
 
 /** What becomes of a run after an error. */
 export interface Verdict {
@@ -38,33 +44,29 @@ export class RetryPolicy {
   }
 
   /** Records nothing, so steps may ask before the attempt has ended. */
-  judge({ claim, number, journal }: Judged, error: unknown): Verdict {
-    const { maxAttempts, outageMs, outagesSpendAttempts } = this.#limits;
+  judge({ claim, number, journal, messages }: Judged, error: unknown): Verdict {
+    const { maxAttempts, outageMs } = this.#limits;
     const now = this.#clock.now();
     const { kind, retryAfterMs: askedMs } = readFailure(error, now);
-    const { round, waived, outage: earlier } = journal.tries().read() ?? NO_TRIES;
-    const failed = { askedMs, tries: { round: round + 1, waived: 0 } };
-    const spendAttempt = (tries: Tries): Verdict => {
-      const spent = number - tries.waived;
-      if (spent >= maxAttempts) return failed;
-      return { askedMs, tries, delayMs: Math.max(askedMs ?? 0, backoff(spent, MAX_BACKOFF_MS)) };
-    };
-    if (kind === 'final') return failed;
-    if (kind === 'ordinary') return spendAttempt({ round, waived });
-    if (error instanceof Interruption) return { delayMs: 0, tries: { round, waived: waived + 1, outage: earlier } };
+    const { timesFailed, waived, outage: earlier } = journal.entry('tries').read() ?? NO_TRIES;
+    const failed = { askedMs, tries: { timesFailed: timesFailed + 1, waived: 0 } };
+    if (kind === 'final' || (kind === 'ordinary' && number - waived >= maxAttempts)) return failed;
+    if (kind === 'ordinary') {
+      return {
+        askedMs,
+        tries: { timesFailed, waived },
+        delayMs: Math.max(askedMs ?? 0, backoff(number - waived, MAX_BACKOFF_MS)),
+      };
+    }
+    if (error instanceof Interruption)
+      return { delayMs: 0, tries: { timesFailed, waived: waived + 1, outage: earlier } };
 
     // If the run has made progress since the last outage, this is a new one.
-    const { progress } = journal;
-    const progressed = earlier !== undefined && progress > earlier.progress;
-    const { since, tries } = earlier && !progressed ? earlier : { since: now, tries: 0 };
+    const progress = journal.progress + messages.progress;
+    const { since, tries } = earlier && progress <= earlier.progress ? earlier : { since: now, tries: 0 };
     const outage = { since, tries: tries + 1, progress };
     const leftMs = since + outageMs - now;
     if (leftMs <= 0 || (askedMs ?? 0) > leftMs) return failed;
-
-    const lasted = { outageMs: now - since + (askedMs ?? 0) };
-    if (outagesSpendAttempts) {
-      return { ...lasted, ...spendAttempt({ round, waived: waived + (progressed ? earlier.tries : 0), outage }) };
-    }
 
     // Runs that failed together come back spread out, the wider the more there are.
     this.#outageBacklog = this.#outageBacklog.filter((dueAt) => dueAt > now);
@@ -72,7 +74,12 @@ export class RetryPolicy {
     const jitter = hash('sha256', `${claim.id}:${number}`, 'buffer').readUInt16BE() / 2 ** 16;
     const ownMs = Math.max(backoff(outage.tries, MAX_OUTAGE_DELAY_MS), spreadMs) * (1 - jitter / 2);
     const delayMs = Math.ceil(Math.max(Math.min(ownMs, leftMs), askedMs ? askedMs + spreadMs * jitter : 0));
-    return { ...lasted, askedMs, delayMs, tries: { round, waived: waived + 1, outage } };
+    return {
+      outageMs: now - since + (askedMs ?? 0),
+      askedMs,
+      delayMs,
+      tries: { timesFailed, waived: waived + 1, outage },
+    };
   }
 
   /** Keeps a verdict for the next attempt. */
@@ -80,10 +87,10 @@ export class RetryPolicy {
     const hasRoom = this.#outageBacklog.length < MAX_OUTAGE_DELAY_MS / SPACING_MS;
     if (outageMs !== undefined && delayMs !== undefined && hasRoom)
       this.#outageBacklog.push(this.#clock.now() + delayMs);
-    if (JSON.stringify(tries) === JSON.stringify(journal.tries().read() ?? NO_TRIES)) return;
+    if (JSON.stringify(tries) === JSON.stringify(journal.entry('tries').read() ?? NO_TRIES)) return;
     // Another process may have taken the run over, and be counting its tries.
     if (interruptedBy instanceof Interruption) throw interruptedBy;
-    await journal.tries().write(tries);
+    await journal.entry('tries').write(tries);
   }
 }
 

@@ -52,11 +52,11 @@ export class Scheduler {
     this.#recheckIdle();
   }
 
-  /** Ends the attempts at runs that have been cancelled in the store, and lets their chats go on. */
+  /** Ends the attempts at runs that have been cancelled in the store. */
   cancel(ids: string[]): void {
     for (const worker of this.#workers.values()) worker.cancel(ids);
     if (ids.length > 0) this.#notices.close();
-    this.wake();
+    this.#recheckIdle();
   }
 
   async idle(): Promise<void> {

@@ -1,13 +1,17 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Interruption } from '../../../core/failure.js';
-import type { Claim, Ending } from '../../stores/store.js';
+import type { Claim } from '../../stores/claims.js';
+import type { Ending } from '../../stores/endings.js';
 import type { Agent } from '../agent.js';
 import { Attempt } from '../attempt/attempt.js';
 import { execute } from '../attempt/execute.js';
-import { type Runtime, retryStore } from '../runtime.js';
+import type { Runtime } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
 
-/** Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it. */
+/**
+ * Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it.
+ * A run that waits for its platform's rate lends its place to the runs of other platforms.
+ */
 export class Worker {
   readonly #agent: Agent;
   readonly #runtime: Runtime;
@@ -15,12 +19,13 @@ export class Worker {
   readonly #onSettled: (ending: Ending) => void;
   readonly #running = new Set<Promise<void>>();
   readonly #attempts = new Set<Attempt>();
+  readonly #rateWaits = new Set<{ claim: Claim }>();
   /** The runs that were cancelled while a claim was under way. That claim may still return them. */
   readonly #cancelled = new Set<string>();
   #cutOff: Interruption | undefined;
   #claiming: Promise<void> | undefined;
-  /** Whether the store may hold a run that the last claim did not see. */
-  #stale = false;
+  /** Whether the store may hold runs that can start: any at all, and any that the lent places are for. */
+  #mayFind = { any: false, others: false };
   // A run must not inherit the async context of the webhook that woke the worker: adapters keep tokens there.
   readonly #startClaiming = AsyncResource.bind(() => this.#claim());
 
@@ -32,8 +37,8 @@ export class Worker {
   }
 
   wake(): void {
-    this.#stale = true;
-    if (this.#shouldClaim()) this.#claiming ??= this.#startClaiming();
+    this.#mayFind.any = this.#mayFind.others = true;
+    this.#fillPlaces();
   }
 
   /** Resolves once the runs under way have ended. Call it after `stopping` has aborted. */
@@ -54,21 +59,41 @@ export class Worker {
     if (this.#claiming) for (const id of ids) this.#cancelled.add(id);
   }
 
-  #shouldClaim(): boolean {
-    return this.#stale && this.#running.size < this.#runtime.concurrency && !this.#runtime.stopping.aborted;
+  #fillPlaces(): void {
+    if (!this.#claiming && this.#wanted()) this.#claiming = this.#startClaiming();
+  }
+
+  /** How many runs to claim now, if any, and which adapters to leave out. */
+  #wanted(): { limit: number; except: string[] } | undefined {
+    const free = this.#runtime.concurrency - this.#running.size;
+    if (this.#runtime.stopping.aborted || !this.#mayFind.any) return undefined;
+    if (free > 0) return { limit: free, except: [] };
+    if (!this.#mayFind.others || this.#rateWaits.size === 0) return undefined;
+    const waiting = [...new Set([...this.#rateWaits].map(({ claim }) => claim))];
+    const except = [...new Set(waiting.map(({ request }) => request.input.adapter))];
+    return free + waiting.length > 0 ? { limit: free + waiting.length, except } : undefined;
   }
 
   async #claim(): Promise<void> {
-    const { store, concurrency, clock } = this.#runtime;
-    do {
+    const { store, clock } = this.#runtime;
+    for (;;) {
       // Runs that end together free their places within one tick, and one claim should fill them all.
       await new Promise((resolve) => process.nextTick(resolve));
-      if (!this.#shouldClaim()) break;
-      this.#stale = false;
-      const claims = await store.claim(this.#agent.name, concurrency - this.#running.size, clock.now()).catch(() => []);
+      const wanted = this.#wanted();
+      if (!wanted) break;
+      const { limit, except } = wanted;
+      const looksFor = except.length > 0 ? 'others' : 'any';
+      this.#mayFind[looksFor] = false;
+      const claims = await store.claim(this.#agent.name, limit, clock.now(), except).catch(() => []);
+      if (claims.length === limit) this.#mayFind[looksFor] = true;
       for (const claim of claims) this.#start(claim);
       this.#cancelled.clear();
-    } while (this.#shouldClaim());
+      // The turns that came with a claim are only for a step that asks at once: someone may be erased later.
+      setImmediate(() => {
+        for (const claim of claims) claim.turns = undefined;
+      });
+      if (!this.#wanted()) break;
+    }
     this.#claiming = undefined;
   }
 
@@ -78,21 +103,31 @@ export class Worker {
       .catch(() => {})
       .then(() => {
         this.#running.delete(running);
-        this.wake();
+        this.#fillPlaces();
       });
     this.#running.add(running);
   }
 
+  #lendPlace(claim: Claim, until: Promise<unknown>): void {
+    const wait = { claim };
+    const end = () => {
+      this.#rateWaits.delete(wait);
+      if (this.#rateWaits.size === 0) this.#mayFind.others = true;
+    };
+    this.#rateWaits.add(wait);
+    until.then(end, end);
+    this.#fillPlaces();
+  }
+
   async #execute(claim: Claim): Promise<void> {
-    const attempt = new Attempt(claim, this.#runtime);
+    const attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
     if (claim.cancelled || this.#cancelled.has(claim.id)) attempt.cancel();
     if (this.#cutOff) attempt.interrupt(this.#cutOff);
     this.#attempts.add(attempt);
     const ending = await execute(this.#agent, attempt, this.#guard);
     this.#attempts.delete(attempt);
 
-    const settled = await retryStore(this.#runtime, () => claim.settle(ending));
-    if (settled && ending.status === 'failed') {
+    if ((await this.#runtime.store.settle(claim, ending)) && ending.status === 'failed') {
       const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
       this.#runtime.report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
     }

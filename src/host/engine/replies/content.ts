@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions } from '../../../core/options.js';
 import { type Content, type Extras, type OutgoingFile, type Prose, richSchema } from '../../../core/outgoing.js';
-import type { Described } from '../attempt/journal.js';
+import type { Described } from '../../stores/messages.js';
 
 /** `Content` as an object. */
 export type FullContent = Exclude<Content, string | AsyncIterable<string>>;
@@ -42,7 +42,7 @@ export async function collect(content: FullContent, onText?: (text: string) => v
 
 export function describe({ title, body, format, buttons, files }: WholeContent): Described {
   const described = files?.map((file) => ({ name: file.name, size: file.data.length, sha256: digestOf(file) }));
-  return JSON.parse(JSON.stringify({ title, body, format, buttons, files: described })) as Described;
+  return { title, body, format, buttons: buttons?.map((button) => ({ ...button })), files: described };
 }
 
 export function digestOf({ data }: OutgoingFile): string {
@@ -50,5 +50,7 @@ export function digestOf({ data }: OutgoingFile): string {
 }
 
 export function isSame(earlier: Described, content: WholeContent): boolean {
-  return JSON.stringify(earlier) === JSON.stringify(describe(content));
+  const comparable = ({ title, body, format, buttons, files }: Described) =>
+    JSON.stringify([title, body, format, buttons, files?.map(({ name, sha256 }) => [name, sha256])]);
+  return comparable(earlier) === comparable(describe(content));
 }

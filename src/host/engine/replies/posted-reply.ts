@@ -1,31 +1,31 @@
 import type { PostedPart, PostedParts, Receipt } from '../../../core/outgoing.js';
-import type { Journal } from '../attempt/journal.js';
+import type { StoredMessage } from '../../stores/messages.js';
+import { type Chat, hasBegun, idsOf, type MessageLog } from './message-log.js';
 
-/** The platform's messages that show one reply. They are journaled, so that a later attempt edits the same ones. */
+/** The platform's messages that show one reply. They are on its first record, so that a later attempt edits the same ones. */
 export class PostedReply implements PostedParts {
   /** The position at which the reply began. */
   readonly key: string;
   readonly parts: PostedPart[];
   /** Whether this attempt has changed the reply. If so, the edits that followed it have to be made again. */
   changed = false;
-  /** The latest revision that this attempt has sent or replayed. */
-  latest: string | undefined;
+  /** The latest version that this attempt has sent or replayed. */
+  latest: StoredMessage | undefined;
   /** While a stream runs, only the parts' ids are recorded, since their texts keep changing. */
   streaming = false;
   provisional: boolean;
-  readonly #entry: ReturnType<Journal['posts']>;
-  readonly #chat: Omit<Receipt, 'ids'>;
-  #saved: string | undefined;
+  readonly #messages: MessageLog;
+  readonly #first: StoredMessage;
+  readonly #chat: Chat;
 
-  constructor(journal: Journal, position: string, { channel, address, ids }: Receipt) {
-    this.key = position;
-    this.#entry = journal.posts(position);
+  constructor(messages: MessageLog, first: StoredMessage, { channel, address, ids }: Receipt) {
+    this.key = first.position;
+    this.#messages = messages;
+    this.#first = first;
     this.#chat = { channel, address };
-    const recorded = this.#entry.read()?.parts;
-    this.#saved = recorded && JSON.stringify(recorded);
-    this.parts = recorded?.map((part) => ({ ...part })) ?? ids.map((id) => ({ id }));
+    this.parts = first.target?.parts?.map((part) => ({ ...part })) ?? ids.map((id) => ({ id }));
     // New messages with no content on record are what an earlier attempt's stream has left.
-    this.provisional = ids.length === 0 && this.parts.length > 0 && !journal.content(position).read();
+    this.provisional = ids.length === 0 && this.parts.length > 0 && !hasBegun(messages.find(this.key) ?? first);
   }
 
   get receipt(): Receipt {
@@ -34,10 +34,14 @@ export class PostedReply implements PostedParts {
   }
 
   async save(): Promise<void> {
-    const json = JSON.stringify(this.streaming ? this.parts.map(({ id }) => ({ id })) : this.parts);
-    if (json === this.#saved) return;
-    this.#saved = json;
-    const ids = [...new Set([...(this.#entry.read()?.ids ?? []), ...this.receipt.ids])];
-    await this.#entry.write({ ids, parts: JSON.parse(json), ...this.#chat });
+    const first = this.#first;
+    const parts = this.parts.map((part) => (this.streaming ? { id: part.id } : { ...part }));
+    if (first.target?.parts && JSON.stringify(parts) === JSON.stringify(first.target.parts)) return;
+    const gone = idsOf(first).filter((id) => !parts.some((part) => part.id === id));
+    first.target = Object.assign(first.target ?? { ...this.#chat }, {
+      parts,
+      earlierIds: gone.length > 0 ? gone : undefined,
+    });
+    await this.#messages.save(first);
   }
 }

@@ -1,18 +1,21 @@
 import { ValidationError } from '../../../core/errors.js';
 import type { ChannelMessage, Receipt } from '../../../core/outgoing.js';
 import { closeMarkup } from '../../../text/markdown/partial.js';
-import type { Attempt } from '../attempt/attempt.js';
-import { type Entry, positions, type RecordedContent } from '../attempt/journal.js';
-import { clip } from '../attempt/timeline.js';
+import type { Described, StoredMessage } from '../../stores/messages.js';
+import { positions } from '../attempt/positions.js';
 import { findChannel } from '../runtime.js';
 import { collect, describe, digestOf, type FullContent, isSame, type WholeContent } from './content.js';
+import { hasBegun } from './message-log.js';
 import { PostedReply } from './posted-reply.js';
-import { type Destination, type Sender, send, sendOnce } from './send.js';
+import { type Destination, recordAt, type Sender, send, sendOnce } from './send.js';
 import { NO_ROOM, StreamUpdates } from './stream-updates.js';
 
 /** The reply that begins at a position. */
-export function replyAt({ replies, journal }: Attempt, position: string, receipt: Receipt): PostedReply {
-  const posted = replies.get(position) ?? new PostedReply(journal, position, receipt);
+export function replyAt(sender: Sender, position: string, receipt: Receipt): PostedReply {
+  const { replies, messages, runtime } = sender.attempt;
+  const to = { channel: findChannel(runtime, receipt.channel), address: receipt.address };
+  const posted =
+    replies.get(position) ?? new PostedReply(messages, recordAt(sender, position, to, 'reply', 0), receipt);
   replies.set(position, posted);
   return posted;
 }
@@ -21,13 +24,14 @@ export function replyAt({ replies, journal }: Attempt, position: string, receipt
  * The reply that an edit is for. Anyone can make up a receipt, so a tainted run needs to have sent the reply,
  * and to a chat where it needs no approval.
  */
-export function replyFor(attempt: Attempt, position: string, receipt: Receipt): PostedReply {
-  const own = attempt.journal.positionOf(receipt);
+export function replyFor(sender: Sender, position: string, receipt: Receipt): PostedReply {
+  const { attempt } = sender;
+  const own = attempt.messages.positionOf(receipt);
   const { channel, address } = attempt.claim.request;
   const isSource = receipt.channel === channel && receipt.address === address;
   const isUngated = isSource || receipt.address === attempt.runtime.channels.get(receipt.channel)?.defaultAddress;
   const mayEdit = (own && isUngated) || (isSource && receipt.ids.length === 0) || attempt.taint.length === 0;
-  if (mayEdit) return replyAt(attempt, own ?? position, receipt);
+  if (mayEdit) return replyAt(sender, own ?? position, receipt);
   throw new ValidationError('edit: a tainted run can edit only what it has sent itself, and needed no approval for.');
 }
 
@@ -38,31 +42,35 @@ export class Reply {
   readonly #posted: PostedReply;
   readonly #to: Destination;
   readonly #toSource: boolean;
-  readonly #recorded: Entry<RecordedContent>;
+  #record: StoredMessage;
 
   constructor(sender: Sender, position: string, posted: PostedReply) {
-    const { runtime, journal, claim } = sender.attempt;
+    const { runtime, claim } = sender.attempt;
     const { channel, address } = posted.receipt;
     this.#sender = sender;
     this.#position = position;
     this.#posted = posted;
     this.#to = { channel: findChannel(runtime, channel), address };
     this.#toSource = channel === claim.request.channel && address === claim.request.address;
-    this.#recorded = journal.content(position);
+    this.#record = recordAt(sender, position, this.#to, 'reply');
   }
 
   /** Makes the chat show this content, in place of whatever an earlier attempt sent. */
   async show(given: FullContent): Promise<Receipt> {
-    const posted = this.#posted;
-    // Keeps a replay from finishing a half-sent revision that this edit replaces.
-    const replaced = posted.latest && this.#sender.attempt.journal.superseded(posted.latest);
-    if (replaced && !replaced.read()) await replaced.write(true);
+    const [posted, { messages }] = [this.#posted, this.#sender.attempt];
+    // Keeps a replay from finishing a half-sent version that this edit replaces.
+    if (posted.latest && posted.latest.state !== 'superseded') {
+      posted.latest.state = 'superseded';
+      await messages.save(posted.latest);
+    }
 
     const content = await this.#stream(given);
-    const earlier = this.#recorded.read();
-    if (earlier && (posted.changed || !isSame(earlier.content, content))) {
+    const earlier = this.#earlier;
+    if (earlier && (posted.changed || !isSame(earlier, content))) {
+      this.#record = recordAt(this.#sender, this.#position, this.#to, 'reply', this.#record.revision + 1);
+      this.#record.content = { whole: describe(content) };
       // Recorded before the edit, since an edit that fails may still have been made.
-      await this.#recorded.write({ content: describe(content), revision: earlier.revision + 1 });
+      await messages.save(this.#record);
       posted.changed = true;
     }
     return this.#sendOrOwe(content);
@@ -71,7 +79,7 @@ export class Reply {
   /** Like `show`, but what an earlier attempt has begun to send stands. */
   async showUnlessBegun(given: FullContent): Promise<Receipt> {
     const content = await this.#stream(given);
-    const earlier = this.#recorded.read()?.content;
+    const earlier = this.#earlier;
     if (!earlier || isSame(earlier, content)) return this.#sendOrOwe(content);
 
     this.#sender.attempt.report(
@@ -81,45 +89,43 @@ export class Reply {
     return this.#sendOrOwe({ ...earlier, files });
   }
 
+  /** What an earlier attempt has begun to send here. */
+  get #earlier(): Described | undefined {
+    return hasBegun(this.#record) ? this.#record.content?.whole : undefined;
+  }
+
   async #sendOrOwe(content: WholeContent): Promise<Receipt> {
-    const { outbox } = this.#sender;
-    const { key: reply, receipt } = this.#posted;
-    const chat = { channel: receipt.channel, address: receipt.address };
+    const [record, posted] = [this.#record, this.#posted];
+    const outbox = record.state === 'superseded' ? undefined : this.#sender.outbox;
     const send = () => this.#send(content);
-    const outcome = await (outbox?.sendOrOwe({ position: this.#position, reply, ...chat, content }, send) ?? send());
-    if (outcome !== 'dropped' && this.#toSource) this.#sender.said?.(reply, content);
-    if (outcome !== 'owed') return this.#posted.receipt;
+    const outcome = await (outbox?.sendOrOwe({ record, reply: posted.key, content }, send) ?? send());
+    if (outcome !== 'dropped' && this.#toSource) this.#sender.said?.(posted.key, content);
+    if (outcome !== 'owed') return posted.receipt;
     // On record, so that an edit with this receipt is known as the run's own.
-    await this.#posted.save();
-    return { ...chat, ids: [], owed: reply };
+    await posted.save();
+    return { ...posted.receipt, ids: [], owed: posted.key };
   }
 
   async #send(content: WholeContent): Promise<'sent' | 'dropped'> {
     const { attempt, effects } = this.#sender;
-    const { journal, timeline } = attempt;
-    const key = positions.revision(this.#position, this.#recorded.read()?.revision ?? 0);
-    const recordContent = () =>
-      this.#recorded.read() ?? this.#recorded.write({ content: describe(content), revision: 0 });
-    const isSuperseded = journal.superseded(key).read();
-    const shown = isSuperseded
-      ? undefined
-      : await sendOnce(this.#sender, this.#toMessage(key, content), this.#to, this.#posted, (markSent) =>
-          Promise.all([recordContent(), markSent()]),
-        );
-    const arrived = isSuperseded ?? shown;
+    const [record, posted] = [this.#record, this.#posted];
+    const key = positions.revision(this.#position, record.revision);
+    // It is stored with the first post that arrives.
+    if (!hasBegun(record) && record.state !== 'owed') record.content = { ...record.content, whole: describe(content) };
+    const isSuperseded = record.state === 'superseded';
+    const arrived =
+      isSuperseded || (await sendOnce(this.#sender, this.#toMessage(key, content), this.#to, record, posted));
     // A stream's text so far has been deleted with it.
-    if (!arrived && this.#posted.provisional) attempt.sentLog.remove(this.#posted.key);
-    this.#posted.provisional = false;
-    if (attempt.halfReply?.position === this.#position) attempt.halfReply = null;
+    if (!arrived && posted.provisional) attempt.messages.noteShown(record, undefined);
+    posted.provisional = false;
+    if (attempt.halfReply?.position === this.#position) attempt.halfReply = undefined;
     if (!arrived) {
       effects.hadSendDropped = true;
       return 'dropped';
     }
 
-    this.#posted.latest = key;
-    const files = content.files?.map(({ name }) => name);
-    const address = this.#to.address === attempt.claim.request.address ? undefined : this.#to.address;
-    if (shown) timeline.noteOnce({ type: 'send', text: clip(shown.text), files, address }, key);
+    posted.latest = record;
+    if (!isSuperseded) attempt.timeline.noteOnce({ type: 'send' }, key);
     return 'sent';
   }
 
@@ -132,7 +138,7 @@ export class Reply {
       editEveryMs: everyMs,
       appendOnly,
       spendOnUpdate,
-    } = (!this.#recorded.read() && channel.gesturesAt(address)) || {};
+    } = (!hasBegun(this.#record) && channel.gesturesAt(address)) || {};
     let count = 0;
     const update = async (soFar: string) => {
       // A chunk may end in the first half of a surrogate pair.
@@ -143,9 +149,9 @@ export class Reply {
       const body = content.format === 'markdown' && !appendOnly ? closeMarkup(text) : text;
       if (!body.trim()) return;
       const key = positions.streamUpdate(this.#position, attempt.number, ++count);
-      const options = { sent: new Set<string>(), posted: this.#posted, partial: true };
+      const options = { posted: this.#posted, partial: true };
       const message = this.#toMessage(key, { ...content, body });
-      if (!(await send(this.#sender, message, this.#to, options).finally(endRequest))) return;
+      if (!(await send(this.#sender, message, this.#to, this.#record, options).finally(endRequest))) return;
       this.#posted.provisional = true;
       if (this.#toSource) attempt.halfReply = { position: this.#position, text };
     };

@@ -1,42 +1,45 @@
 import { forwardAbort } from '../../../core/abort.js';
 import { toError } from '../../../core/errors.js';
 import { importPeer } from '../../peers.js';
-import { NotReadyError, OLDER_RELEASE, type Role, type StoreHooks } from '../store.js';
-import { Contact, isOutage } from './contact.js';
-import { createDatabase, type Database } from './database.js';
-import { migrate } from './migrations.js';
-import { Queue } from './queue.js';
+import { type Connection, type Role, UnreachableError } from '../driver.js';
+import { FORMAT } from '../schema.js';
+import { createDatabase } from './database.js';
+import { INSTANCE_NAME, readFormat, upgrade } from './format.js';
+import { PgBossJobs } from './jobs.js';
+import { isOutage, OutageDetector } from './outages.js';
 import { Sockets } from './sockets.js';
 
-export interface Connection extends Database {
-  queue: Queue;
-  close(hurry?: AbortSignal): Promise<void>;
-}
-
-/** How soon a run that another process stored or cancelled is noticed. */
-const POLL_MS = 250;
 const REPORT_EVERY_MS = 60_000;
+/** Says of the runs that could not be settled that their process did not die. They go on when their leases end. */
+const GIVE_BACK = `UPDATE $schema.queue SET state = 'ready', claims = claims - 1 FROM $given(seq bigint, ticket text, delivery integer)
+  WHERE queue.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery = given.delivery AND state = 'running'`;
 
 export function loadDrivers() {
   return importPeer(() => Promise.all([import('pg'), import('pg-boss')]), 'The Postgres store', 'pg pg-boss@12');
 }
 
-/** Opens the pool, migrates, and starts pg-boss in a schema beside ours. A guest neither supervises the queue nor polls it. */
+/** Opens the pools, migrates, and starts pg-boss in a schema beside ours. A guest does not supervise it. */
 export async function connect(
-  connectionString: string,
-  schema: string,
-  hooks: StoreHooks,
+  { connectionString, schema }: { connectionString: string; schema: string },
   { guest, stopping }: Role,
+  report: (error: Error) => void,
 ): Promise<Connection> {
   const [{ default: pg }, { PgBoss }] = await loadDrivers();
   const sockets = new Sockets();
   const server = { connectionString, connectionTimeoutMillis: 10_000, keepAlive: true, stream: sockets.create };
-  const pool = new pg.Pool({ ...server, max: 10, query_timeout: 30_000 });
-  const database = createDatabase(pool, schema);
+  // None of our bigints is above what a number holds.
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const newPool = (more: object) => new pg.Pool({ ...server, types, query_timeout: 30_000, ...more });
+  const single = { max: 1, idleTimeoutMillis: 0 };
+  // The spare is kept idle for the last statement. A server that is frozen reads it from there once it goes on.
+  const pools = { main: newPool({ max: 10 }), heartbeats: newPool(single), spare: newPool(single) };
+  const [heartbeats, spare] = [createDatabase(pools.heartbeats, schema), createDatabase(pools.spare, schema)];
   const boss = new PgBoss({
     ...server,
     max: 3,
     schema: `${schema}_queue`,
+    instanceName: INSTANCE_NAME,
     schedule: false,
     supervise: !guest,
     // So that a dead process's chats resume within seconds.
@@ -50,46 +53,36 @@ export async function connect(
     // In an outage it complains several times a second.
     if (Date.now() - reportedAt < REPORT_EVERY_MS) return;
     reportedAt = Date.now();
-    hooks.report(new Error("The Postgres store's queue maintenance failed. It keeps trying.", { cause }));
+    report(new Error("The Postgres store's queue maintenance failed. It keeps trying.", { cause }));
   });
+
+  const keepSpare = async () => guest || pools.spare.totalCount > 0 || spare.read('SELECT 1').catch(() => {});
+  const outages = new OutageDetector(heartbeats.read, () => void keepSpare());
+  const jobs = new PgBossJobs(boss, { executeSql: (sql, values) => pools.heartbeats.query(sql, values) }, outages);
+  const database = createDatabase(pools.main, schema, (db) => jobs.within(db));
+
+  async function close(hurry?: AbortSignal): Promise<void> {
+    outages.stop();
+    const held = jobs.stop().map(({ seq, ticket, delivery }) => ({ seq, ticket, delivery }));
+    // If it fails, the outage has been reported.
+    const stopped = Promise.all([held.length > 0 && spare.write(GIVE_BACK, held).catch(() => {}), boss.stop()]);
+    const closed = stopped.finally(() => Promise.all(Object.values(pools).map((pool) => pool.end())));
+    await closed.finally(forwardAbort(hurry, { abort: () => sockets.cut() }));
+  }
 
   const unlink = forwardAbort(stopping, { abort: () => sockets.cut() });
   try {
-    await database.transaction((tx) => migrate(tx, schema));
+    const format = await database.transaction(readFormat(schema));
     await boss.start();
+    if (format < FORMAT) await upgrade(database, boss, schema);
+    await keepSpare();
   } catch (cause) {
-    await Promise.allSettled([boss.stop(), pool.end()]);
+    await close().catch(() => {});
     const reason = toError(cause).message || (cause as NodeJS.ErrnoException).code;
-    const message = `The Postgres store cannot use schema "${schema}": ${reason}`;
-    if (reason === OLDER_RELEASE) throw new NotReadyError('older release', message, { cause });
-    if (stopping?.aborted || isOutage(cause)) throw new NotReadyError('outage', message, { cause });
-    throw new Error(message, { cause });
+    const Failure = stopping?.aborted || isOutage(cause) ? UnreachableError : Error;
+    throw new Failure(`The Postgres store cannot use schema "${schema}": ${reason}`, { cause });
   } finally {
     unlink();
   }
-
-  // Kept idle for the last statement. A server that is frozen reads it from there once it goes on.
-  const sparePool = new pg.Pool({ ...server, max: 1, query_timeout: 30_000, idleTimeoutMillis: 0 });
-  const spare = createDatabase(sparePool, schema);
-  const keepSpare = async () => guest || sparePool.totalCount > 0 || spare.query('SELECT 1').catch(() => {});
-  await keepSpare();
-
-  const contact = new Contact(database.query, () => void keepSpare());
-  const queue = new Queue(boss, database, contact, hooks);
-  const look = () => {
-    hooks.wake();
-    queue.pollCancelled();
-  };
-  const poll = guest ? undefined : setInterval(look, POLL_MS);
-  return {
-    ...database,
-    queue,
-    async close(hurry) {
-      clearInterval(poll);
-      contact.stop();
-      const stopped = queue.stop(spare).finally(() => Promise.all([pool.end(), sparePool.end()]));
-      const unlink = forwardAbort(hurry, { abort: () => sockets.cut() });
-      await stopped.finally(unlink);
-    },
-  };
+  return { ...database, jobs, hasChanged: () => true, close };
 }

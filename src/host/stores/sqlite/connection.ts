@@ -1,63 +1,82 @@
-import type { Database, Statement } from 'better-sqlite3';
+import { setImmediate } from 'node:timers/promises';
+import { toError } from '../../../core/errors.js';
 import { batched } from '../batch.js';
-import type { Transaction } from '../sql/statements.js';
+import { type Connection, query, type Role, type Statements } from '../driver.js';
+import { checkInBackground, isCorruption } from './corruption.js';
+import { type DatabaseFile, GUEST_PATIENCE_MS, sessionOn } from './file.js';
 import { patiently } from './patience.js';
 
-export type DatabaseFile = { db: Database; close(): void };
+/** One open file. The transactions of one event-loop turn share a commit. */
+export function connectTo(file: DatabaseFile, { guest }: Role, report: (error: Error) => void): Connection {
+  const { db } = file;
+  const session = sessionOn(db);
+  const runAll = db.transaction((all: Statements<unknown>[]) => all.map((statements) => session.run(statements)));
+  const dataVersion = db.prepare('PRAGMA data_version').pluck();
+  let lastVersion = dataVersion.get();
+  let damage: Error | undefined;
 
-const POSTGRES_ONLY = /\$schema\.|FOR UPDATE( SKIP LOCKED)?|FOR KEY SHARE/g;
-
-/** Prepared statements and group commit on one open file. */
-export class Connection implements Transaction {
-  readonly #file: DatabaseFile;
-  readonly #statements = new Map<string, Statement>();
-  readonly #commit: (change: () => unknown) => Promise<unknown>;
-
-  /** A write waits up to `patienceMs` for another connection's to end. */
-  constructor(file: DatabaseFile, patienceMs: number) {
-    this.#file = file;
-    const transaction = file.db.transaction((changes: (() => unknown)[]) => changes.map((change) => change()));
-    this.#commit = batched((changes: (() => unknown)[]) => patiently(patienceMs, () => transaction.immediate(changes)));
+  /** What is written to a corrupt file may be lost, so from here on nothing is, and the platforms keep their messages. */
+  function refuseWrites(cause?: unknown): void {
+    if (damage) return;
+    const problem = `The SQLite store's file "${db.name}" is corrupt. Stop the bot, and restore it from a backup.`;
+    report((damage = new Error(problem, { cause })));
   }
-
-  /** Makes a change, and resolves once it is on disk. The changes of one event-loop turn share a commit. */
-  write<T>(change: () => T): Promise<T> {
-    return this.#commit(change) as Promise<T>;
+  function rethrow(error: unknown): never {
+    if (isCorruption(error)) refuseWrites(error);
+    throw error;
   }
+  const stopCheck = guest || file.checked ? undefined : checkInBackground(db, refuseWrites);
 
-  /** Returns how many rows changed. */
-  run(sql: string, ...values: unknown[]): number {
-    return this.#prepare(sql).run(...values).changes;
-  }
+  const transaction = batched<Statements<unknown>, unknown>(async (take) => {
+    await setImmediate();
+    if (damage) throw damage;
+    const all = take();
+    return patiently(guest ? GUEST_PATIENCE_MS : 0, () => runAll.immediate(all)).catch(rethrow);
+  }) as Connection['transaction'];
 
-  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
-    return this.#prepare(sql).get(...values) as Row | undefined;
-  }
+  return {
+    transaction,
+    write: (sql, values = []) => transaction(query(sql, ...values)),
+    async read(sql, values) {
+      try {
+        return session.query(sql, values);
+      } catch (error) {
+        return rethrow(error);
+      }
+    },
 
-  all<Row>(sql: string, ...values: unknown[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
-  }
+    hasChanged() {
+      try {
+        // It changes only with the commits of other connections.
+        return lastVersion !== (lastVersion = dataVersion.get());
+      } catch {
+        return true;
+      }
+    },
 
-  /** Runs the SQL that both stores share. */
-  query<Row>(sql: string, values: unknown[] = []): Row[] {
-    const statement = this.#prepare(sql);
-    const named = Object.fromEntries(values.map((value, index) => [index + 1, value]));
-    if (statement.reader) return statement.all(named) as Row[];
-    statement.run(named);
-    return [];
-  }
+    /** Deleted text stays in free pages, in the slack of others and in the log, however long ago it was deleted. */
+    async scrub() {
+      // The check would keep the log from being emptied, and a rewrite reads all the data too.
+      await stopCheck?.();
+      try {
+        await patiently(GUEST_PATIENCE_MS, () => db.exec('VACUUM'));
+        await patiently(GUEST_PATIENCE_MS, () => {
+          if (!db.pragma('wal_checkpoint(TRUNCATE)', { simple: true })) return;
+          throw Object.assign(new Error('another program is reading it'), { code: 'SQLITE_BUSY' });
+        });
+      } catch (cause) {
+        if (isCorruption(cause)) refuseWrites(cause);
+        const problem = `The data is deleted, but traces of it remain in the SQLite file: ${toError(cause).message}.`;
+        throw new Error(`${problem} Erase again to remove them.`, { cause });
+      }
+    },
 
-  /** SQLite has one writer at a time. */
-  lock(): void {}
-
-  async close(): Promise<void> {
-    // Behind the writes that are still queued.
-    await new Promise((resolve) => setImmediate(resolve));
-    this.#file.close();
-  }
-
-  #prepare(sql: string): Statement {
-    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#file.db.prepare(sql.replace(POSTGRES_ONLY, '')));
-    return this.#statements.get(sql) as Statement;
-  }
+    async close() {
+      // First, since only the last connection to close folds the log into the file.
+      await stopCheck?.();
+      // Behind the writes that are still queued.
+      await setImmediate();
+      file.close();
+    },
+  };
 }

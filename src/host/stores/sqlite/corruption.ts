@@ -9,14 +9,18 @@ const SMALL_BYTES = 2 * 2 ** 20;
 /** An exit code that Node itself does not use. */
 const CORRUPT = 65;
 
+const CORRUPTION_CODE = /^SQLITE_(CORRUPT|NOTADB)/;
+
 const PROGRAM = `
   const [, driver, path] = process.argv;
   try {
     const db = new (require(driver))(path, { readonly: true });
     if (db.pragma('${CHECK}', { simple: true }) !== 'ok') process.exitCode = ${CORRUPT};
   } catch (error) {
-    process.exitCode = /^SQLITE_(CORRUPT|NOTADB)/.test(error.code) ? ${CORRUPT} : 1;
+    process.exitCode = ${CORRUPTION_CODE}.test(error.code) ? ${CORRUPT} : 1;
   }`;
+
+export const isCorruption = (error: unknown) => CORRUPTION_CODE.test(Object(error).code);
 
 export function isSmall(db: Driver.Database): boolean {
   const read = (name: string) => db.pragma(name, { simple: true }) as number;
@@ -32,8 +36,7 @@ export function checkForCorruption(db: Driver.Database): void {
  * Checks an open file in a process of its own, and returns a function that ends the check.
  * A thread would not do: SQLite could not be interrupted there, and would hold up a stop, an exit or an erasure.
  */
-export function checkInBackground(db: Driver.Database, report: (error: Error) => void): () => Promise<void> {
-  const problem = `The SQLite store's file "${db.name}" is corrupt. Stop the bot, and restore it from a backup.`;
+export function checkInBackground(db: Driver.Database, onCorrupt: (cause?: unknown) => void): () => Promise<void> {
   let child: ChildProcess | undefined;
   let stopped = false;
 
@@ -47,11 +50,11 @@ export function checkInBackground(db: Driver.Database, report: (error: Error) =>
   const ended = checkInChild()
     .catch(() => 1)
     .then((code) => {
-      if (code === CORRUPT) report(new Error(problem));
+      if (code === CORRUPT) onCorrupt();
       // Where no such process can run, a stall is better than no check.
       else if (code && !stopped) checkForCorruption(db);
     })
-    .catch((cause: unknown) => report(new Error(problem, { cause })));
+    .catch(onCorrupt);
 
   return () => {
     stopped = true;

@@ -1,4 +1,4 @@
-import type { Query } from './database.js';
+import type { Query } from '../driver.js';
 
 const PING_MS = 1000;
 /** A lease cannot end in a shorter outage. */
@@ -29,7 +29,7 @@ export function isOutage(error: unknown): boolean {
  * Knows whether the server has lately been away, and so whether a lease that ended says anything of its holder.
  * It counts pings, not time: a process that blocked its own event loop has seen no outage.
  */
-export class Contact {
+export class OutageDetector {
   #unanswered = 0;
   #sinceOutage = Infinity;
   readonly #timer: NodeJS.Timeout;

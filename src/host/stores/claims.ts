@@ -1,0 +1,156 @@
+import type { RunRequest } from '../../core/host.js';
+import type { Json } from '../../core/messages.js';
+import { batched } from './batch.js';
+import { type Job, query, queryEach, type Statements } from './driver.js';
+import { fromJsonText } from './encoding.js';
+import { type Ending, endAttempts, type Settlement } from './endings.js';
+import { type JournalEntry, readJournal } from './journal.js';
+import { changeLanes, type Shared } from './lanes.js';
+import { readMessages, type StoredMessage } from './messages.js';
+import type { Pause } from './pauses.js';
+import { requestOf } from './runs.js';
+
+/** A run that this process is to execute. */
+export interface Claim {
+  id: string;
+  seq: number;
+  lane: string;
+  createdAt: number;
+  request: RunRequest;
+  /** How many attempts have ended. */
+  attempts: number;
+  /** How many claims in a row were never settled, because their process died. */
+  interruptions: number;
+  /** These three are what earlier attempts recorded. */
+  timeline?: Json;
+  journal: JournalEntry[];
+  messages: StoredMessage[];
+  /** Its conversation's turns at the time of the claim, as JSON texts. Missing if some are pinned: those can be many. */
+  turns?: string[];
+  /** The pause that is stored under its chat's lookup key. It may have run out. */
+  pause?: Pause;
+  /** Whether it was cancelled while an earlier claim held it. */
+  cancelled: boolean;
+  /** Only this claim can end the attempt. */
+  ticket: string;
+  delivery: number;
+  job?: Job;
+}
+
+type ClaimRow = Pick<Claim, 'id' | 'seq' | 'lane' | 'attempts' | 'ticket' | 'delivery'> &
+  Record<'request' | 'timeline' | 'turns' | 'pause', string | null> &
+  Record<'rank' | 'claims' | 'cancelled' | 'created_at' | 'has_record', number> & { agent: string };
+
+const ofRun = (column: string) => `(SELECT ${column} FROM $schema.runs WHERE runs.seq = queue.seq) AS ${column}`;
+/** All that a first attempt reads. An agent with memory has a lane for each conversation, under the same id. */
+const RETURNING = `RETURNING queue.seq, agent, lane, rank, claims, cancelled, queue.ticket, queue.delivery,
+  ${['id', 'created_at', 'attempts', 'request', 'timeline'].map(ofRun).join(', ')},
+  (SELECT data FROM $schema.pauses WHERE pauses.chat = queue.chat) AS pause,
+  CASE WHEN NOT EXISTS (SELECT 1 FROM $schema.turns WHERE conversation = queue.lane AND pinned = 1) THEN
+    (SELECT coalesce(string_agg(data, '\n' ORDER BY turns.seq), '') FROM $schema.turns WHERE conversation = queue.lane)
+  END AS turns,
+  CAST(EXISTS (SELECT 1 FROM $schema.journal WHERE run = queue.seq)
+    OR EXISTS (SELECT 1 FROM $schema.messages WHERE run = queue.seq) AS integer) AS has_record`;
+
+/** For the only process on a database, which picks the runs itself. */
+const CLAIM_NEXT = `UPDATE $schema.queue SET state = 'running', started_at = $3, claims = claims + 1, delivery = delivery + 1
+  WHERE seq IN (
+    SELECT seq FROM $schema.queue INDEXED BY queue_ready
+    WHERE agent = $1 AND state = 'ready' AND instr($4, json_quote(adapter)) = 0 ORDER BY rank, seq LIMIT $2
+  ) ${RETURNING}`;
+/** A run that is still running has lost its worker. That counts as a death, unless the server was away. */
+const CLAIM_JOBS = `UPDATE $schema.queue SET state = 'running', started_at = given.now, delivery = given.delivery,
+    claims = claims + CASE WHEN given.was_away AND state = 'running' THEN 0 ELSE 1 END
+  FROM $given(seq bigint, ticket text, delivery integer, now float8, was_away boolean)
+  WHERE queue.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery < given.delivery
+    AND state IN ('ready', 'running') ${RETURNING}`;
+
+/** How a process takes runs, and gives them back. `claimed` has the ids of those that it holds. */
+export function createClaims(shared: Shared, claimed: Set<Claim>) {
+  const { ranks } = shared;
+  const settle = batched<Settlement, boolean>((take) => changeLanes(shared, (lanes) => endAttempts(lanes, take)));
+
+  /** Jobs that are no longer wanted are dropped, and others taken in their place. */
+  async function claimJobs(agent: string, limit: number, now: number, except: string[]): Promise<Claim[]> {
+    for (;;) {
+      const jobs = (await shared.jobs?.take(agent, limit, except)) ?? [];
+      if (jobs.length < limit && except.length === 0) ranks.reset(agent);
+      if (jobs.length === 0) return [];
+      let claims: Claim[] = [];
+      try {
+        claims = await shared.transaction(claimFor(jobs, now, shared.jobs?.wasAway));
+      } finally {
+        for (const job of jobs) if (!claims.some((claim) => claim.job === job)) job.drop();
+      }
+      if (claims.length < jobs.length) shared.hooks.wake(agent);
+      if (claims.length > 0) return claims;
+    }
+  }
+
+  function* claimFor(jobs: Job[], now: number, was_away?: boolean): Statements<Claim[]> {
+    const given = jobs.map(({ seq, ticket, delivery }) => ({ seq, ticket, delivery, now, was_away }));
+    const claims = yield* toClaims(yield* queryEach<ClaimRow>(CLAIM_JOBS, given));
+    const unwanted = new Map(jobs.map((job) => [job.ticket, job]));
+    for (const claim of claims) {
+      claim.job = unwanted.get(claim.ticket);
+      unwanted.delete(claim.ticket);
+    }
+    yield (tx) => tx.finish?.([...unwanted.values()]);
+    return claims;
+  }
+
+  function* claimNext(agent: string, limit: number, now: number, except: string[]): Statements<Claim[]> {
+    const claims = yield* toClaims(yield* query<ClaimRow>(CLAIM_NEXT, agent, limit, now, JSON.stringify(except)));
+    if (claims.length < limit && except.length === 0) ranks.reset(agent);
+    return claims;
+  }
+
+  function* toClaims(rows: ClaimRow[]): Statements<Claim[]> {
+    const last = rows.sort((a, b) => a.rank - b.rank || a.seq - b.seq).at(-1);
+    if (last) ranks.serve(last.agent, last.rank);
+    const claims: Claim[] = [];
+    for (const row of rows) {
+      const { id, seq, lane, attempts, ticket, delivery, turns } = row;
+      claims.push({
+        id,
+        seq,
+        lane,
+        attempts,
+        ticket,
+        delivery,
+        createdAt: row.created_at,
+        request: requestOf(row),
+        interruptions: row.claims - 1,
+        timeline: fromJsonText(row.timeline),
+        journal: row.has_record ? yield* readJournal(seq) : [],
+        messages: row.has_record ? yield* readMessages(seq) : [],
+        turns: turns === null ? undefined : turns.split('\n').filter(Boolean),
+        pause: fromJsonText(row.pause),
+        cancelled: row.cancelled === 1,
+        job: undefined,
+      });
+    }
+    return claims;
+  }
+
+  return {
+    /** Takes up to `limit` runs that may start, but none from the adapters in `except`. */
+    async claim(agent: string, limit: number, now: number, except: string[] = []): Promise<Claim[]> {
+      const wanted = [agent, limit, now, except] as const;
+      const claims = await (shared.jobs ? claimJobs(...wanted) : shared.transaction(claimNext(...wanted)));
+      for (const claim of claims) claimed.add(claim);
+      return claims;
+    },
+
+    /**
+     * Ends a claim in one transaction; false if it was lost.
+     * A waiting run whose approval is already decided is queued instead, and a cancelled one is done, whatever the ending.
+     */
+    async settle(claim: Claim, ending: Ending): Promise<boolean> {
+      const settled = await settle({ claim, ending });
+      claim.job?.drop();
+      claimed.delete(claim);
+      return settled;
+    },
+  };
+}

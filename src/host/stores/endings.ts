@@ -1,0 +1,158 @@
+import type { Json } from '../../core/messages.js';
+import { type Job, lock, query, queryEach, type Statements } from './driver.js';
+import { toJsonText } from './encoding.js';
+import { readTurnSoFar, writeTurnSoFar } from './journal.js';
+import type { Lanes, QueueRow } from './lanes.js';
+import { COMING_BACK } from './ranks.js';
+import { addToTallies } from './stats.js';
+import { addTurns, type NewTurn, type Rewrite, rewriteTurns, TURNS_LOCK } from './turns.js';
+
+type Common = {
+  now: number;
+  attempts: number;
+  error?: string;
+  /** What was thrown. Only its text, `error`, is stored. */
+  cause?: unknown;
+  timeline?: Json;
+};
+/** A `rewrite` is made before the `turn` is added. */
+type Final = Common & { status: 'done' | 'failed'; turn?: NewTurn; rewrite?: Rewrite; skipped?: string };
+/** A `turnSoFar` that is not blank is added to the conversation if the run is cancelled before it goes on. */
+type Unfinished = Common & {
+  dueAt: number;
+  turnSoFar?: NewTurn;
+} & ({ status: 'queued'; inOutage?: boolean; interruptions?: number } | { status: 'waiting'; approvalIds: string[] }); // With `interruptions` the run is given back as it was claimed, and keeps that count.
+
+/** How an attempt ended. A queued run keeps its place in its lane until `dueAt`; a waiting one gives it up. */
+export type Ending = Final | Unfinished;
+
+type Held = { seq: number; lane: string; ticket: string; delivery: number; job?: Job };
+export type Settlement = { claim: Held; ending: Ending };
+
+/** A run that has left the queue, with what has to be cleaned up after it. */
+export type Left = Pick<QueueRow, 'seq' | 'lane' | 'cancelled'> &
+  Record<'created_at' | 'has_sent' | 'has_journal' | 'has_content' | 'has_next', number>;
+
+const exists = (rows: string) => `CAST(EXISTS (SELECT 1 FROM $schema.${rows}) AS integer)`;
+export const RETURNING_LEFT = `RETURNING queue.seq, lane, cancelled,
+  (SELECT created_at FROM $schema.runs WHERE runs.seq = queue.seq) AS created_at,
+  ${exists('messages WHERE run = queue.seq AND shown IS NOT NULL')} AS has_sent,
+  ${exists('messages WHERE run = queue.seq AND content IS NOT NULL')} AS has_content,
+  ${exists('journal WHERE run = queue.seq')} AS has_journal,
+  ${exists("queue AS next WHERE next.lane = queue.lane AND next.state = 'behind'")} AS has_next`;
+
+const IS_HELD = `queue.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery = given.delivery
+  AND queue.state = 'running'`;
+const LEAVE = `DELETE FROM $schema.queue USING $given(seq bigint, ticket text, delivery integer)
+  WHERE ${IS_HELD} ${RETURNING_LEFT}`;
+const STAY = `UPDATE $schema.queue SET state = given.state, rank = ${COMING_BACK}, due_at = given.due_at,
+    claims = given.claims, in_outage = given.in_outage
+  FROM $given(seq bigint, ticket text, delivery integer, state text, due_at float8, claims integer, in_outage integer)
+  WHERE ${IS_HELD} AND cancelled = 0 RETURNING queue.seq, agent, adapter, lane, sender, rank`;
+const WRITE_ENDING = `UPDATE $schema.runs SET finished_at = given.finished_at, failed = given.failed, attempts = given.attempts,
+    skipped = given.skipped, error = given.error, timeline = coalesce(given.timeline, runs.timeline)
+  FROM $given(seq bigint, finished_at float8, failed integer, attempts integer, skipped text, error text, timeline text)
+  WHERE runs.seq = given.seq`;
+
+/** What becomes of any ending once the run is cancelled. */
+export function asCancelled(ending: Common & { turn?: NewTurn; turnSoFar?: NewTurn }, stored?: NewTurn): Final {
+  const { now, attempts, timeline, turnSoFar = stored, turn = turnSoFar } = ending;
+  return { status: 'done', skipped: 'cancelled', now, attempts, turn: turn?.isBlank ? undefined : turn, timeline };
+}
+
+/** Stores the endings that have gathered by the time that the transaction begins. Says of each whether its claim held. */
+export function* endAttempts(lanes: Lanes, take: () => Settlement[]): Statements<boolean[]> {
+  const all = take();
+  if (all.some(({ ending }) => 'rewrite' in ending && ending.rewrite)) yield* lock([TURNS_LOCK]);
+  yield* lock(all.map(({ claim }) => claim.lane));
+
+  const settled = new Set<Settlement>();
+  const leaving = new Map<string, Settlement>();
+  for (const settlement of all) {
+    const { claim, ending } = settlement;
+    if ('dueAt' in ending && (yield* stay(lanes, claim, ending))) settled.add(settlement);
+    else leaving.set(`${claim.ticket}:${claim.delivery}`, settlement);
+  }
+  const held = [...leaving.values()].map(({ claim: { seq, ticket, delivery } }) => ({ seq, ticket, delivery }));
+  const finished: Finished[] = [];
+  for (const run of yield* queryEach<Left & Held>(`${LEAVE}, queue.ticket, queue.delivery`, held)) {
+    const settlement = leaving.get(`${run.ticket}:${run.delivery}`) as Settlement;
+    const { ending } = settlement;
+    settled.add(settlement);
+    finished.push({
+      run,
+      ending: run.cancelled ? asCancelled(ending, yield* readTurnSoFar(run.seq)) : (ending as Final),
+    });
+  }
+  yield (tx) => tx.finish?.(all.flatMap(({ claim }) => claim.job ?? []));
+  yield* finish(lanes, finished);
+  return all.map((settlement) => settled.has(settlement));
+}
+
+/** Leaves a run in the queue, for a retry or an approval. False if it was cancelled, or its claim is lost. */
+function* stay(lanes: Lanes, { seq, ticket, delivery }: Held, ending: Unfinished): Statements<boolean> {
+  const waits =
+    ending.status === 'waiting'
+      ? { state: 'waiting', claims: 0, in_outage: 0 }
+      : { state: 'retrying', claims: ending.interruptions ?? 0, in_outage: Number(ending.inOutage === true) };
+  const [run] = yield* queryEach<QueueRow>(STAY, [{ seq, ticket, delivery, due_at: ending.dueAt, ...waits }]);
+  if (!run) return false;
+  yield* queryEach(WRITE_ENDING, [toEndingRow(seq, ending)]);
+  if (ending.turnSoFar) yield* writeTurnSoFar(seq, ending.turnSoFar);
+
+  if (ending.status === 'queued') {
+    if (ending.dueAt <= ending.now) yield* lanes.makeReady([run]);
+    return true;
+  }
+  const decided = yield* query<{ id: string }>(
+    'SELECT id FROM $schema.approvals WHERE run = $1 AND decision IS NOT NULL',
+    seq,
+  );
+  yield* decided.some(({ id }) => ending.approvalIds.includes(id)) ? lanes.comeBack(run) : lanes.fill([run]);
+  return true;
+}
+
+export type Finished = { run: Left; ending: Final };
+
+/** Stores how runs ended that have left the queue, and lets their lanes go on. */
+export function* finish(lanes: Lanes, all: Finished[]): Statements<void> {
+  const rows = all.map(({ run, ending }) => toEndingRow(run.seq, ending));
+  yield* queryEach(WRITE_ENDING, rows);
+
+  // A failed run keeps its record, since a retry replays it.
+  const done = all.flatMap(({ run, ending }) => (ending.status === 'done' ? run : []));
+  const withJournal = done.filter((run) => run.has_journal);
+  yield* queryEach('DELETE FROM $schema.journal USING $given(seq bigint) WHERE run = given.seq', withJournal);
+  const withContent = done.filter((run) => run.has_content);
+  yield* queryEach(
+    'UPDATE $schema.messages SET content = NULL FROM $given(seq bigint) WHERE run = given.seq',
+    withContent,
+  );
+
+  for (const { ending } of all) if (ending.rewrite) yield* rewriteTurns(ending.rewrite);
+  yield* addTurns(all.flatMap(({ ending }) => ending.turn ?? []));
+  yield* lanes.fill(all.flatMap(({ run }) => (run.has_next ? run : [])));
+  // Last, since every ending waits for this row.
+  yield* addToTallies(all.map(toTally));
+}
+
+function toEndingRow(seq: number, ending: Ending) {
+  const isFinal = !('dueAt' in ending);
+  return {
+    seq,
+    finished_at: isFinal ? ending.now : null,
+    failed: Number(ending.status === 'failed'),
+    attempts: ending.attempts,
+    skipped: toJsonText(isFinal ? ending.skipped : undefined),
+    error: toJsonText(ending.error),
+    timeline: toJsonText(ending.timeline),
+  };
+}
+
+/** A run that sent nothing counts as skipped. */
+function toTally({ run, ending: { status, skipped, now: at } }: Finished) {
+  if (status === 'failed') return { at, failed: 1 };
+  return skipped === undefined && run.has_sent
+    ? { at, answered: 1, total_ms: at - run.created_at }
+    : { at, skipped: 1 };
+}

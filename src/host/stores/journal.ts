@@ -1,0 +1,57 @@
+import type { Json } from '../../core/messages.js';
+import { type Database, query, type Statements } from './driver.js';
+import { fromJsonText, toJsonText } from './encoding.js';
+import { quotedIn, toColumn } from './people.js';
+import type { NewTurn } from './turns.js';
+
+/** Only the engine knows what the kinds mean. An entry that cannot be read has no `value`. */
+export type JournalEntry = { kind: string; position: string; value?: Json };
+
+/** The store's own kind: what a run adds to its conversation if it is cancelled between two attempts. */
+export const TURN_SO_FAR = 'turn-so-far';
+
+/** The lock makes a write wait for an erasure that is under way, and then find no run. */
+export const OF_RUN_NOT_DONE = 'FROM $schema.runs WHERE id = $1 AND (finished_at IS NULL OR failed = 1) FOR KEY SHARE';
+const REPLACE = 'ON CONFLICT (run, kind, position) DO UPDATE SET quoted = excluded.quoted, value = excluded.value';
+
+export function createJournal({ write }: Database) {
+  return {
+    /** Writes to the journal of a run that is not done. The people whom it quotes are on `adapter`. */
+    async record(runId: string, adapter: string, { kind, position, value }: JournalEntry): Promise<void> {
+      const json = JSON.stringify(value);
+      const sql = `INSERT INTO $schema.journal SELECT seq, $2, $3, $4, $5 ${OF_RUN_NOT_DONE} ${REPLACE}`;
+      await write(sql, [runId, kind, toJsonText(position), toColumn(quotedIn(json, adapter)), json]);
+    },
+
+    /** Stores the timeline of a run that is running, ahead of the attempt's ending. */
+    async saveTimeline(runId: string, timeline: Json): Promise<void> {
+      const sql = `UPDATE $schema.runs SET timeline = $2
+        WHERE id = $1 AND finished_at IS NULL AND (SELECT state FROM $schema.queue WHERE queue.seq = runs.seq) = 'running'`;
+      await write(sql, [runId, toJsonText(timeline)]);
+    },
+  };
+}
+
+export function* readJournal(run: number): Statements<JournalEntry[]> {
+  const sql = `SELECT kind, position, value FROM $schema.journal WHERE run = $1 AND kind <> '${TURN_SO_FAR}'`;
+  return (yield* query<Record<keyof JournalEntry, string>>(sql, run)).map((row) => {
+    const [position, value] = [fromJsonText<string>(row.position), fromJsonText<Json>(row.value)];
+    const isReadable = typeof position === 'string' && (value !== null || row.value === 'null');
+    return { kind: row.kind, position, value: isReadable ? value : undefined };
+  });
+}
+
+export function* writeTurnSoFar(run: number, turn: NewTurn): Statements<void> {
+  const json = JSON.stringify(turn);
+  const sql = `INSERT INTO $schema.journal VALUES ($1, '${TURN_SO_FAR}', '""', $2, $3) ${REPLACE}`;
+  yield* query(sql, run, toColumn(quotedIn(json, turn.sender.adapter)), json);
+}
+
+/** A damaged one is left out. */
+export function* readTurnSoFar(run: number): Statements<NewTurn | undefined> {
+  const sql = `SELECT value FROM $schema.journal WHERE run = $1 AND kind = '${TURN_SO_FAR}'`;
+  const [row] = yield* query<{ value: string }>(sql, run);
+  const turn = Object(row && fromJsonText(row.value)) as NewTurn;
+  const isSound = typeof turn.conversation === 'string' && turn.data && turn.sender && Number.isInteger(turn.keep);
+  return isSound && turn.keep > 0 ? turn : undefined;
+}

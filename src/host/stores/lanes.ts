@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import { type Database, lock, type Offer, query, queryEach, type Statements } from './driver.js';
+import { COMING_BACK, type Ranks } from './ranks.js';
+
+/**
+ * Where an unfinished run is. The three in `HOLDS_A_PLACE` each use one of their lane's `max_runs`.
+ *
+ *   scheduled ─▶ behind ─▶ ready ─▶ running ─▶ done or failed
+ *                  ▲         ▲        │ │
+ *                  │     retrying ◀───┘ │
+ *                  └───── waiting ◀─────┘
+ */
+export type QueueState = 'scheduled' | 'behind' | 'ready' | 'running' | 'retrying' | 'waiting';
+
+export interface QueueRow {
+  seq: number;
+  agent: string;
+  adapter: string;
+  lane: string;
+  max_runs: number;
+  sender: number | null;
+  state: QueueState;
+  rank: number | null;
+  due_at: number | null;
+  cancelled: number;
+}
+
+export interface StoreHooks {
+  /** Says that a run of this agent may start. With none, another process may have changed anything. */
+  wake(agent?: string): void;
+  /** Names runs that this process has claimed and another has cancelled or erased. */
+  cancelled(ids: string[]): void;
+  /** Says when the next run is due. */
+  setAlarm(at: number): void;
+  report(error: Error): void;
+}
+
+/** What the parts of one store share. */
+export interface Shared extends Database {
+  hooks: StoreHooks;
+  readonly ranks: Ranks;
+}
+
+const HOLDS_A_PLACE = "state IN ('ready', 'running', 'retrying')";
+export const placesTaken = (lane: string) =>
+  `(SELECT count(*) FROM $schema.queue AS held WHERE held.lane = ${lane} AND held.${HOLDS_A_PLACE})`;
+
+const NEXT_IN_LANE = `SELECT queue.* FROM $given(lane text), $schema.queue
+  WHERE seq = (SELECT seq FROM $schema.queue WHERE lane = given.lane AND state = 'behind' ORDER BY seq LIMIT 1)
+    AND max_runs > ${placesTaken('given.lane')}`;
+const MAKE_READY = `UPDATE $schema.queue
+  SET state = 'ready', rank = given.rank, ticket = given.ticket, delivery = -1, due_at = NULL
+  FROM $given(seq bigint, rank float8, ticket text) WHERE queue.seq = given.seq`;
+const COME_BACK = `UPDATE $schema.queue SET state = 'behind', rank = ${COMING_BACK}, due_at = NULL, started_at = NULL
+  WHERE seq = $1`;
+const OVERTAKE = `UPDATE $schema.queue SET state = 'behind', ticket = NULL
+  WHERE lane = $1 AND state = 'ready' AND seq > $2 AND started_at IS NULL`;
+
+/** Runs a transaction that moves runs, and then wakes the workers of those that may start. */
+export async function changeLanes<Result>(shared: Shared, work: (lanes: Lanes) => Statements<Result>): Promise<Result> {
+  const lanes = new Lanes(shared.ranks);
+  const result = await shared.transaction(work(lanes));
+  for (const agent of lanes.agentsToWake) shared.hooks.wake(agent);
+  return result;
+}
+
+/**
+ * Decides which runs may start, within one transaction. Lock every lane that it is to change first, and all in one call:
+ * otherwise a run that is stored while another ends could be seen by neither, and never start.
+ */
+export class Lanes {
+  readonly ranks: Ranks;
+  readonly agentsToWake = new Set<string>();
+
+  constructor(ranks: Ranks) {
+    this.ranks = ranks;
+  }
+
+  /** Locks the lanes of the runs that `sql` selects, and returns those that it then still does. */
+  *lockSelected<Row extends { lane: string } = QueueRow>(sql: string, ...values: unknown[]): Statements<Row[]> {
+    const lanes = new Set((yield* query<Row>(sql, ...values)).map(({ lane }) => lane));
+    if (lanes.size === 0) return [];
+    yield* lock([...lanes]);
+    return (yield* query<Row>(sql, ...values)).filter(({ lane }) => lanes.has(lane));
+  }
+
+  /** Lets the oldest runs of these lanes start, as far as there are free places. */
+  *fill(runs: { lane: string }[]): Statements<void> {
+    for (let lanes = new Set(runs.map(({ lane }) => lane)); lanes.size > 0; ) {
+      const given = [...lanes].map((lane) => ({ lane }));
+      const next = yield* queryEach<QueueRow>(NEXT_IN_LANE, given);
+      yield* this.makeReady(next);
+      lanes = new Set(next.flatMap(({ lane, max_runs }) => (max_runs > 1 ? lane : [])));
+    }
+  }
+
+  *makeReady(runs: QueueRow[]): Statements<void> {
+    const ready = runs
+      .toSorted((a, b) => a.seq - b.seq)
+      .map((run) => ({
+        ...run,
+        rank: run.rank === COMING_BACK ? COMING_BACK : this.ranks.take(run),
+        ticket: randomUUID(),
+      }));
+    yield* queryEach(MAKE_READY, ready);
+    yield* this.offer(ready);
+  }
+
+  /** For runs that have become ready. A job that is offered and no longer wanted is dropped by the worker that gets it. */
+  *offer(ready: Offer[]): Statements<void> {
+    for (const { agent } of ready) this.agentsToWake.add(agent);
+    if (ready.length > 0) yield (tx) => tx.offer?.(ready);
+  }
+
+  /** Puts a run that has begun before ahead of the later ones of its lane that have not. */
+  *comeBack(run: { seq: number; lane: string }): Statements<void> {
+    yield* query(COME_BACK, run.seq);
+    yield* query(OVERTAKE, run.lane, run.seq);
+    yield* this.fill([run]);
+  }
+}

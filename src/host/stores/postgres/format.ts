@@ -1,0 +1,47 @@
+import type { PgBoss } from 'pg-boss';
+import { type Database, query, type Statements } from '../driver.js';
+import { migrate, OLDER_RELEASE } from '../migrations/index.js';
+import { FORMAT } from '../schema.js';
+
+/** Tells the workers of this format from older ones, in pg-boss's list of who is running. */
+export const INSTANCE_NAME = `chatlane-format-${FORMAT}`;
+
+/** Returns a schema's format, which is 0 for an empty one. Throws if it is not for this release to touch. */
+export function* readFormat(schema: string): Statements<number> {
+  // Every release takes this lock.
+  yield* query('SELECT pg_advisory_xact_lock(hashtext($1))', `chatlane:${schema}`);
+  const tables = yield* query<{ tablename: string }>('SELECT tablename FROM pg_tables WHERE schemaname = $1', schema);
+  if (tables.length === 0) return 0;
+  if (!tables.some(({ tablename }) => tablename === 'chatlane_version')) {
+    throw new Error(`it holds another program's tables. Choose another "schema".`);
+  }
+  const [{ version = 0 } = {}] = yield* query<{ version?: number }>('SELECT version FROM $schema.chatlane_version');
+  if (version > FORMAT) throw new Error(`its version ${version} is newer than ${FORMAT}. Upgrade chatlane.`);
+  return version;
+}
+
+/** Brings a schema to the current format, unless a worker of an older release is running on it. */
+export async function upgrade(database: Database, boss: PgBoss, schema: string): Promise<void> {
+  // A worker that was killed stays listed as live for a while, but has no connection.
+  const older = (await boss.getInstances()).filter(
+    ({ live, supervise, name }) => live && supervise && name !== INSTANCE_NAME,
+  );
+  const connected = 'SELECT 1 FROM pg_stat_activity WHERE application_name = ANY($1)';
+  const names = older.map(({ applicationName }) => applicationName);
+  if ((await database.read(connected, [names])).length > 0) throw new Error(OLDER_RELEASE);
+
+  await database.transaction(migrateSchema(schema));
+  // Formats 1 to 3 kept each lane's order in pg-boss.
+  for (const { name, policy } of await boss.getQueues()) if (policy === 'key_strict_fifo') await boss.deleteQueue(name);
+}
+
+function* migrateSchema(schema: string): Statements<void> {
+  const from = yield* readFormat(schema);
+  if (from === FORMAT) return;
+  yield (tx) =>
+    tx.exec(`CREATE SCHEMA IF NOT EXISTS $schema; CREATE SEQUENCE $schema.places;
+      DROP TABLE IF EXISTS $schema.chatlane_version; CREATE TABLE $schema.chatlane_version AS SELECT ${FORMAT} AS version`);
+  yield* migrate(from, 'postgres');
+  // Room on each page for its runs' endings, which then touch no index.
+  yield (tx) => tx.exec('ALTER TABLE $schema.runs SET (fillfactor = 50)');
+}

@@ -1,0 +1,119 @@
+import type { Db, PgBoss, Job as PgBossJob } from 'pg-boss';
+import { Interruption } from '../../../core/failure.js';
+import type { Job, Jobs, Offer, Transaction } from '../driver.js';
+import type { OutageDetector } from './outages.js';
+
+/** How long after its last heartbeat a job goes to another process. pg-boss allows no less. */
+const LEASE_SECONDS = 10;
+const HEARTBEAT_MS = 3000;
+const FOREVER = 2 ** 31 - 1;
+const QUEUE_OPTIONS = {
+  heartbeatSeconds: LEASE_SECONDS,
+  // The engine times runs out and counts their attempts. A job that pg-boss gave up on would block its chat.
+  retryLimit: FOREVER,
+  retryDelay: 0,
+  expireInSeconds: 24 * 60 * 60,
+  retentionSeconds: FOREVER,
+};
+
+/** Calls to pg-boss get `source`, not its id: that way it ignores a process whose delivery is out of date. */
+type Lease = Job & { source: PgBossJob<{ seq: number }> };
+
+export const queueOf = (agent: string) => `runs/${agent}`;
+
+/** Has pg-boss hand the runs that may start to the workers: one queue for each agent, and one job for each such run. */
+export class PgBossJobs implements Jobs {
+  readonly #boss: PgBoss;
+  readonly #heartbeats: Db;
+  readonly #outages: OutageDetector;
+  readonly #created = new Set<string>();
+  readonly #held = new Set<Lease>();
+  #stopped = false;
+
+  /** `heartbeats` is a connection that no other work can hold up. */
+  constructor(boss: PgBoss, heartbeats: Db, outages: OutageDetector) {
+    this.#boss = boss;
+    this.#heartbeats = heartbeats;
+    this.#outages = outages;
+  }
+
+  get wasAway(): boolean {
+    return this.#outages.wasAway;
+  }
+
+  within(db: Db): Pick<Transaction, 'offer' | 'finish'> {
+    return {
+      offer: async (runs) => {
+        for (const [agent, own] of groupBy(runs, ({ agent }) => agent)) {
+          await this.#boss.insert(await this.#queue(agent), own.map(toJob), { db });
+        }
+      },
+      finish: async (jobs) => {
+        const sources = (jobs as Lease[]).map(({ source }) => source);
+        for (const [queue, own] of groupBy(sources, ({ name }) => name)) await this.#boss.deleteJob(queue, own, { db });
+      },
+    };
+  }
+
+  async take(agent: string, batchSize: number, ignoreGroups: string[]): Promise<Job[]> {
+    if (this.#outages.catchingUp) return [];
+    const jobs = await this.#boss.fetch<{ seq: number }>(await this.#queue(agent), { batchSize, ignoreGroups });
+    return this.#stopped ? [] : jobs.map((job) => this.#hold(job));
+  }
+
+  /** Ends all heartbeats, and returns the jobs that were still held. */
+  stop(): Job[] {
+    this.#stopped = true;
+    const held = [...this.#held];
+    for (const lease of held) lease.drop();
+    return held;
+  }
+
+  async #queue(agent: string): Promise<string> {
+    if (!this.#created.has(agent)) await this.#boss.createQueue(queueOf(agent), QUEUE_OPTIONS);
+    this.#created.add(agent);
+    return queueOf(agent);
+  }
+
+  /** In real time, not the engine's: it is the server that measures a lease. A short run needs no heartbeat. */
+  #hold(source: Lease['source']): Lease {
+    const lost = new AbortController();
+    const expiry = setTimeout(() => {
+      // Otherwise the process stood still. A run that causes that must not be redone for ever.
+      const Reason = this.wasAway ? Interruption : Error;
+      lost.abort(new Reason('The run lost its lease, so another process may have taken it over.'));
+    }, LEASE_SECONDS * 1000);
+    const heartbeat = setInterval(() => {
+      this.#boss.touch(source.name, source, { db: this.#heartbeats }).then(
+        (touched) => (touched as { affected?: number }).affected === 1 && this.#held.has(lease) && expiry.refresh(),
+        // If this goes on, the lease expires.
+        () => {},
+      );
+    }, HEARTBEAT_MS);
+    const lease: Lease = {
+      source,
+      seq: source.data.seq,
+      ticket: source.id,
+      delivery: source.retryCount,
+      lost: lost.signal,
+      drop: () => {
+        clearInterval(heartbeat);
+        clearTimeout(expiry);
+        this.#held.delete(lease);
+      },
+    };
+    this.#held.add(lease);
+    return lease;
+  }
+}
+
+/** A priority has 32 bits. Ranks beyond that are as one, and so are served oldest first. */
+function toJob({ seq, adapter, rank, ticket }: Offer) {
+  return { id: ticket, data: { seq }, priority: -Math.min(rank, FOREVER), group: { id: adapter } };
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item)))?.push(item);
+  return groups;
+}

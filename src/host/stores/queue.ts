@@ -1,0 +1,193 @@
+import { randomUUID } from 'node:crypto';
+import type { RunRequest, StoredFile } from '../../core/host.js';
+import { isId } from '../../core/ids.js';
+import { directThreadOf } from '../../core/run.js';
+import { expireApprovals } from './approvals.js';
+import { lock, query, queryEach, type Statements } from './driver.js';
+import { lookupKey, threadKey } from './encoding.js';
+import { changeLanes, type Lanes, placesTaken, type QueueRow, type Shared } from './lanes.js';
+import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
+import { COMING_BACK } from './ranks.js';
+import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
+import { addToTallies } from './stats.js';
+
+export interface NewRun {
+  id: string;
+  /** Runs that share a lane start in order, `maxRuns` at a time. */
+  lane: string;
+  maxRuns: number;
+  request: RunRequest;
+  createdAt: number;
+  /** They are stored with it, and deleted with it. */
+  files?: StoredFile[];
+}
+
+/** `most` is how many its chat may have. It is not stored once the run `parentId` has been erased. */
+type ScheduledRun = NewRun & { dueAt: number; most: number; parentId?: string };
+type RunColumns = ReturnType<typeof toRunColumns>;
+
+const RELEASE_BATCH = 500;
+
+const INSERT_RUN = `INSERT INTO $schema.runs (id, agent, lane, max_runs, chat, sender, created_at, owners, quoted, request)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING RETURNING seq`;
+/** With no state given, the run is ready if its lane has a free place and nobody is behind. */
+const ENQUEUE = `INSERT INTO $schema.queue (seq, agent, adapter, lane, max_runs, chat, sender, thread, state, rank, ticket, due_at)
+  SELECT given.seq, given.agent, given.adapter, given.lane, given.max_runs, given.chat, given.sender, given.thread,
+    coalesce(given.state, CASE WHEN given.max_runs > ${placesTaken('given.lane')}
+      AND NOT EXISTS (SELECT 1 FROM $schema.queue WHERE lane = given.lane AND state = 'behind') THEN 'ready' ELSE 'behind' END),
+    given.rank, given.ticket, given.due_at
+  FROM $given(seq bigint, agent text, adapter text, lane text, max_runs float8, chat bigint, sender bigint, thread bigint,
+    state text, rank float8, ticket text, due_at float8)
+  RETURNING state`;
+
+/** How runs enter their lanes, and come back to them. */
+export function createQueue(shared: Shared) {
+  const { read, write } = shared;
+
+  return {
+    /** False if a run with this id is already stored. */
+    async add(run: NewRun): Promise<boolean> {
+      // Outside the transaction: others may share it, and a value that is no JSON must not fail them.
+      const columns = toRunColumns(run);
+      return changeLanes(shared, (lanes) => add(lanes, run, columns));
+    },
+
+    /** Stores a run that joins its lane only when it is due. Until then it counts for neither `busy` nor `cancelFrom`. */
+    async schedule(run: ScheduledRun): Promise<'added' | 'known' | 'full'> {
+      return shared.transaction(schedule(run, toRunColumns(run)));
+    },
+
+    /** Queues a failed run again, with fresh attempts. False for any other. */
+    retry: (id: string): Promise<boolean> => changeLanes(shared, (lanes) => retry(lanes, id)),
+
+    /** Lets the runs that are due go on, and returns when the next one is. */
+    async release(now: number): Promise<number | undefined> {
+      // Most sweeps find none, and should not wait for a commit.
+      const next = await nextDue(shared);
+      if (next === undefined || next > now) return next;
+      await changeLanes(shared, (lanes) => release(lanes, now));
+      return nextDue(shared);
+    },
+
+    /** Makes each retry due at `now` whose last attempt began after a time. */
+    async hastenRetries(now: number, begunAfter: number): Promise<void> {
+      const late = `SELECT seq FROM $schema.queue
+        WHERE due_at > $1 AND state = 'retrying' AND coalesce(started_at, 0) > $2 FOR UPDATE SKIP LOCKED`;
+      await write(`UPDATE $schema.queue SET due_at = $1 WHERE seq IN (${late})`, [now, begunAfter]);
+    },
+
+    /** The later runs that wait behind this one in its lane, oldest first. */
+    async laterRuns(own: { seq: number; lane: string }, limit: number): Promise<RunRecord[]> {
+      const sql = `${SELECT_QUEUED} AND queue.lane = $1 AND state = 'behind' AND queue.seq > $2 ORDER BY queue.seq LIMIT $3`;
+      return (await read<RunRow>(sql, [own.lane, own.seq, limit])).map(toRunRecord);
+    },
+
+    /** Whether one of these agents has a queued or running run. */
+    async busy(agents: string[]): Promise<boolean> {
+      const sql = `SELECT 1 FROM $given(agent text), $schema.queue
+        WHERE queue.agent = given.agent AND state NOT IN ('scheduled', 'waiting') LIMIT 1`;
+      const given = agents.map((agent) => ({ agent }));
+      return (await read(sql, given)).length > 0;
+    },
+  };
+}
+
+export async function nextDue({ read }: Shared): Promise<number | undefined> {
+  const sql = 'SELECT due_at FROM $schema.queue WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1';
+  return (await read<{ due_at: number }>(sql))[0]?.due_at;
+}
+
+function toRunColumns({ request }: NewRun) {
+  const { adapter, message } = request.input;
+  const { authorId } = senderOf(request);
+  const sender = lookupKey(message.author.id);
+  const quotes = [message.replyTo, message.forwarded];
+  return {
+    json: JSON.stringify(request),
+    chat: lookupKey(request.address),
+    sender,
+    // A trigger's author is a placeholder.
+    owners:
+      isId(authorId) || !request.triggered
+        ? tagOfKey(authorId === message.author.id ? sender : lookupKey(authorId), adapter)
+        : null,
+    quoted: quotes.some(Boolean) ? toColumn(quotedIn(JSON.stringify(quotes), adapter)) : null,
+  };
+}
+
+/** Returns the run's row for the queue, unless its id is known. */
+function* insertRun(run: NewRun, { json, chat, sender, owners, quoted }: RunColumns) {
+  const { id, lane, maxRuns, request, createdAt, files = [] } = run;
+  const values = [id, request.agent, lane, maxRuns, chat, sender, createdAt, owners, quoted, json];
+  const [added] = yield* query<{ seq: number }>(INSERT_RUN, ...values);
+  if (!added) return undefined;
+  for (const { ref, data } of files)
+    yield* query('INSERT INTO $schema.files VALUES ($1, $2, $3)', added.seq, ref, data);
+  return toQueued({ seq: added.seq, lane, max_runs: maxRuns, chat, sender }, request);
+}
+
+/** The request of a failed run may be damaged. */
+function toQueued(run: Pick<RunRow, 'seq' | 'lane' | 'max_runs' | 'chat' | 'sender'>, { agent, input }: RunRequest) {
+  const { seq, lane, max_runs, chat, sender } = run;
+  const thread = threadKey(typeof input?.threadId === 'string' ? directThreadOf(input) : undefined);
+  const adapter = String(input?.adapter);
+  return { seq, agent, adapter, lane, max_runs, chat, sender, thread, ticket: randomUUID(), rank: COMING_BACK };
+}
+
+function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolean> {
+  yield* lock([run.lane]);
+  const queued = yield* insertRun(run, columns);
+  if (!queued) return false;
+  queued.rank = lanes.ranks.next(queued);
+  const [row] = yield* queryEach<QueueRow>(ENQUEUE, [queued]);
+  if (row?.state === 'ready') {
+    lanes.ranks.take(queued, queued.rank);
+    yield* lanes.offer([queued]);
+  }
+  return true;
+}
+
+function* schedule(run: ScheduledRun, columns: RunColumns): Statements<'added' | 'known' | 'full'> {
+  const { id, parentId, most, dueAt } = run;
+  yield* lock([`scheduled:${columns.chat}`]);
+  if ((yield* query('SELECT 1 FROM $schema.runs WHERE id = $1', id)).length > 0) return 'known';
+  const parent = 'SELECT 1 FROM $schema.runs WHERE id = $1 AND request IS NOT NULL FOR KEY SHARE';
+  if (parentId && (yield* query(parent, parentId)).length === 0) return 'known';
+  const others = "SELECT 1 FROM $schema.queue WHERE chat = $1 AND state = 'scheduled'";
+  if ((yield* query(others, columns.chat)).length >= most) return 'full';
+  const queued = yield* insertRun(run, columns);
+  if (queued) yield* queryEach(ENQUEUE, [{ ...queued, state: 'scheduled', rank: null, due_at: dueAt }]);
+  return queued ? 'added' : 'known';
+}
+
+function* retry(lanes: Lanes, id: string): Statements<boolean> {
+  const failed = 'SELECT * FROM $schema.runs WHERE id = $1 AND failed = 1';
+  const [run] = yield* lanes.lockSelected<RunRow>(failed, id);
+  const revive = 'UPDATE $schema.runs SET failed = 0, finished_at = NULL, attempts = 0 WHERE seq = $1 AND failed = 1';
+  // It may be pruned at this moment.
+  if (!run || (yield* query(`${revive} RETURNING seq`, run.seq)).length === 0) return false;
+  yield* queryEach(ENQUEUE, [{ ...toQueued(run, requestOf(run)), state: 'behind' }]);
+  yield* lanes.comeBack(run);
+  yield* addToTallies([{ at: run.finished_at as number, failed: -1 }]);
+  return true;
+}
+
+function* release(lanes: Lanes, now: number): Statements<void> {
+  const sql = `SELECT * FROM $schema.queue WHERE due_at <= $1 ORDER BY due_at, seq LIMIT ${RELEASE_BATCH}`;
+  const due = yield* lanes.lockSelected(sql, now);
+  yield* lanes.makeReady(due.filter(({ state }) => state === 'retrying'));
+  for (const run of due) {
+    if (run.state === 'scheduled') yield* fallDue(run);
+    if (run.state !== 'waiting') continue;
+    yield* expireApprovals(run.seq, now);
+    yield* lanes.comeBack(run);
+  }
+  yield* lanes.fill(due.filter(({ state }) => state === 'scheduled'));
+}
+
+/** A scheduled run that is due is as good as new, and so goes to the back of its lane. */
+function* fallDue({ seq, due_at }: QueueRow): Statements<void> {
+  const renew = 'UPDATE $schema.runs SET seq = $nextSeq, created_at = $2 WHERE seq = $1 RETURNING seq';
+  const [renewed] = yield* query<{ seq: number }>(renew, seq, due_at);
+  yield* query("UPDATE $schema.queue SET seq = $2, state = 'behind', due_at = NULL WHERE seq = $1", seq, renewed?.seq);
+}

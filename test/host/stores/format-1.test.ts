@@ -33,10 +33,12 @@ const STORED = [
 
 describeEachFormatOne((newCopy) => {
   async function open() {
-    const bot = formatOneBot((await newCopy()).store, { now: NOW });
+    const { newStore, traces } = await newCopy();
+    const bot = formatOneBot(newStore(), { now: NOW });
     onTestFinished(() => bot.engine.stop());
     return {
       ...bot,
+      traces,
       /** The posts since the last call, by chat. */
       takePosts() {
         const chats: Record<string, string[]> = {};
@@ -130,6 +132,22 @@ describeEachFormatOne((newCopy) => {
     expect(bot.toolCalls).toEqual(['refund 40']);
     expect(bot.modelSteps).toEqual(['find 4, refund 40: step 3']);
     expect([await bot.unfinished(), bot.errors]).toEqual([[], []]);
+  });
+
+  it.each([
+    ['before its runs resume', open],
+    ['after they have', caughtUp],
+  ])('leaves nothing of anyone who is erased %s', async (_, prepare) => {
+    const { engine, traces } = await prepare();
+    const ada = /id-Ada|"Ada\b|milk|Grüße|noted: tea|(find|found) [12478]|refund|ship 9|packing|Which\?|\d of 2|a{100}/;
+    const bo = /id-Bo|coffee|(find|found) 3/;
+    expect(await traces(ada)).not.toEqual([]);
+
+    await engine.erase({ adapter: 'test', authorId: 'id-Ada' });
+    expect(await traces(ada)).toEqual([]);
+    expect(await traces(bo)).not.toEqual([]);
+    await engine.erase({ adapter: 'test', authorId: 'id-Bo' });
+    expect(await traces(bo)).toEqual([]);
   });
 
   it('knows a redelivery of each stored message, and gives a new message its history', async () => {

@@ -2,14 +2,15 @@ import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { lastPrompt, toolResults, userTexts } from '../support/model.js';
 import { until } from '../support/rig.js';
-import { savedFormat } from '../support/saved-format.js';
+import { restorePosts, savedFormat } from '../support/saved-format.js';
 import { formatTwoBot } from './format-2/bot.js';
 
 /** A minute after the process died: the retry is due, and the approval has not expired. */
 const NOW = Date.UTC(2030, 0, 1, 0, 1);
 const POSTS = readFileSync(new URL('format-2/posts.jsonl', import.meta.url), 'utf8')
   .trim()
-  .split('\n');
+  .split('\n')
+  .map((line) => JSON.parse(line));
 const STORED = [
   ['shop:1', 'find 1'],
   ['returns:1', 'find 2, refund 40'],
@@ -28,13 +29,10 @@ savedFormat(2).describeEachCopy((newCopy) => {
   /** A bot on a new copy, with the chats as the dead process left them. It is not started. */
   async function open(reach?) {
     const copy = await newCopy();
-    const bot = formatTwoBot(copy.store, { now: NOW, reach });
+    const bot = formatTwoBot(copy.newStore(), { now: NOW, reach });
     const { engine, adapter } = bot;
     onTestFinished(() => engine.stop());
-    for (const post of POSTS.map((line) => JSON.parse(line))) {
-      await adapter.postMessage(post.threadId, { raw: post.text } as never);
-      Object.assign(adapter.posts.at(-1)!, post);
-    }
+    await restorePosts(adapter, POSTS);
     async function say(...message: Parameters<typeof bot.send>) {
       expect(await bot.send(...message)).toBe(200);
       await engine.idle();
@@ -115,12 +113,10 @@ savedFormat(2).describeEachCopy((newCopy) => {
 
   it('counts the run in an outage as held up, and leaves it both of its attempts', async () => {
     let failures = 0;
-    const { engine, store, clock, runOf } = await open((point) => {
+    const { engine, clock, runOf } = await open((point) => {
       if (point === 'outage' && failures++ === 0) throw new Error('Broken.');
     });
-    await store.open({ wake() {}, report() {} });
-    const { heldUp } = await store.counts().finally(() => store.close());
-    expect(heldUp).toBe(1);
+    expect(await engine.overview()).toMatchObject({ heldUp: 1 });
 
     await engine.start();
     await until(async () => (await runOf('outage')).error === 'Error: Broken.');
@@ -148,25 +144,31 @@ savedFormat(2).describeEachCopy((newCopy) => {
     expect({ work, errors }).toEqual({ work: ['find 3', 'refund 40'], errors: [] });
   });
 
-  it("erases one quoted author from the remembered turn and the waiting run's journal", async () => {
-    const { engine, rows, say, heard, clickApprove, work } = await caughtUp();
-    const rowsWith = async (words: RegExp) => {
-      const count = async (table: string) =>
-        (await rows(table)).filter((row) => words.test(JSON.stringify(row))).length;
-      return { turns: await count('turns'), journal: await count('journal'), runs: await count('runs') };
-    };
-    // The waiting run has the thread in its journal, and again in its turn so far.
-    const everywhere = { turns: 1, journal: 1, runs: 1 };
-    expect(await rowsWith(/lamp/)).toEqual(everywhere);
+  it('erases one quoted author from the remembered turn and from the waiting run', async () => {
+    const { engine, traces, say, heard, clickApprove, work } = await caughtUp();
+    expect(await traces(/lamp came/)).not.toEqual([]);
 
     await engine.erase({ adapter: 'test', authorId: 'id-Bo' });
-    expect(await rowsWith(/lamp|id-Bo/)).toEqual({ turns: 0, journal: 0, runs: 0 });
-    expect(await rowsWith(/Mine works/)).toEqual(everywhere);
+    expect(await traces(/lamp came|id-Bo/)).toEqual([]);
     await say('shop:1', 'find 3');
     expect(heard()).toMatchObject([{ earlierMessages: [CY] }, fromAda('find 1'), fromAda('find 3')]);
     await clickApprove();
     expect(heard()).toMatchObject([{ earlierMessages: [CY] }, fromAda('find 2, refund 40')]);
     expect(work).toEqual(['find 3', 'refund 40']);
+  });
+
+  it.each([
+    ['before its runs resume', open],
+    ['after they have', caughtUp],
+  ])('leaves nothing of anyone who is erased %s', async (_, prepare) => {
+    const { engine, traces } = await prepare();
+    const words =
+      /id-(Ada|Bo|Cy)|"Ada\b|lamp came|Mine works|find \d|refund|Filling|draft\.|One half|Kept\.|the outage|a\.png/;
+    expect(await traces(words)).not.toEqual([]);
+    for (const name of ['Bo', 'Cy', 'Ada']) await engine.erase({ adapter: 'test', authorId: `id-${name}` });
+
+    expect(await traces(words)).toEqual([]);
+    expect(await engine.runs.list()).toEqual([]);
   });
 
   it('remembers the turn so far of the waiting run when it is cancelled', async () => {

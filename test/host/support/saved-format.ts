@@ -4,11 +4,16 @@ import Database from 'better-sqlite3';
 import type { Store } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
+import type { TestAdapter } from 'chatlane/testing';
 import { describe } from 'vitest';
 import { describePostgres, sql, tempFolder } from './stores.js';
 
-/** `rows` reads a table directly, not through the store. */
-type Copy = { store: Store; rows(table: string): Promise<unknown[]> };
+export interface Copy {
+  /** Each call is a store on this copy, as a restarted process would have. */
+  newStore: () => Store;
+  /** The rows of any table that match, as text. It knows no table or column, so it reads every format. */
+  traces: (pattern: RegExp) => Promise<string[]>;
+}
 
 /** Copies of the databases that a killed release left. stores/format-<version>/make.ts says what they hold. */
 export function savedFormat(version: number) {
@@ -30,28 +35,55 @@ export function savedFormat(version: number) {
 
   /** As `describeEachStore`, but each new database is such a copy. */
   function describeEachCopy(tests: (newCopy: () => Promise<Copy>) => void) {
-    describe('SQLite', () =>
-      tests(async () => {
-        const options = loadSqlite();
-        return { store: createSqliteStore(options), rows: async (table) => sqliteRows(options.path, table) };
-      }));
-    describePostgres('Postgres', (newSchema) =>
-      tests(async () => {
-        const { connectionString, schema } = await loadPostgres(newSchema());
-        return {
-          store: createPostgresStore({ connectionString, schema }),
-          rows: async (table) => (await sql(connectionString, `SELECT * FROM ${schema}.${table}`)).rows,
-        };
-      }),
-    );
+    describe('SQLite', () => tests(async () => sqliteCopy(loadSqlite())));
+    describePostgres('Postgres', (newSchema) => tests(async () => postgresCopy(await loadPostgres(newSchema()))));
   }
 
   return { loadSqlite, loadPostgres, describeEachCopy };
 }
 
-function sqliteRows(path: string, table: string) {
-  const db = new Database(path, { readonly: true });
-  const rows = db.prepare(`SELECT * FROM ${table}`).all();
-  db.close();
-  return rows;
+export function sqliteCopy({ path }: { path: string }): Copy {
+  return {
+    newStore: () => createSqliteStore({ path }),
+    async traces(pattern) {
+      const db = new Database(path, { readonly: true });
+      const tables = db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+      const rows = tables.flatMap((table) => matching(pattern, table, db.prepare(`SELECT * FROM "${table}"`).all()));
+      db.close();
+      return rows;
+    },
+  };
+}
+
+export function postgresCopy(options: { connectionString: string; schema: string }): Copy {
+  const { connectionString, schema } = options;
+  return {
+    newStore: () => createPostgresStore(options),
+    async traces(pattern) {
+      const listing = `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
+        WHERE starts_with(schemaname, '${schema}') ORDER BY name`;
+      const tables: string[] = (await sql(connectionString, listing)).rows.map(({ name }) => name);
+      // Several statements give a list of results.
+      const results = [await sql(connectionString, tables.map((table) => `SELECT * FROM ${table}`).join(';'))].flat();
+      return results.flatMap(({ rows }, index) => matching(pattern, tables[index]!, rows));
+    },
+  };
+}
+
+/** Words can also be in bytes, or in base64, as an address and an owed file are. */
+function matching(pattern: RegExp, table: string, rows: any[]): string[] {
+  const asText = (value: unknown) => (Buffer.isBuffer(value) ? value.toString('latin1') : JSON.stringify(value));
+  const decoded = (text: string) =>
+    text.replace(/[\w+/-]{16,}/g, (run) => Buffer.from(run, 'base64').toString('latin1'));
+  return rows
+    .map((row) => `${table}: ${Object.values(row).map(asText).join(' ')}`)
+    .filter((row) => pattern.test(row) || pattern.test(decoded(row)));
+}
+
+/** Puts back what the chats showed when the process died. The posts get the ids that they had. */
+export async function restorePosts(adapter: TestAdapter, posts: TestAdapter['posts']) {
+  for (const post of posts) {
+    await adapter.postMessage(post.threadId, { raw: post.text } as never);
+    Object.assign(adapter.posts.at(-1)!, structuredClone(post));
+  }
 }

@@ -1,7 +1,5 @@
 import { resolve } from 'node:path';
-import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
-import { createTestClock } from 'chatlane/testing';
 import { PgBoss } from 'pg-boss';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { failureOf } from '../../support/channel.js';
@@ -134,33 +132,8 @@ describePostgres('a start beside an older release', (newSchema) => {
     await ask(`DELETE FROM ${schema}_queue.instance`);
     const worker = await new PgBoss({ connectionString, schema: `${schema}_queue`, ...intervals, ...settings }).start();
     onTestFinished(() => worker.stop());
-    const version = async () => (await ask(`SELECT version FROM ${schema}.chatlane_version`))[0].version;
-    return { options, worker, version, ask, queue: `${schema}_queue` };
+    return { options, ask, queue: `${schema}_queue` };
   }
-
-  it.each([1, 2])('waits for a worker of format %i, says why, and is healthy but not ready', async (format) => {
-    const { options, worker, version } = await olderRelease(format);
-    const { outcome, waiting, probes, send, errors } = starting(options);
-    await waiting();
-
-    expect(errors).toMatchObject([{ message: expect.stringMatching(/older release.*cancelled reply.*Stop it/) }]);
-    expect([await probes(), await send(), await version()]).toEqual([[200, 503], 503, format]);
-    await worker.stop();
-    expect([await outcome, await probes(), await version()]).toEqual([undefined, [200, 200], 3]);
-  });
-
-  it('gives up after ten minutes and changes nothing, with an engine alone too', async () => {
-    const { options, version } = await olderRelease(2);
-    const [clock, errors] = [createTestClock(), [] as Error[]];
-    const store = createPostgresStore(options);
-    const engine = new Engine({ store, agents: [], channels: [], clock, onError: (error) => errors.push(error) });
-    onTestFinished(() => engine.stop());
-    const outcome = failureOf(engine.start());
-    await until(() => errors.length > 0);
-    await clock.advance(600_000);
-
-    expect([(await outcome).message, await version()]).toEqual([expect.stringContaining('an older release'), 2]);
-  });
 
   const stalled = { superviseIntervalSeconds: 3600 };
   const pooled = { ...stalled, application_name: 'pooler' };

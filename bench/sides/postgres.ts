@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { PgBoss } from 'pg-boss';
-import { agentThat, defaultChannel, runRequest, trivialAdapter } from '../support/bots.js';
+import { agentThat, defaultChannel, NO_HOOKS, runRequest, trivialAdapter } from '../support/bots.js';
 import { hold, ratePerSecond } from '../support/measure.js';
 
 type Database = { connectionString: string; schema: string };
@@ -18,7 +18,7 @@ function tally() {
 
 export async function queueRuns(database: Database, count: number, chats = CHATS, firstChat = 0) {
   const store = createPostgresStore(database);
-  await store.open({ wake() {}, report: console.error });
+  await store.open(NO_HOOKS, { guest: true });
   await ratePerSecond(count, (index) => {
     const [id, chat] = [randomUUID().replaceAll('-', ''), firstChat + (index % chats)];
     return store.add({ id, lane: `${chat}`, maxRuns: 1, request: runRequest(id, chat), createdAt: Date.now() });

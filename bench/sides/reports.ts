@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import Database from 'better-sqlite3';
 import { type Bot, createBot } from 'chatlane/bot';
 import { createSqliteStore } from 'chatlane/sqlite';
-import { runRequest, trivialAdapter } from '../support/bots.js';
+import { NO_HOOKS, runRequest, trivialAdapter } from '../support/bots.js';
 
 const TOKEN = 'sixteen-characters';
 const ROUND_MS = 100;
@@ -13,7 +13,7 @@ let questions: Record<string, () => Promise<unknown>>;
 async function fill(path: string, count: number) {
   const store = createSqliteStore({ path });
   const now = Date.now();
-  await store.open({ wake() {}, report: console.error });
+  await store.open(NO_HOOKS, { guest: true });
   for (let from = 0; from < count; from += 10_000) {
     const adding = Array.from({ length: Math.min(10_000, count - from) }, (_, index) => {
       const [id, chat] = [hash('md5', `${from + index}`), index % 1000];
@@ -22,10 +22,11 @@ async function fill(path: string, count: number) {
     await Promise.all(adding);
   }
   await store.close();
-  // In one statement, which takes a fraction of the time that executing them would.
+  // In SQL, which takes a fraction of the time that executing them would.
   new Database(path)
     .exec(
-      `UPDATE runs SET status = iif(seq % 10 = 8, 'failed', 'done'), finished_at = created_at + seq * ${Math.floor(80_000_000 / count)}`,
+      `UPDATE runs SET failed = seq % 10 = 8, finished_at = created_at + seq * ${Math.floor(80_000_000 / count)};
+       DELETE FROM queue`,
     )
     .close();
 }
@@ -85,12 +86,21 @@ export async function start(path: string, count: number) {
 export async function addApprovals(path: string) {
   await bot.stop();
   const { agent, channel, address, input } = runRequest('', 0);
-  const approval = { agent, channel, address, author: input.message.author, question: { body: 'Refund?' } };
+  const approval = {
+    agent,
+    channel,
+    address,
+    askedAt: Date.now(),
+    author: input.message.author,
+    question: { body: 'Refund?' },
+  };
   new Database(path)
     .exec(
-      `UPDATE runs SET status = 'waiting', finished_at = NULL, due_at = ${Date.now() + 80_000_000} + seq WHERE seq % 50 = 0;
-       INSERT INTO approvals (id, run_id, expires_at, data)
-       SELECT id, id, due_at, '${JSON.stringify(approval)}' FROM runs WHERE status = 'waiting'`,
+      `UPDATE runs SET finished_at = NULL WHERE seq % 50 = 0;
+       INSERT INTO queue (seq, agent, adapter, lane, max_runs, thread, state, due_at)
+       SELECT seq, agent, 'telegram', lane, 1, 0, 'waiting', ${Date.now() + 80_000_000} + seq FROM runs WHERE seq % 50 = 0;
+       INSERT INTO approvals (id, run, expires_at, data)
+       SELECT id, seq, due_at, '${JSON.stringify(approval)}' FROM queue JOIN runs USING (seq)`,
     )
     .close();
   await startBot(path);

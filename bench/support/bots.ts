@@ -84,3 +84,6 @@ export const runRequest = (key: string, chat: number) => ({
   taint: ['channel:chat'],
   concurrency: { key: `chat:${chat}`, maxRuns: 1 },
 });
+
+/** For a store that is only being filled. */
+export const NO_HOOKS = { wake() {}, cancelled() {}, setAlarm() {}, report: console.error };

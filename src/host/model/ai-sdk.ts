@@ -5,9 +5,11 @@ import { importPeer } from '../peers.js';
 /** The oldest version of the providers' interface that `ai` 6 and 7 can call. */
 const OLDEST = 'v2';
 
-/** @internal Its type is the optional peer's. */
+let loaded: typeof import('ai') | undefined;
+
+/** @internal Its type is the optional peer's. It is kept, since even an import that is cached takes a while. */
 export async function loadAiSdk() {
-  return importPeer(() => import('ai'), 'An agent with a model', 'ai@6');
+  return (loaded ??= await importPeer(() => import('ai'), 'An agent with a model', 'ai@6'));
 }
 
 /** Refuses at start a model with which every run would fail. */

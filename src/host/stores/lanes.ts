@@ -45,7 +45,7 @@ const HOLDS_A_PLACE = "state IN ('ready', 'running', 'retrying')";
 export const placesTaken = (lane: string) =>
   `(SELECT count(*) FROM $schema.queue AS held WHERE held.lane = ${lane} AND held.${HOLDS_A_PLACE})`;
 
-const NEXT_IN_LANE = `SELECT queue.* FROM $given(lane text), $schema.queue
+const NEXT_IN_LANE = `SELECT seq, agent, adapter, queue.lane, max_runs, sender, rank FROM $given(lane text), $schema.queue
   WHERE seq = (SELECT seq FROM $schema.queue WHERE lane = given.lane AND state = 'behind' ORDER BY seq LIMIT 1)
     AND max_runs > ${placesTaken('given.lane')}`;
 const MAKE_READY = `UPDATE $schema.queue
@@ -98,7 +98,9 @@ export class Lanes {
     const ready = runs
       .toSorted((a, b) => a.seq - b.seq)
       .map((run) => ({
-        ...run,
+        seq: run.seq,
+        agent: run.agent,
+        adapter: run.adapter,
         rank: run.rank === COMING_BACK ? COMING_BACK : this.ranks.take(run),
         ticket: randomUUID(),
       }));

@@ -3,11 +3,10 @@ import type { RunRequest, StoredFile } from '../../core/host.js';
 import { isId } from '../../core/ids.js';
 import { directThreadOf } from '../../core/run.js';
 import { expireApprovals } from './approvals.js';
-import { lock, query, queryEach, type Statements } from './driver.js';
+import { lock, query, type Statements } from './driver.js';
 import { lookupKey, threadKey } from './encoding.js';
-import { changeLanes, type Lanes, placesTaken, type QueueRow, type Shared } from './lanes.js';
+import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, type Shared } from './lanes.js';
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
-import { COMING_BACK } from './ranks.js';
 import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
 import { addToTallies } from './stats.js';
 
@@ -31,13 +30,9 @@ const RELEASE_BATCH = 500;
 const INSERT_RUN = `INSERT INTO $schema.runs (id, agent, lane, max_runs, chat, sender, created_at, owners, quoted, request)
   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING RETURNING seq`;
 /** With no state given, the run is ready if its lane has a free place and nobody is behind. */
-const ENQUEUE = `INSERT INTO $schema.queue (seq, agent, adapter, lane, max_runs, chat, sender, thread, state, rank, ticket, due_at)
-  SELECT given.seq, given.agent, given.adapter, given.lane, given.max_runs, given.chat, given.sender, given.thread,
-    coalesce(given.state, CASE WHEN given.max_runs > ${placesTaken('given.lane')}
-      AND NOT EXISTS (SELECT 1 FROM $schema.queue WHERE lane = given.lane AND state = 'behind') THEN 'ready' ELSE 'behind' END),
-    given.rank, given.ticket, given.due_at
-  FROM $given(seq bigint, agent text, adapter text, lane text, max_runs float8, chat bigint, sender bigint, thread bigint,
-    state text, rank float8, ticket text, due_at float8)
+const ENQUEUE = `INSERT INTO $schema.queue (seq, agent, adapter, lane, max_runs, chat, sender, thread, rank, ticket, due_at, state)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, coalesce($12, CASE WHEN CAST($5 AS float8) > ${placesTaken('$4')}
+    AND NOT EXISTS (SELECT 1 FROM $schema.queue WHERE lane = $4 AND state = 'behind') THEN 'ready' ELSE 'behind' END))
   RETURNING state`;
 
 /** How runs enter their lanes, and come back to them. */
@@ -131,18 +126,34 @@ function toQueued(run: Pick<RunRow, 'seq' | 'lane' | 'max_runs' | 'chat' | 'send
   const { seq, lane, max_runs, chat, sender } = run;
   const thread = threadKey(typeof input?.threadId === 'string' ? directThreadOf(input) : undefined);
   const adapter = String(input?.adapter);
-  return { seq, agent, adapter, lane, max_runs, chat, sender, thread, ticket: randomUUID(), rank: COMING_BACK };
+  return {
+    seq,
+    agent,
+    adapter,
+    lane,
+    max_runs,
+    chat,
+    sender,
+    thread,
+    ticket: randomUUID(),
+    rank: null as number | null,
+  };
+}
+
+function enqueue(run: ReturnType<typeof toQueued>, state?: QueueState, dueAt?: number): Statements<QueueRow[]> {
+  const { seq, agent, adapter, lane, max_runs, chat, sender, thread, rank, ticket } = run;
+  return query(ENQUEUE, seq, agent, adapter, lane, max_runs, chat, sender, thread, rank, ticket, dueAt, state);
 }
 
 function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolean> {
   yield* lock([run.lane]);
   const queued = yield* insertRun(run, columns);
   if (!queued) return false;
-  queued.rank = lanes.ranks.next(queued);
-  const [row] = yield* queryEach<QueueRow>(ENQUEUE, [queued]);
+  const ranked = Object.assign(queued, { rank: lanes.ranks.next(queued) });
+  const [row] = yield* enqueue(ranked);
   if (row?.state === 'ready') {
-    lanes.ranks.take(queued, queued.rank);
-    yield* lanes.offer([queued]);
+    lanes.ranks.take(ranked, ranked.rank);
+    yield* lanes.offer([ranked]);
   }
   return true;
 }
@@ -156,7 +167,7 @@ function* schedule(run: ScheduledRun, columns: RunColumns): Statements<'added' |
   const others = "SELECT 1 FROM $schema.queue WHERE chat = $1 AND state = 'scheduled'";
   if ((yield* query(others, columns.chat)).length >= most) return 'full';
   const queued = yield* insertRun(run, columns);
-  if (queued) yield* queryEach(ENQUEUE, [{ ...queued, state: 'scheduled', rank: null, due_at: dueAt }]);
+  if (queued) yield* enqueue(queued, 'scheduled', dueAt);
   return queued ? 'added' : 'known';
 }
 
@@ -166,7 +177,7 @@ function* retry(lanes: Lanes, id: string): Statements<boolean> {
   const revive = 'UPDATE $schema.runs SET failed = 0, finished_at = NULL, attempts = 0 WHERE seq = $1 AND failed = 1';
   // It may be pruned at this moment.
   if (!run || (yield* query(`${revive} RETURNING seq`, run.seq)).length === 0) return false;
-  yield* queryEach(ENQUEUE, [{ ...toQueued(run, requestOf(run)), state: 'behind' }]);
+  yield* enqueue(toQueued(run, requestOf(run)), 'behind');
   yield* lanes.comeBack(run);
   yield* addToTallies([{ at: run.finished_at as number, failed: -1 }]);
   return true;

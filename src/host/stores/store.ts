@@ -40,9 +40,9 @@ export function share(database: () => Database): Shared {
   return {
     hooks: NO_HOOKS,
     ranks: new Ranks(),
-    read: async (sql, values) => database().read(sql, values),
-    write: async (sql, values) => database().write(sql, values),
-    transaction: async (statements) => database().transaction(statements),
+    read: (sql, values) => database().read(sql, values),
+    write: (sql, values) => database().write(sql, values),
+    transaction: (statements) => database().transaction(statements),
     get jobs() {
       return database().jobs;
     },

@@ -48,12 +48,17 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
 function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Ending {
   const { claim, number, waitingFor } = attempt;
   const now = attempt.runtime.clock.now();
-  const counted = { now, attempts: number, timeline: attempt.timeline.toJson() };
-  const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
-  const memory = { turn: ctx?.memory?.turn, rewrite: ctx?.memory?.rewrite };
-  const isBlank = !attempt.messages.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
-  const turnSoFar = memory.turn && { ...memory.turn, isBlank };
+  const timeline = attempt.timeline.toJson();
+  const { turn, rewrite } = ctx?.memory ?? {};
+  if (!attempt.halted && !givenBack && !failure) {
+    const skipped = ctx?.skipped === undefined ? undefined : String(ctx.skipped);
+    return { status: 'done', now, attempts: number, timeline, turn, rewrite, skipped };
+  }
 
+  const counted = { now, attempts: number, timeline };
+  const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
+  const isBlank = !attempt.messages.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
+  const turnSoFar = turn && { ...turn, isBlank };
   if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
   if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };
   if (failure) {
@@ -61,18 +66,10 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
     const failed = { ...counted, cause, error: describeError(cause) };
     return 'dueAt' in retry
       ? { ...failed, ...retry, status: 'queued', turnSoFar: isBlank ? undefined : turnSoFar }
-      : { ...failed, ...memory, status: 'failed' };
+      : { ...failed, turn, rewrite, status: 'failed' };
   }
-  if (attempt.halted === 'waiting') {
-    const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
-    return { ...uncounted, status: 'waiting', dueAt, turnSoFar, approvalIds: waitingFor.map(({ id }) => id) };
-  }
-  return {
-    ...counted,
-    ...memory,
-    status: 'done',
-    skipped: ctx?.skipped === undefined ? undefined : String(ctx.skipped),
-  };
+  const dueAt = Math.min(...waitingFor.map(({ expiresAt }) => expiresAt));
+  return { ...uncounted, status: 'waiting', dueAt, turnSoFar, approvalIds: waitingFor.map(({ id }) => id) };
 }
 
 /** With a `forcedError` the agent is not run: that error passes through the steps instead. */

@@ -34,6 +34,7 @@ export class MessageLog {
   readonly damaged: boolean;
   readonly #claim: Run;
   readonly #runtime: Runtime;
+  readonly #all: StoredMessage[] = [];
   /** By position, and then by revision. */
   readonly #messages = new Map<string, StoredMessage[]>();
   /** The keys of all their posts. */
@@ -155,7 +156,7 @@ export class MessageLog {
 
   async #write(earlier: Promise<void> | undefined): Promise<void> {
     // One at a time, since a store may finish two writes in either order.
-    await earlier?.catch(() => {});
+    if (earlier) await earlier.catch(() => {});
     await new Promise((resolve) => process.nextTick(resolve));
     const changes = Array.from(this.#unsaved, ([message, replaces]) => ({ message, replaces }));
     this.#unsaved.clear();
@@ -166,13 +167,10 @@ export class MessageLog {
   #add(message: StoredMessage): StoredMessage {
     const revisions = this.#messages.get(message.position) ?? [];
     revisions[message.revision] = message;
+    this.#all.push(message);
     this.#messages.set(message.position, revisions);
     for (const key of message.progress.posts) this.#arrived.add(key);
     return message;
-  }
-
-  get #all(): StoredMessage[] {
-    return [...this.#messages.values()].flat();
   }
 
   get #replies(): StoredMessage[] {

@@ -92,7 +92,7 @@ export async function nextDue({ read }: Shared): Promise<number | undefined> {
   return (await read<{ due_at: number }>(sql))[0]?.due_at;
 }
 
-function toRunColumns({ request }: NewRun) {
+export function toRunColumns({ request }: Pick<NewRun, 'request'>) {
   const { adapter, message } = request.input;
   const { authorId } = senderOf(request);
   const sender = lookupKey(message.author.id);
@@ -122,7 +122,10 @@ function* insertRun(run: NewRun, { json, chat, sender, owners, quoted }: RunColu
 }
 
 /** The request of a failed run may be damaged. */
-function toQueued(run: Pick<RunRow, 'seq' | 'lane' | 'max_runs' | 'chat' | 'sender'>, { agent, input }: RunRequest) {
+export function toQueued(
+  run: Pick<RunRow, 'seq' | 'lane' | 'max_runs' | 'chat' | 'sender'>,
+  { agent, input }: RunRequest,
+) {
   const { seq, lane, max_runs, chat, sender } = run;
   const thread = threadKey(typeof input?.threadId === 'string' ? directThreadOf(input) : undefined);
   const adapter = String(input?.adapter);

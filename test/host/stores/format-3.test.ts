@@ -8,6 +8,9 @@ import { FLORA, startTelegram } from './format-3/telegram.js';
 
 /** What the chats and the public API showed when the process died. */
 const SHOWN = JSON.parse(readFileSync(new URL('format-3/shown.json', import.meta.url), 'utf8'));
+// A send with no files no longer has an empty list of them.
+for (const event of SHOWN.details.flatMap(({ timeline }) => timeline))
+  if (event.files?.length === 0) delete event.files;
 /** A minute later: the retries are due, the reminder is not, and no approval has expired. */
 const NOW = SHOWN.now + 60_000;
 /** A bot says this once an outage has lasted 30 s, so it shows that the outage's start was kept. */
@@ -363,7 +366,7 @@ savedFormat(3).describeEachCopy((newCopy) => {
     expect(texts('shop-2:1').slice(2)).toEqual(['Did refund 40.', 'Done.']);
   });
 
-  it.fails("erases the copy of a person's message in someone else's reply to it", async () => {
+  it("erases the copy of a person's message in someone else's reply to it", async () => {
     const { engine, traces, say, heard } = await caughtUp();
     await engine.erase(onTest('Quinn'));
     await say('Rhoda', 'group-shop', 'thanks');
@@ -373,7 +376,7 @@ savedFormat(3).describeEachCopy((newCopy) => {
     expect(await traces(/Quinn|teapot/)).toEqual([]);
   });
 
-  it.fails("keeps an approver's name when someone with the same id on another adapter is erased", async () => {
+  it("keeps an approver's name when someone with the same id on another adapter is erased", async () => {
     const { engine } = await open();
     await engine.erase({ adapter: 'telegram', authorId: 'id-Dinah' });
 

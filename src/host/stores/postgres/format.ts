@@ -5,11 +5,13 @@ import { FORMAT } from '../schema.js';
 
 /** Tells the workers of this format from older ones, in pg-boss's list of who is running. */
 export const INSTANCE_NAME = `chatlane-format-${FORMAT}`;
+const CREATE = 'CREATE SCHEMA IF NOT EXISTS $schema; CREATE TABLE $schema.chatlane_version AS SELECT 0 AS version';
 
 /** Returns a schema's format, which is 0 for an empty one. Throws if it is not for this release to touch. */
 export function* readFormat(schema: string): Statements<number> {
-  // Every release takes this lock.
-  yield* query('SELECT pg_advisory_xact_lock(hashtext($1))', `chatlane:${schema}`);
+  // Every release takes this lock. Another worker's migration may hold it for longer than one statement may wait.
+  const lockOrWait = 'SELECT pg_sleep(0.05) WHERE NOT pg_try_advisory_xact_lock(hashtext($1))';
+  while ((yield* query(lockOrWait, `chatlane:${schema}`)).length > 0);
   const tables = yield* query<{ tablename: string }>('SELECT tablename FROM pg_tables WHERE schemaname = $1', schema);
   if (tables.length === 0) return 0;
   if (!tables.some(({ tablename }) => tablename === 'chatlane_version')) {
@@ -38,10 +40,10 @@ export async function upgrade(database: Database, boss: PgBoss, schema: string):
 function* migrateSchema(schema: string): Statements<void> {
   const from = yield* readFormat(schema);
   if (from === FORMAT) return;
-  yield (tx) =>
-    tx.exec(`CREATE SCHEMA IF NOT EXISTS $schema; CREATE SEQUENCE $schema.places;
-      DROP TABLE IF EXISTS $schema.chatlane_version; CREATE TABLE $schema.chatlane_version AS SELECT ${FORMAT} AS version`);
+  if (from === 0) yield (tx) => tx.exec(CREATE);
+  yield (tx) => tx.exec('CREATE SEQUENCE $schema.places');
   yield* migrate(from, 'postgres');
   // Room on each page for its runs' endings, which then touch no index.
   yield (tx) => tx.exec('ALTER TABLE $schema.runs SET (fillfactor = 50)');
+  yield* query('UPDATE $schema.chatlane_version SET version = $1', FORMAT);
 }

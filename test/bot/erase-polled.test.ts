@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { createMemoryStore, type Store } from 'chatlane/engine';
+import { Engine, type Store } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import pg from 'pg';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describeEachDatabase, failStatements, recordStatements, type TestDatabase } from '../host/support/driver.js';
 import { source } from '../host/support/rig.js';
 import { describePostgres, sql, tempFolder } from '../host/support/stores.js';
 import { gate, until } from '../platforms/support/waiting.js';
@@ -15,50 +16,10 @@ const erasing = (id: number) => ({ adapter: 'telegram', authorId: `${id}` });
 const TRACES = new RegExp(`${ADA}|secret`);
 const group = { chat: { id: -100, type: 'supergroup', title: 'Team' } };
 
-/** A store, and a function that lists all of its rows. */
-type Opened = { store: Store; dump(): Promise<unknown[]> };
+type Opened = TestDatabase & { store: Store };
 
-function inMemory(): Opened {
-  // It keeps everything in maps that it creates at once.
-  const maps: Map<unknown, unknown>[] = [];
-  const RealMap = Map;
-  vi.stubGlobal('Map', new Proxy(Map, { construct: () => maps[maps.push(new RealMap()) - 1]! }));
-  const store = createMemoryStore();
-  vi.unstubAllGlobals();
-  return { store, dump: async () => maps.flatMap((map) => [...map]) };
-}
-
-function inSqlite(): Opened {
-  const path = join(tempFolder(), 'runs.sqlite');
-  async function dump() {
-    const db = new Database(path, { readonly: true });
-    const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all() as string[];
-    const rows = tables.flatMap((table) => db.prepare(`SELECT * FROM "${table}"`).all());
-    db.close();
-    return rows;
-  }
-  return { store: createSqliteStore({ path }), dump };
-}
-
-function inPostgres(options: { connectionString: string; schema: string }): Opened {
-  const rowsOf = async (text: string) => (await sql(options.connectionString, text)).rows;
-  async function dump() {
-    const tables = await rowsOf(
-      `SELECT schemaname, tablename FROM pg_tables WHERE schemaname LIKE '${options.schema}%'`,
-    );
-    return rowsOf(
-      tables
-        .map(({ schemaname, tablename }) => `SELECT to_jsonb(t) FROM ${schemaname}.${tablename} t`)
-        .join(' UNION ALL '),
-    );
-  }
-  return { store: createPostgresStore(options), dump };
-}
-
-async function traces({ dump }: Opened) {
-  const spread = (_, value) => (value instanceof Map || value instanceof Set ? [...value] : value);
-  return (await dump()).map((row) => JSON.stringify(row, spread)).filter((row) => TRACES.test(row));
-}
+const opening = (database: TestDatabase): Opened => ({ ...database, store: database.openStore() });
+const traces = async ({ dump }: Opened) => (await dump()).filter((row) => TRACES.test(row));
 
 const asking = {
   channel: { approvers: () => true },
@@ -68,7 +29,9 @@ const asking = {
   },
 };
 
-function tests(open: () => Opened) {
+describeEachDatabase((newDatabase) => {
+  const open = () => opening(newDatabase());
+
   it('leaves nothing of polled messages that await a retry, and never answers them', async () => {
     const opened = open();
     const { say, confirmed, replies, startBot } = await startTelegram();
@@ -161,24 +124,27 @@ function tests(open: () => Opened) {
     say(ADA, '@helpbot secret', group);
     say(BO, 'public');
     await waiting(3);
-    const notices = async () => JSON.stringify(await opened.dump()).match(/approvalId\\*":\\*"[^"]+",\\*"channelId/g);
-    expect(await notices()).toHaveLength(6);
+    const notices = () => opened.query("SELECT * FROM messages WHERE state = 'open'");
+    expect(await notices()).toHaveLength(3);
 
     await bot.engine.erase(erasing(ADA));
-    expect([await traces(opened), (await notices())?.length]).toEqual([[], 2]);
+    expect([await traces(opened), (await notices()).length]).toEqual([[], 1]);
     approve('public', BO);
     await until(() => replies().includes('Done.'));
   });
 
-  it('finds a notice that has outlasted its run', async () => {
+  it('leaves nothing of a notice whose run has been pruned', async () => {
     const { say, opened, bot, waiting, approve, replies } = await withNotices();
     say(ADA, 'secret');
     await waiting(1);
     approve('secret', ADA);
     await until(() => replies().includes('Done.'));
     await bot.engine.idle();
-    await opened.store.prune(Date.now() + 1000, 100);
-    expect(await bot.engine.runs.list()).toEqual([]);
+    await opened.query('UPDATE runs SET created_at = 0, finished_at = 0');
+    // A start prunes.
+    await bot.stop();
+    await bot.start();
+    await until(async () => (await bot.engine.runs.list()).length === 0);
 
     await bot.engine.erase(erasing(ADA));
     expect(await traces(opened)).toEqual([]);
@@ -191,13 +157,14 @@ function tests(open: () => Opened) {
     say(ADA, 'secret');
     await until(() => api.attempts > 0);
     // As by another process, so that the attempt does not hear of it.
-    await opened.store.erasePerson({ ...erasing(ADA), now: Date.now(), conversations: [] });
-    const written = vi.spyOn(opened.store, 'noteSent');
+    failStatements(/^SELECT runs.id .* request IS NULL/);
+    await new Engine({ store: opened.openStore(), agents: [], channels: [] }).erase(erasing(ADA));
+    const written = recordStatements(/^INSERT INTO messages/);
     posted.open(undefined);
-    await until(() => written.mock.calls.length > 0);
-    await bot.engine.idle();
+    await until(() => written.length > 0);
+    await bot.stop();
 
-    await vi.waitFor(async () => expect(await traces(opened)).toEqual([]));
+    expect(await traces(opened)).toEqual([]);
   });
 
   it("leaves nothing of an approver who has the notice of someone else's request", async () => {
@@ -222,16 +189,12 @@ function tests(open: () => Opened) {
     await bot.engine.idle();
     expect(await traces(opened)).toEqual([]);
   });
-}
+});
 
-describe('memory', () => tests(inMemory));
-describe('SQLite', () => tests(inSqlite));
 describePostgres('Postgres', (newSchema) => {
-  tests(() => inPostgres(newSchema()));
-
   it('keeps an update that is put aside while the erasure is under way', async () => {
     const options = newSchema();
-    const { store } = inPostgres(options);
+    const store = createPostgresStore(options);
     const { event, startBot } = await startTelegram();
     const bot = await startBot({ store });
     await bot.channel.stop();

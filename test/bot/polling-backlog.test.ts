@@ -1,6 +1,7 @@
 import { createMemoryState } from '@chat-adapter/state-memory';
 import { createMemoryStore } from 'chatlane/engine';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { failStatements } from '../host/support/driver.js';
 import { gate, until } from '../platforms/support/waiting.js';
 import { CHECKPOINT, startTelegram, stateIn } from './support/polled-bot.js';
 
@@ -40,13 +41,13 @@ it('holds up only the chat of a download, in order, and then keeps nothing', asy
 it('confirms nothing that it could not put aside, and hands it over once', async () => {
   const { say, calls, unconfirmed, confirmed, replies, bot, endDownloads } = await withSlowDownloads();
   await until(() => calls('/getUpdates').length === 1);
-  const write = vi.spyOn(bot.store, 'updateValue').mockRejectedValue(new Error('The store is away.'));
+  const mend = failStatements(/^(INSERT INTO|DELETE FROM) keyed_values/);
   say(7, 'slow.pdf');
   say(8, 'quick');
   await until(() => calls('/getUpdates').length > 3);
   expect(unconfirmed()).toBe(2);
 
-  write.mockRestore();
+  mend();
   await confirmed();
   endDownloads();
   await until(() => replies().length === 2);

@@ -5,6 +5,7 @@ import { createMemoryStore } from 'chatlane/engine';
 import { createTerminalAdapter } from 'chatlane/terminal';
 import { createTestAdapter } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
+import { failStatements } from '../host/support/driver.js';
 import { streamingBot, terminalBot } from './support.js';
 
 async function printed(reply: Content, isTTY = false) {
@@ -38,8 +39,8 @@ describe('a line', () => {
   });
 
   it('that could not be stored is told of, before the input counts as ended', async () => {
-    const store = { ...createMemoryStore(), add: () => Promise.reject(new Error('down')) };
-    const { terminal, input, output, clock, type } = terminalBot({ isTTY: false, store, onError() {} });
+    failStatements(/^INSERT INTO runs/);
+    const { terminal, input, output, clock, type } = terminalBot({ isTTY: false, onError() {} });
     await type('hi\n');
     input.end();
 

@@ -1,6 +1,7 @@
 import { createMemoryStore } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { OWNER_TOKEN } from '../support/app.js';
+import { failStatements } from '../support/driver.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { agentThat, DAY, source } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
@@ -138,10 +139,9 @@ it('spells out characters that would hide or reorder text', async () => {
 });
 
 it('answers 404 for an unknown approval, and 503 while the store is down', async () => {
-  const store = createMemoryStore();
-  const { app, errors } = await startRefundApp({ store });
+  const { app, errors } = await startRefundApp();
   const headers = await signIn(app.url!);
-  vi.spyOn(store, 'pendingApprovals').mockRejectedValue(new Error('down'));
+  failStatements(/FROM approvals .*decision IS NULL/);
 
   expect((await fetch(`${app.url}/approvals/%00`, { headers })).status).toBe(404);
   expect((await fetch(`${app.url}/approvals`, { headers })).status).toBe(503);

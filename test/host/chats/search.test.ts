@@ -1,5 +1,6 @@
 import { createMemoryStore } from 'chatlane/engine';
 import { expect, it, vi } from 'vitest';
+import { beforeStatements, recordStatements } from '../support/driver.js';
 import { describeEachStore } from '../support/stores.js';
 import { startDesk } from './support.js';
 
@@ -48,16 +49,16 @@ it('reads in batches, lets other work in between, and can stop and go on', async
   );
   await desk.say('needle', ...Array<string>(1200).fill('hay'));
   let turns = 0;
-  const [listRuns, turnsAtRead] = [store.listRuns.bind(store), [] as number[]];
-  vi.spyOn(store, 'listRuns').mockImplementation((query) => {
-    expect(query.limit).toBeLessThanOrEqual(500);
+  const turnsAtRead: number[] = [];
+  const reads = recordStatements(/request.* FROM runs/);
+  beforeStatements(/request.* FROM runs/, () => {
     turnsAtRead.push(turns);
     setImmediate(() => turns++);
-    return listRuns(query);
   });
 
   expect(await desk.engine.runs.list({ search: 'needle' })).toHaveLength(1);
   expect(turnsAtRead).toEqual([0, 1, 2]);
+  expect(reads.map(({ rows }) => rows.length)).toEqual([500, 500, 201]);
   const first = await desk.engine.runs.search({ search: 'needle' }, 1000);
   const rest = await desk.engine.runs.search({ search: 'needle', after: first.stoppedAt!.id }, 1000);
   expect({ first: first.runs.length, rest: rest.runs.length, end: rest.stoppedAt }).toEqual({

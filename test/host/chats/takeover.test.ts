@@ -1,7 +1,8 @@
 import { ValidationError } from 'chatlane';
-import { createMemoryStore } from 'chatlane/engine';
+import { createMemoryStore, Engine } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
+import { failStatements } from '../support/driver.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
 import { startDesk } from './support.js';
@@ -243,26 +244,30 @@ describeEachStore((newDatabase) => {
     });
 
     it('lets a run that is under way store no pause, reminder or message', async () => {
-      const store = newDatabase()();
-      const desk = await startDesk(() => store);
-      await desk.say('hi');
-      const [{ id: runId, ...request }] = (await desk.engine.runs.list()) as any;
-      await desk.engine.erase({ adapter: 'test', authorId: 'user-1' });
-      const { address } = desk;
-
-      await store.noteSent({ runId, key: 'k', at: 0, sent: { address, text: 'Late' } });
-      await store.noteSent({ runId, key: 'k', at: 0, replaces: 'post-1', sent: { address, text: 'Late' } });
-      await store.changePause(address, () => ({ address, since: 0, until: 8e15, forMs: 1 }), { runId, key: 'k' });
-      await store.schedule({
-        id: 'later',
-        lane: 'l',
-        maxRuns: 1,
-        request,
-        createdAt: 0,
-        dueAt: 8e15,
-        most: 1,
-        parentId: runId,
+      const [began, erased, ended] = [gate(), gate(), gate()];
+      const open = newDatabase();
+      const desk = await startDesk(open, async (_, context) => {
+        const receipt = await context.reply('Early');
+        began.open();
+        await erased.opened;
+        await Promise.allSettled([
+          context.reply('Late'),
+          context.edit(receipt, 'Late'),
+          context.handOver('Late'),
+          context.schedule({ text: 'Late', at: desk.clock.now() + HOUR }),
+        ]);
+        ended.open();
       });
+      await desk.send('hi');
+      await began.opened;
+      // A script erases, and the bot cannot find that out.
+      failStatements(/^SELECT runs.id .* request IS NULL/);
+      await new Engine({ store: open(), agents: [], channels: [] }).erase({ adapter: 'test', authorId: 'user-1' });
+      erased.open();
+      await ended.opened;
+      await desk.restart();
+
+      expect(desk.texts()).toEqual(['Late', 'Late']);
       expect([await desk.lines(), await desk.engine.chats.paused(), await desk.engine.runs.list()]).toEqual([
         [],
         [],

@@ -3,6 +3,7 @@ import { createMemoryStore } from 'chatlane/engine';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
+import { memoryDatabase, recordStatements } from '../support/driver.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
 import { liveText } from '../support/stream.js';
@@ -192,14 +193,10 @@ it.each([
 });
 
 it('keeps the redacted text for the timeline of a replay, where the first timeline was lost', async () => {
-  const store = createMemoryStore();
-  const forgetful = {
-    ...store,
-    claim: async (agent, limit) => (await store.claim(agent, limit)).map((claim) => ({ ...claim, timeline: [] })),
-  };
+  const { openStore, query } = memoryDatabase();
   let failures = 1;
   const desk = await startDesk(
-    () => forgetful,
+    openStore,
     async (_, { reply }) => {
       await reply('Card 4111');
       if (failures-- > 0) throw new Error('Again.');
@@ -208,6 +205,7 @@ it('keeps the redacted text for the timeline of a replay, where the first timeli
   );
   await desk.send();
   await desk.backingOff(1);
+  await query('UPDATE runs SET timeline = NULL');
   await desk.advance(1000);
   const { timeline } = (await desk.engine.runs.get((await desk.engine.runs.list())[0]!.id))!;
 
@@ -228,9 +226,9 @@ it('reads on past any number of runs with no entry, but no further than its page
   await desk.say();
   expect(await desk.lines()).toEqual(['person: first', 'bot: say it']);
 
-  const runsAt = vi.spyOn(store, 'runsAt');
+  const reads = recordStatements(/request.* FROM runs/);
   expect(await desk.engine.chats.transcript(desk.address, { limit: 1 })).toMatchObject([{ text: 'say it' }]);
-  expect(runsAt).toHaveBeenCalledOnce();
+  expect(reads.map(({ rows }) => rows.length)).toEqual([200]);
 });
 
 it.each([

@@ -3,6 +3,7 @@ import { createPostgresStore } from 'chatlane/postgres';
 import { describe, expect, it, vi } from 'vitest';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { read, signIn, submit } from '../support/console.js';
+import { failStatements } from '../support/driver.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { until } from '../support/rig.js';
 import { describeEachStore, describePostgres } from '../support/stores.js';
@@ -157,10 +158,9 @@ it('answers odd addresses with a page, and reports nothing', async () => {
 });
 
 it('says that the owner is still signed in if the store cannot take the sign-out', async () => {
-  const store = createMemoryStore();
-  const { app } = await startRefundApp({ store });
+  const { app } = await startRefundApp();
   const owner = await signIn(app.url);
-  vi.spyOn(store, 'setValue').mockRejectedValue(new Error('down'));
+  failStatements(/^(INSERT INTO|DELETE FROM) keyed_values/);
   const answer = await submit(`${app.url}/console/sign-out`, {}, owner);
 
   expect([answer.status, await answer.text()]).toEqual([503, expect.stringContaining('still signed in')]);
@@ -203,11 +203,10 @@ describe('100 wrong tokens', () => {
 });
 
 it('tells a browser that nothing was saved while the store is away altogether, with a way back', async () => {
-  const store = createMemoryStore();
-  const { app, ask } = await startRefundApp({ store });
+  const { app, ask } = await startRefundApp();
   const link = await ask();
   const headers = { ...(await signIn(app.url)), accept: 'text/html' };
-  vi.spyOn(store, 'getValue').mockRejectedValue(new Error('down'));
+  failStatements(/./);
   const answer = await submit(link, { decision: 'approve' }, headers);
   const page = await read(app.url + answer.headers.get('location')!, headers);
 

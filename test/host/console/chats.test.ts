@@ -1,10 +1,11 @@
 import { splitText } from 'chatlane';
-import { createMemoryStore } from 'chatlane/engine';
+import { createMemoryStore, Engine } from 'chatlane/engine';
 import { expect, it, vi } from 'vitest';
 import { encodeAddress } from '../../../src/core/address.js';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { describeInBrowser, openTab, signedInTab, startTlsProxy } from '../support/browser.js';
 import { HOSTILE, read, SCRIPTS, signIn, submit } from '../support/console.js';
+import { failStatements } from '../support/driver.js';
 import { agentThat, DAY, echo } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
 
@@ -115,14 +116,13 @@ describeInBrowser("a chat's page", () => {
   });
 
   it('keeps a draft through a pause, a refusal and the end of the sign-in', async () => {
-    const store = createMemoryStore();
-    const { url, clock, posted } = await startDesk({ store });
+    const { url, clock, posted } = await startDesk();
     const tab = await signedInTab(url);
     const draft = `${SCRIPTS}\n${HOSTILE}`;
     await box(tab).fill(draft);
     await tab.press('Pause');
 
-    vi.spyOn(store, 'add').mockRejectedValueOnce(new Error('down'));
+    failStatements(/^INSERT INTO runs/, { times: 1 });
     await tab.press('Send');
     expect(await tab.text('[role=alert]')).toContain('the store did not answer');
     await clock.advance(DAY / 2);
@@ -135,10 +135,9 @@ describeInBrowser("a chat's page", () => {
   });
 
   it('sends a draft once that was stored though the page said otherwise', async () => {
-    const store = createMemoryStore();
-    const { url, posted } = await startDesk({ store });
+    const { url, posted } = await startDesk();
     const tab = await signedInTab(url);
-    vi.spyOn(store, 'changePause').mockRejectedValueOnce(new Error('down'));
+    failStatements(/^DELETE FROM pauses WHERE chat/, { times: 1 });
     await box(tab).fill('Sorry!');
     await tab.press('Send');
     await tab.press('Send');
@@ -263,7 +262,7 @@ it('shows a chat whose adapter is gone, and says why it cannot be answered', asy
   const store = createMemoryStore();
   const { app, clock, owner, errors } = await startDesk({ store });
   const address = encodeAddress({ adapter: 'gone', threadId: 'gone:1' });
-  await store.changePause(address, () => ({ address, since: 0, until: clock.now() + DAY, forMs: DAY }));
+  await new Engine({ store, agents: [], channels: [], clock }).chats.pause(address);
   const url = `${app.url}/console/chats/gone:1`;
 
   expect(await read(url, owner)).toContain('No messages are stored');

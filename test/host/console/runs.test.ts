@@ -6,6 +6,7 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { expect, it, vi } from 'vitest';
 import { describeInBrowser, signedInTab } from '../support/browser.js';
 import { copyLastRow, HOSTILE, read, SCRIPTS, signIn, submit } from '../support/console.js';
+import { failStatements } from '../support/driver.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';
 import { describeEachStore, tempFolder } from '../support/stores.js';
@@ -306,12 +307,11 @@ it('takes a second Retry or Cancel as the same success, but cancels no finished 
 });
 
 it('takes a form again that the store had failed', async () => {
-  const store = createMemoryStore();
-  const { app, say, mend, texts } = await startBrittleApp({ store });
+  const { app, say, mend, texts } = await startBrittleApp();
   await say('fail');
   const owner = await signIn(app.url);
   const retry = async () => (await submit(`${app.url}/console/runs/retry`, { once: 'a' }, owner)).status;
-  vi.spyOn(store, 'retry').mockRejectedValueOnce(new Error('down'));
+  failStatements(/^INSERT INTO queue/, { times: 1 });
   mend();
 
   expect([await retry(), await retry()]).toEqual([503, 303]);
@@ -320,10 +320,9 @@ it('takes a form again that the store had failed', async () => {
 });
 
 it('says so if the store fails when only some runs are retried', async () => {
-  const store = createMemoryStore();
-  const { app, say } = await startBrittleApp({ store });
+  const { app, say } = await startBrittleApp();
   for (const text of ['fail 1', 'fail 2']) await say(text);
-  vi.spyOn(store, 'retry').mockResolvedValueOnce(true).mockRejectedValue(new Error('down'));
+  failStatements(/^INSERT INTO queue/, { after: 1 });
   const answer = await submit(`${app.url}/console/runs/retry`, {}, await signIn(app.url));
 
   expect([answer.status, await answer.text()]).toEqual([503, expect.stringContaining('still show as failed')]);

@@ -1,7 +1,9 @@
-import { replyOnFailure } from 'chatlane';
+import { replyOnFailure, ValidationError } from 'chatlane';
+import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { expect, it, onTestFinished } from 'vitest';
+import { failStatements, sqliteDatabase } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
@@ -167,31 +169,41 @@ describeEachStore((newDatabase) => {
   });
 
   it('has a claimed run end as cancelled whatever its worker says, and hides its approvals meanwhile', async () => {
-    const store = newDatabase()();
-    await store.open({ wake() {}, report() {} });
-    onTestFinished(() => store.close());
-    await store.add({ id: 'a', lane: 'lane', maxRuns: 1, createdAt: 1, request: { agent: 'agent' } as never });
-    const [claim] = await store.claim('agent', 1);
-    await store.addApproval({ id: 'q', runId: 'a', expiresAt: 500 } as never);
-    await store.cancel('a', 2);
+    const open = newDatabase();
+    const [asked, cancelled] = [gate(), gate()];
+    const agent = agentThat((_, context) => source(context).approve({ body: 'May I?' }));
+    const edit = ({ outbound }) =>
+      outbound.use(async function slowly(_, next) {
+        asked.open();
+        await cancelled.opened;
+        await next();
+      });
+    const rig = await startRig(open, { agents: [agent], edit });
+    await rig.send();
+    await asked.opened;
+    const [{ id, runId }] = (await rig.engine.approvals.list()) as any;
+    // A script cancels, and the bot cannot find that out.
+    failStatements(/^SELECT runs.id .* request IS NULL/);
+    await new Engine({ store: open(), agents: [], channels: [] }).runs.cancel(runId);
 
-    expect([await store.pendingApprovals(), await store.decide('q', { status: 'approved' })]).toEqual([[], false]);
-    await claim!.settle({ status: 'queued', now: 3, dueAt: 3, attempts: 1 });
-    expect(await store.listRuns({ limit: 1 })).toMatchObject([CANCELLED]);
-    expect(await store.busy(['agent'])).toBe(false);
+    expect(await rig.engine.approvals.list()).toEqual([]);
+    await expect(rig.engine.approvals.approve(id)).rejects.toThrow(ValidationError);
+    expect(await rig.statuses()).toEqual(['running']);
+    cancelled.open();
+    await rig.engine.idle();
+    expect(await rig.engine.runs.list()).toMatchObject([CANCELLED]);
   });
 });
 
 it('does not revive a run whose process died before it could end it', async () => {
-  const store = createSqliteStore({ path: `${tempFolder()}/runs.sqlite` });
-  const rig = await startRig(() => store, agentWith(() => {}).options);
+  const { openStore, query } = sqliteDatabase();
+  const rig = await startRig(openStore, agentWith(() => {}).options);
   await rig.engine.stop();
   const address = rig.channel.to({ adapter: 'test', threadId: 'test:direct' });
   const { runId } = await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key: 'key' });
-  await store.open({ wake() {}, report() {} });
-  await store.claim('agent', 1);
-  await store.cancel(runId, 1);
-  await store.close();
+  await query("UPDATE queue SET state = 'running', claims = 1");
+  await rig.engine.runs.cancel(runId);
+  expect(await rig.statuses()).toEqual(['running']);
   await rig.restart();
   await rig.engine.idle();
 

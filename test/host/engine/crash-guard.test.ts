@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { describe, expect, it } from 'vitest';
+import { sqliteDatabase } from '../support/driver.js';
 import { agentThat, startRig } from '../support/rig.js';
 import { tempFolder } from '../support/stores.js';
 
@@ -10,18 +11,20 @@ describe('SQLite', () => {
     ['together after one death', 1, 3],
     ['one at a time after two deaths, so that only the guilty one dies again', 2, 1],
   ])('redoes interrupted runs %s', async (_, deaths, expected) => {
-    const path = join(tempFolder(), 'runs.sqlite');
+    const { openStore, query } = sqliteDatabase();
     let [running, most] = [0, 0];
     const agent = agentThat(async () => {
       most = Math.max(most, ++running);
       await new Promise(setImmediate);
       running--;
     });
-    const rig = await startRig(() => createSqliteStore({ path }), { agents: [agent] });
-    await rig.say(...['a', 'b', 'c'].map((chat) => ({ threadId: `test:direct-${chat}` })));
+    const rig = await startRig(openStore, { agents: [agent] });
     await rig.engine.stop();
-    new Database(path).exec(`UPDATE runs SET status = 'running', attempts = 0, claims = ${deaths}`).close();
-    most = 0;
+    for (const key of ['a', 'b', 'c']) {
+      const address = rig.channel.to({ adapter: 'test', threadId: `test:direct-${key}` });
+      await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key });
+    }
+    await query(`UPDATE queue SET state = 'running', claims = ${deaths}`);
 
     await rig.restart();
     await rig.engine.idle();

@@ -5,6 +5,7 @@ import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
 import { createStoreState } from '../../../src/bot/state.js';
 import { gate } from '../../support/channel.js';
+import { describeEachDatabase, failStatements } from '../support/driver.js';
 import { agentThat, DAY, source, startRig, until } from '../support/rig.js';
 import { describeEachStore, describePostgres, sql } from '../support/stores.js';
 
@@ -30,15 +31,15 @@ async function start(open, act?: Parameters<typeof agentThat>[0], options = {}) 
   return Object.assign(rig, { histories, listed });
 }
 
-describeEachStore((newDatabase) => {
+describeEachDatabase((newDatabase) => {
   it("removes a person's runs, approvals, files and turns, in groups too, and nobody else's", async () => {
     const act = async (text, context) => {
       if (text === 'secret ask') await source(context).approve({ body: 'secret?' });
       if (text === 'secret fault') throw new Error('secret');
     };
     const edit = (channel) => channel.intake.replace('checkText', acceptAttachments({ maxBytes: 10 }));
-    const store = newDatabase()();
-    const rig = await start(() => store, act, { edit, maxAttempts: 1 });
+    const { openStore, query } = newDatabase();
+    const rig = await start(openStore, act, { edit, maxAttempts: 1 });
     const attachments = [{ type: 'image' as const, fetchData: async () => Buffer.from('photo') }];
     await rig.say(
       { author: ada, text: 'secret photo', attachments },
@@ -57,7 +58,7 @@ describeEachStore((newDatabase) => {
     expect(await rig.listed()).toEqual(['coffee']);
     expect(await rig.engine.runs.get(photo!.id)).toBeUndefined();
     expect(await rig.engine.approvals.get(approval!.id)).toBeUndefined();
-    expect(await store.getFile(photo!.input.message.attachments![0]!.ref as string)).toBeUndefined();
+    expect(await query('SELECT * FROM files')).toEqual([]);
     expect(await rig.engine.stats()).toMatchObject({ waiting: 0, failed: 0 });
     await rig.say({ author: ada, text: 'back' }, inGroup(bo, 'more'));
     expect(rig.histories.get('back')).toBe('[]');
@@ -66,7 +67,7 @@ describeEachStore((newDatabase) => {
   });
 
   it('finds the turns of runs that have been pruned', async () => {
-    const rig = await start(newDatabase(), undefined, { retentionMs: 1000 });
+    const rig = await start(newDatabase().openStore, undefined, { retentionMs: 1000 });
     await rig.say({ author: ada, text: 'secret' }, inGroup(ada, 'secret tea'), inGroup(bo, 'coffee'));
     await rig.advance(60_000);
     await until(async () => (await rig.listed()).length === 0);
@@ -75,24 +76,27 @@ describeEachStore((newDatabase) => {
   });
 
   it('turns a redelivery away for as long as the run would have been kept', async () => {
-    const store = newDatabase()();
-    const rig = await start(() => store);
+    const { openStore, query } = newDatabase();
+    const rig = await start(openStore, undefined, { retentionMs: 60_000 });
     await rig.say(inGroup(ada, 'secret'));
-    const finishedAt = rig.clock.now();
     await rig.advance(1000);
     await rig.engine.erase(ADA);
-    await store.prune(finishedAt, 10);
+    // A stop waits for the sweep's prune.
+    await rig.advance(59_000);
+    await rig.restart();
     await rig.say(inGroup(ada, 'secret'));
     expect([await rig.listed(), rig.texts()]).toEqual([[], ['noted secret']]);
 
-    await store.prune(finishedAt + 1, 10);
+    await rig.advance(1);
+    await rig.restart();
+    await until(async () => (await query('SELECT id FROM runs')).length === 0);
     await rig.say(inGroup(ada, 'secret'));
     expect(await rig.listed()).toEqual(['secret']);
   });
 
   it('aborts a run under way, drops those behind it, and lets the chat go on', async () => {
     const began = gate<AbortSignal>();
-    const rig = await start(newDatabase(), async (text, context) => {
+    const rig = await start(newDatabase().openStore, async (text, context) => {
       if (text !== 'secret') return;
       await source(context).emit({ body: 'a secret start' });
       await new Promise(() => began.open(context.signal));
@@ -111,23 +115,29 @@ describeEachStore((newDatabase) => {
     expect(rig.errors).toEqual([]);
   });
 
-  it('stores nothing of what an attempt writes late', async () => {
-    const store = newDatabase()();
-    await store.open({ wake() {}, report() {} });
-    onTestFinished(() => store.close());
-    const request = { agent: 'agent', input: { adapter: 'test', message: { author: { id: ada.userId } } } } as never;
-    await store.add({ id: 'a', lane: 'lane', maxRuns: 1, createdAt: 1, request });
-    const [claim] = await store.claim('agent', 1);
-    await store.erasePerson({ ...ADA, now: 2, conversations: [] });
+  it.each([
+    ['ends', () => {}],
+    ['fails', () => Promise.reject(new Error('secret'))],
+    ['asks', (context) => source(context).approve({ body: 'secret?' })],
+  ])('stores nothing of an attempt that %s after the erasure', async (_, goOn) => {
+    const { openStore, dump } = newDatabase();
+    const [began, erased, wrote] = [gate(), gate(), gate()];
+    const rig = await start(openStore, async (_, context) => {
+      began.open();
+      await erased.opened;
+      await context.once('look up', () => 'secret').finally(wrote.open);
+      await goOn(context);
+    });
+    await rig.send(inGroup(ada, 'secret'));
+    await began.opened;
+    // A script erases, and the bot cannot find that out.
+    failStatements(/^SELECT runs.id .* request IS NULL/);
+    await new Engine({ store: openStore(), agents: [], channels: [] }).erase(ADA);
+    erased.open();
+    await wrote.opened;
+    await rig.engine.stop();
 
-    await store.addApproval({ id: 'q', runId: 'a', expiresAt: 9, question: { body: 'secret' } } as never);
-    const turn = { conversation: 'c', data: 'secret', keep: 9 };
-    expect(await claim!.settle({ status: 'done', now: 3, attempts: 1, turn, timeline: ['secret'] })).toBe(false);
-    expect([await store.turns('c'), await store.getRun('a'), await store.getApproval('q')]).toEqual([
-      [],
-      undefined,
-      undefined,
-    ]);
+    expect((await dump()).filter((row) => /secret|Ada/.test(row))).toEqual([]);
   });
 
   it("takes their messages out of the thread that was loaded for someone else's run", async () => {
@@ -135,7 +145,7 @@ describeEachStore((newDatabase) => {
     const act = (text) => {
       if (text === 'broken' && !mended) throw new Error('Out of ink.');
     };
-    const rig = await start(newDatabase(), act, { maxAttempts: 1 });
+    const rig = await start(newDatabase().openStore, act, { maxAttempts: 1 });
     await rig.engine.stop();
     rig.engine.execution.use(loadThread());
     await rig.engine.start();
@@ -164,7 +174,9 @@ describeEachStore((newDatabase) => {
 
   it('takes their name off what they decided, and keeps the decision', async () => {
     const channel = { approvers: () => true };
-    const rig = await start(newDatabase(), (_, context) => source(context).approve({ body: 'May I?' }), { channel });
+    const rig = await start(newDatabase().openStore, (_, context) => source(context).approve({ body: 'May I?' }), {
+      channel,
+    });
     await rig.say(inGroup(bo, 'coffee'));
     const { id } = rig.adapter.posts[0]!.buttons![0] as { id: string };
     await rig.say({ event: 'mention', author: ada, interaction: { type: 'action', id, messageId: 'post-1' } });
@@ -178,7 +190,7 @@ describeEachStore((newDatabase) => {
   });
 
   it("removes what adapters cached of them in the Chat's state, and no other value", async () => {
-    const store = newDatabase()();
+    const store = newDatabase().openStore();
     const rig = await start(() => store);
     const state = createStoreState(store, rig.clock);
     const theirs = {
@@ -204,13 +216,15 @@ describePostgres('Postgres', (newSchema) => {
   it('stores nothing of a journal write that crosses with the erasure', async () => {
     const options = newSchema();
     const { connectionString, schema } = options;
-    const store = createPostgresStore(options);
+    const [began, erasing] = [gate(), gate()];
     const rig = await start(
-      () => store,
-      (_, context) => source(context).approve({ body: 'May I?' }),
+      () => createPostgresStore(options),
+      async (_, context) => {
+        await context.once('late', () => (began.open(), erasing.opened.then(() => 'secret')));
+      },
     );
-    await rig.say(inGroup(ada, 'secret'));
-    const [run] = await rig.engine.runs.list();
+    await rig.send(inGroup(ada, 'secret'));
+    await began.opened;
     const blocker = new pg.Client(connectionString);
     await blocker.connect();
     await blocker.query(`BEGIN; LOCK ${schema}.turns`);
@@ -220,9 +234,10 @@ describePostgres('Postgres', (newSchema) => {
 
     const erased = rig.engine.erase(ADA);
     await blocked('turns');
-    const recorded = store.record(run!.id, 'late', 'secret');
+    erasing.open();
     await blocked('journal');
-    await Promise.all([blocker.end(), erased, recorded]);
+    await Promise.all([blocker.end(), erased]);
+    await rig.engine.stop();
     expect((await sql(connectionString, `SELECT * FROM ${schema}.journal`)).rows).toEqual([]);
   });
 });

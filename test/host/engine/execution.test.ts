@@ -2,6 +2,7 @@ import { compose, logger, replyOnFailure, ValidationError, when } from 'chatlane
 import { createMemoryStore } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { gate, throwing } from '../../support/channel.js';
+import { memoryDatabase } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore } from '../support/stores.js';
@@ -275,22 +276,21 @@ it('refuses meta that is not JSON, and edits of a started stack', async () => {
 });
 
 describe('a run that keeps killing its process', () => {
-  /** A store whose claims say that the process died so often, with this on record. */
-  function afterDeaths(interruptions: number, journal: object) {
-    const store = createMemoryStore();
-    const claim = async (...args: [string, number]) =>
-      (await store.claim(...args)).map((run) => ({ ...run, interruptions, journal: new Map(Object.entries(journal)) }));
-    return () => ({ ...store, claim });
-  }
-
   it.each([
-    ['gets a last pass without its agent', afterDeaths(5, { 'deaths-alone': 3 }), ['Sorry.']],
-    ['gets none after that pass has killed it too', afterDeaths(6, { 'deaths-alone': 3, 'last-pass': 5 }), []],
-  ])('%s', async (_, openStore, texts) => {
+    ['gets a last pass without its agent', 5, { 'deaths-alone': 3 }, ['Sorry.']],
+    ['gets none after that pass has killed it too', 6, { 'deaths-alone': 3, 'last-pass': 5 }, []],
+  ])('%s', async (_, deaths, journal, texts) => {
+    const { openStore, query } = memoryDatabase();
     const rig = await startStacked(openStore, { agents: [echo] }, (execution) =>
       execution.use(replyOnFailure('Sorry.')),
     );
-    await rig.send();
+    await rig.engine.stop();
+    const address = rig.channel.to({ adapter: 'test', threadId: 'test:direct' });
+    await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key: '1' });
+    await query(`UPDATE queue SET claims = ${deaths}`);
+    for (const [kind, value] of Object.entries(journal))
+      await query(`INSERT INTO journal (run, kind, position, value) VALUES (1, '${kind}', '""', '${value}')`);
+    await rig.engine.start();
     await until(() => rig.errors.length > 0);
 
     expect(rig.texts()).toEqual(texts);

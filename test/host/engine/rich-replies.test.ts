@@ -1,11 +1,13 @@
 import { ChatError, showTyping, splitText } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
+import { createPostgresStore } from 'chatlane/postgres';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
+import { beforeStatements } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
-import { describeEachStore } from '../support/stores.js';
+import { describeEachStore, describePostgres, sql } from '../support/stores.js';
 import { chunks, liveText } from '../support/stream.js';
 import { playOut } from '../support/time.js';
 
@@ -34,6 +36,23 @@ async function attempts(openStore, runs: ((context: any, rig: any) => unknown)[]
   return rig;
 }
 
+describePostgres('Postgres', (newSchema) => {
+  it('knows all parts of a reply when the store is slow to record an earlier one', async () => {
+    let writes = 0;
+    // Long enough for a later write to overtake it, if one were let through.
+    beforeStatements(/^INSERT INTO messages/, () =>
+      ++writes === 2 ? sql(options.connectionString, 'SELECT pg_sleep(0.1)') : undefined,
+    );
+    const options = newSchema();
+    const rig = await attempts(
+      () => createPostgresStore(options),
+      [({ reply }) => reply(parts('a', 'b', 'c').join('')), ({ reply }) => reply('short')],
+    );
+
+    expect(rig.texts()).toEqual(['short']);
+  });
+});
+
 describeEachStore((newDatabase) => {
   it.each([
     ['other words', [['Sorry'], ['The answer']]],
@@ -51,32 +70,6 @@ describeEachStore((newDatabase) => {
     );
 
     expect([rig.texts(), rig.errors]).toEqual([versions.at(-1), []]);
-  });
-
-  it('knows all parts of a reply when the store is slow to record an earlier one', async () => {
-    const open = newDatabase();
-    const lastPartSent = gate();
-    const slowAtSecondPart = () => {
-      const store = open();
-      const record = store.record.bind(store);
-      store.record = async (runId, key, value: any) => {
-        if (value.ids?.length === 2) await lastPartSent.opened;
-        await record(runId, key, value);
-        if (key.startsWith('sent:') && adapter.posts.length === 3) lastPartSent.open();
-      };
-      return store;
-    };
-    let adapter;
-
-    const rig = await attempts(slowAtSecondPart, [
-      ({ reply }, rig) => {
-        adapter = rig.adapter;
-        return reply(parts('a', 'b', 'c').join(''));
-      },
-      ({ reply }) => reply('short'),
-    ]);
-
-    expect(rig.texts()).toEqual(['short']);
   });
 
   it('takes up the half of a stream that broke off', async () => {

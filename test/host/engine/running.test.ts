@@ -1,9 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ChatError, chat, ValidationError } from 'chatlane';
+import { createPostgresStore } from 'chatlane/postgres';
 import { expect, it } from 'vitest';
 import { gate, throwing } from '../../support/channel.js';
+import { beforeStatements } from '../support/driver.js';
 import { agentThat, DAY, echo, source, startRig, until } from '../support/rig.js';
-import { describeEachStore } from '../support/stores.js';
+import { describeEachStore, describePostgres } from '../support/stores.js';
 
 const sendFailure = (hints: object) => new ChatError('chat_request', 'A send failed.', hints);
 
@@ -220,18 +222,6 @@ describeEachStore((newDatabase) => {
     await until(async () => (await rig.statuses()).length === 0);
   });
 
-  it('prunes what came of age while an earlier prune was under way', async () => {
-    const store = newDatabase()();
-    const firstPrune = gate();
-    const slow = { ...store, prune: (...args) => store.prune(...args).finally(() => firstPrune.opened) };
-    const rig = await startRig(() => slow, { agents: [echo], retentionMs: 1000 });
-    await rig.say('hello');
-    await rig.advance(60_000);
-    firstPrune.open();
-
-    await until(async () => (await rig.statuses()).length === 0);
-  });
-
   it("keeps a webhook's async context out of the runs that it wakes", async () => {
     const tokens = new AsyncLocalStorage();
     const seen: unknown[] = [];
@@ -240,5 +230,19 @@ describeEachStore((newDatabase) => {
     await tokens.run('one workspace', () => rig.say('hello'));
 
     expect(seen).toEqual([undefined]);
+  });
+});
+
+describePostgres('Postgres', (newSchema) => {
+  it('prunes what came of age while an earlier prune was under way', async () => {
+    const [options, firstPrune] = [newSchema(), gate()];
+    beforeStatements(/^DELETE FROM keyed_values .* expires_at/, () => firstPrune.opened);
+    const rig = await startRig(() => createPostgresStore(options), { agents: [echo], retentionMs: 1000 });
+    await rig.say('hello');
+    await rig.advance(60_000);
+    expect(await rig.statuses()).toEqual(['done']);
+    firstPrune.open();
+
+    await until(async () => (await rig.statuses()).length === 0);
   });
 });

@@ -1,38 +1,35 @@
-import { createMemoryStore } from 'chatlane/engine';
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
+import { memoryDatabase } from '../support/driver.js';
 import { agentThat, source, startRig } from '../support/rig.js';
 
 // Released versions have stored these. If one changes, redeliveries run twice, and memories and approvals are lost.
 it('derives the same ids and keys as ever', async () => {
-  const store = createMemoryStore();
-  const [add, record] = [vi.spyOn(store, 'add'), vi.spyOn(store, 'record')];
-  const asking = agentThat((_, context) => source(context).approve({ body: 'May I?' }));
+  const { openStore, query } = memoryDatabase();
+  const asking = agentThat(async (_, context) => {
+    await context.once('greet', () => context.reply('Hello.'));
+    await source(context).approve({ body: 'May I?' });
+  });
   const remembering = agentThat(() => {}, { name: 'other', conversation: true });
-  const rig = await startRig(() => store, { agents: [asking, remembering], conversations: { authorize: () => true } });
+  const rig = await startRig(openStore, { agents: [asking, remembering], conversations: { authorize: () => true } });
   await rig.say({ id: '1' });
+  const column = async (sql: string) => (await query(sql)).flatMap(Object.values);
 
   expect({
-    runs: add.mock.calls.map(([{ id, lane }]) => ({ id, lane })),
-    journal: record.mock.calls.map(([, key]) => key),
+    runs: (await rig.engine.runs.list()).map(({ id, address, idempotencyKey }) => ({ id, address, idempotencyKey })),
+    lanes: await column('SELECT lane FROM runs ORDER BY seq'),
+    conversations: await column('SELECT conversation FROM turns'),
+    messages: (await column('SELECT position FROM messages ORDER BY place')).map((json) => JSON.parse(json)),
+    journal: (await column('SELECT position FROM journal')).map((json) => JSON.parse(json)),
     approvals: (await rig.engine.approvals.list()).map(({ id }) => id),
-  }).toMatchInlineSnapshot(`
-    {
-      "approvals": [
-        "ab4002a3994fb3e1d8e30cb3ba911ed3",
-      ],
-      "journal": [
-        "sent:8fc4421a96ff0219b9becfed5420d1ef:1",
-      ],
-      "runs": [
-        {
-          "id": "8fc4421a96ff0219b9becfed5420d1ef",
-          "lane": "1d0aa52a55e4b7b518a6deb928b70b1f",
-        },
-        {
-          "id": "fb9348fe59085ce4c639f784e650015a",
-          "lane": "edf177fcae5c432d2cf0cc17298bab23",
-        },
-      ],
-    }
-  `);
+  }).toEqual({
+    runs: [
+      { id: '8fc4421a96ff0219b9becfed5420d1ef', address: 'ADDR', idempotencyKey: 'KEY' },
+      { id: 'fb9348fe59085ce4c639f784e650015a', address: 'ADDR', idempotencyKey: 'KEY' },
+    ],
+    lanes: ['1d0aa52a55e4b7b518a6deb928b70b1f', 'edf177fcae5c432d2cf0cc17298bab23'],
+    conversations: ['edf177fcae5c432d2cf0cc17298bab23'],
+    messages: ['8fc4421a96ff0219b9becfed5420d1ef:once:"greet":1', '8fc4421a96ff0219b9becfed5420d1ef:1'],
+    journal: ['8fc4421a96ff0219b9becfed5420d1ef:once:"greet"'],
+    approvals: ['ab4002a3994fb3e1d8e30cb3ba911ed3'],
+  });
 });

@@ -3,6 +3,7 @@ import { createMemoryStore, Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { expect, it, vi } from 'vitest';
 import { gate, testChannel } from '../../support/channel.js';
+import { recordStatements } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { describeEachStore, describePostgres } from '../support/stores.js';
 
@@ -108,11 +109,13 @@ describePostgres('Postgres', (newSchema) => {
     one.edits.mockReturnValue(editing.opened);
     await cancel(one);
     await until(() => one.edits.mock.calls.length > 0);
-    const store = createPostgresStore(database);
-    const leasing = vi.spyOn(store, 'updateValue');
+    const leasing = recordStatements(/^SELECT .* FROM keyed_values WHERE id =/);
     const sent = vi.fn();
-    const two = await startRig(() => store, { ...options, edit: ({ outbound }) => outbound.use(async () => sent()) });
-    await until(() => leasing.mock.calls.length > 0, 5000).finally(editing.open);
+    const two = await startRig(() => createPostgresStore(database), {
+      ...options,
+      edit: ({ outbound }) => outbound.use(async () => sent()),
+    });
+    await until(() => leasing.length > 0, 5000).finally(editing.open);
     await two.engine.stop();
 
     expect(sent).not.toHaveBeenCalled();
@@ -183,7 +186,8 @@ it('edits the notice of a run that was cancelled by a process whose clock is beh
   const store = createMemoryStore();
   const rig = await waiting(() => store);
   await sweeps(rig, 10);
-  await store.cancel((await rig.engine.runs.list())[0]!.id, rig.clock.now() - 5 * MINUTE);
+  const clock = { ...rig.clock, now: () => rig.clock.now() - 5 * MINUTE };
+  await cancel({ engine: new Engine({ store, agents: [], channels: [], clock }) });
   await sweeps(rig);
   await closed(rig);
 
@@ -259,7 +263,7 @@ it('ends an attempt that finds its request withdrawn before it has heard of the 
   const store = createMemoryStore();
   const wentOn = vi.fn();
   const agent = agentThat(async (_, context) => {
-    await store.cancel(context.runId, 0);
+    await new Engine({ store, agents: [], channels: [] }).runs.cancel(context.runId);
     wentOn(await source(context).approve({ body: 'May I?' }));
   });
   const rig = await waiting(() => store, { agents: [agent] });

@@ -2,6 +2,7 @@ import { chat } from 'chatlane';
 import { createMemoryStore, defineAgent, defineTool } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
+import { memoryDatabase } from '../support/driver.js';
 import { modelThat } from '../support/model.js';
 import { type Answer, latest, PROVIDERS, refusal, type Seen, startModel } from '../support/providers.js';
 import { startRig } from '../support/rig.js';
@@ -53,24 +54,25 @@ describe.each(PROVIDERS)('$name', (provider) => {
       { role: 'assistant', content: [] },
       { role: 'tool', content: [stray] },
     ];
-    const store = { ...createMemoryStore(), turns: async () => [{ messages, taint: [] }] };
-    const { rig, malformed, lastPrompt } = await start(() => BOOK, { store });
+    const { openStore, query } = memoryDatabase();
+    const { rig, malformed, lastPrompt } = await start(() => BOOK, { store: openStore() });
+    await rig.say('fine');
+    await query(`UPDATE turns SET data = '${JSON.stringify({ messages, taint: [] })}'`);
     await rig.say('fine');
 
-    expect([rig.texts(), malformed(), rig.errors]).toEqual([['ok'], 0, []]);
+    expect([rig.texts(), malformed(), rig.errors]).toEqual([['ok', 'ok'], 0, []]);
     expect(lastPrompt()).toContain('half an emoji \uFFFD');
   });
 
   it('neither sends nor stores a blank block', async () => {
-    const store = createMemoryStore();
-    const turns = vi.spyOn(store, 'turns');
+    const { openStore, query } = memoryDatabase();
     const { rig, malformed } = await start((results) => (results ? { text: '\n\n' } : { ...BOOK, text: 'Booking.' }), {
-      store,
+      store: openStore(),
     });
     await rig.say('book it', 'fine');
 
     expect([rig.texts(), malformed()]).toEqual([['Booking.', 'ok'], 0]);
-    expect(JSON.stringify(await turns.mock.results.at(-1)!.value)).toMatch(/^(?!.*\\n).*Booking/);
+    expect((await query('SELECT data FROM turns')).map(({ data }) => data).join()).toMatch(/^(?!.*\\n).*Booking/);
   });
 
   it('goes on with less history once a result has outgrown the window', async () => {

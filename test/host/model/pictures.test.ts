@@ -2,6 +2,7 @@ import { acceptAttachments, chat } from 'chatlane';
 import { createMemoryStore, defineAgent } from 'chatlane/engine';
 import { intakeContext, runStep } from 'chatlane/testing';
 import { describe, expect, it } from 'vitest';
+import { describeEachDatabase } from '../support/driver.js';
 import { PROVIDERS, refusal, startModel } from '../support/providers.js';
 import { agentThat, DAY, startRig, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
@@ -99,22 +100,27 @@ describeEachStore((newDatabase) => {
 
     expect(rig.texts()).toEqual(['00ff', '00ff', 'ValidationError']);
   });
+});
 
+describeEachDatabase((newDatabase) => {
   it('stores no file for a duplicate or a refusal, and prunes one with its run', async () => {
     const refs: string[] = [];
-    const store = newDatabase()();
-    const rig = await startRig(() => store, {
+    const { openStore, query } = newDatabase();
+    const rig = await startRig(openStore, {
       agents: [agentThat(() => {}, { conversation: true })],
+      retentionMs: 1000,
       conversations,
       edit: (channel) => edit(channel).use((ctx, next) => next().then(() => refs.push(ctx.files[0].ref))),
     });
-    const stored = async () => Promise.all(refs.map(async (ref) => (await store.getFile(ref))?.toString()));
+    const stored = async () =>
+      (await query('SELECT * FROM files')).map(({ ref, data }) => [ref, Buffer.from(data).toString()]);
     await rig.say({ id: '1', attachments: [picture('a')] }, { id: '1', attachments: [picture('b')] });
     await rig.say({ threadId: 'test:direct-barred', attachments: [picture('c')] });
-    expect(await stored()).toEqual(['a', undefined, undefined]);
-    await store.prune(rig.clock.now() + 1, 10);
+    expect(refs).toHaveLength(3);
+    expect(await stored()).toEqual([[refs[0], 'a']]);
+    await rig.advance(60_000);
 
-    expect(await stored()).toEqual([undefined, undefined, undefined]);
+    await expect.poll(stored).toEqual([]);
   });
 });
 

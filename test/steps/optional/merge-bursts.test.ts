@@ -2,6 +2,7 @@ import { mergeBursts } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
 import { expect, it, vi } from 'vitest';
+import { failStatements } from '../../host/support/driver.js';
 import { agentThat, until } from '../../host/support/rig.js';
 import { startStacked } from '../../host/support/stacked.js';
 import { describeEachStore } from '../../host/support/stores.js';
@@ -77,19 +78,16 @@ it('holds up no agent without memory', async () => {
 });
 
 it("spends no attempt while the store's values are busy for a minute", async () => {
-  const store = createMemoryStore();
-  const busy = vi
-    .spyOn(store, 'getValue')
-    .mockRejectedValue(Object.assign(new Error('locked'), { code: 'SQLITE_BUSY' }));
+  const mend = failStatements(/^SELECT .* FROM keyed_values/, {
+    error: Object.assign(new Error('locked'), { code: 'SQLITE_BUSY' }),
+  });
   const agents = [agentThat((text, context) => context.reply(text), { conversation: true })];
-  const rig = await startStacked(
-    () => store,
-    { agents, conversations: { authorize: () => true } },
-    (execution) => execution.use(mergeBursts()),
+  const rig = await startStacked(createMemoryStore, { agents, conversations: { authorize: () => true } }, (execution) =>
+    execution.use(mergeBursts()),
   );
   await rig.send('hi');
   await rig.clock.advance(60_000);
-  busy.mockRestore();
+  mend();
   await rig.advance(1000);
 
   expect(await rig.engine.runs.list()).toMatchObject([{ status: 'done', attempts: 1 }]);

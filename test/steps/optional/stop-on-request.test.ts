@@ -1,6 +1,7 @@
 import { chat, stopOnRequest } from 'chatlane';
 import { createMemoryStore, defineAgent, Engine } from 'chatlane/engine';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { failStatements } from '../../host/support/driver.js';
 import { agentThat, startRig, until } from '../../host/support/rig.js';
 import { describeEachStore } from '../../host/support/stores.js';
 import { liveText } from '../../host/support/stream.js';
@@ -118,13 +119,11 @@ it.each([
 });
 
 it('answers 503 while the store is away, and acts on the redelivery', async () => {
-  const store = createMemoryStore();
-  const { cancelFrom } = store;
-  const rig = await start(() => store);
+  const rig = await start();
   await rig.send('go');
-  store.cancelFrom = () => Promise.reject(new Error('Away'));
+  const mend = failStatements(/./);
   expect(await rig.send({ id: 'stop', text: 'stop' })).toBe(503);
-  store.cancelFrom = cancelFrom;
+  mend();
   await rig.say({ id: 'stop', text: 'stop' });
 
   expect(await rig.engine.runs.list()).toMatchObject([{ skipped: 'cancelled' }]);

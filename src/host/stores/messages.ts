@@ -176,13 +176,13 @@ export function toMessageRow(runId: string, message: StoredMessage, now: number)
 function toMessage(row: Row): PlacedMessage {
   const { revision, state, post, owners } = row;
   const { asShown, ...progress } = Object(fromJsonText(row.progress)) as StoredMessage['progress'] & { asShown?: true };
-  const shown = fromJsonText<Visible | null>(row.shown) ?? undefined;
+  const shown = withTexts<Visible>(row.shown, 'text') ?? undefined;
   return {
     position: fromJsonText(row.position),
     revision,
     state,
     progress,
-    target: fromJsonText(row.target),
+    target: withTexts(row.target, 'channel', 'address') as StoredMessage['target'],
     shown,
     content: asShown && shown ? { whole: { body: shown.text, format: shown.format } } : fromJsonText(row.content),
     approval: row.approval ?? undefined,
@@ -192,4 +192,10 @@ function toMessage(row: Row): PlacedMessage {
     at: row.sent_at,
     place: [row.after_seq, row.place],
   };
+}
+
+/** Like `fromJsonText`, and an object that lacks one of these texts is damaged too. */
+function withTexts<T>(json: string | null, ...fields: string[]): T | null | undefined {
+  const value = fromJsonText<Record<string, unknown> | undefined>(json);
+  return (value === undefined || fields.every((field) => typeof value?.[field] === 'string') ? value : null) as T;
 }

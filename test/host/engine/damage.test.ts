@@ -78,7 +78,8 @@ describeEachDatabase((newDatabase) => {
   )("shows the rest of a chat if a finished run's message has a %s that %s", async (_, __, set) => {
     const { openStore, query } = newDatabase();
     const rig = await startRig(openStore, { agents: [asking] });
-    await rig.say('one', 'two');
+    await rig.say('one');
+    await rig.say('two');
     await query(`UPDATE messages SET ${set} WHERE run = 1`);
     await rig.say('three');
     const [run] = await rig.engine.runs.list();

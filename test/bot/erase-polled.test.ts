@@ -5,7 +5,12 @@ import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import pg from 'pg';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { describeEachDatabase, failStatements, recordStatements, type TestDatabase } from '../host/support/driver.js';
+import {
+  describeEachDatabase,
+  hideCancellations,
+  recordStatements,
+  type TestDatabase,
+} from '../host/support/driver.js';
 import { source } from '../host/support/rig.js';
 import { describePostgres, sql, tempFolder } from '../host/support/stores.js';
 import { gate, until } from '../platforms/support/waiting.js';
@@ -156,8 +161,7 @@ describeEachDatabase((newDatabase) => {
     api.intercept('/sendMessage', () => posted.opened);
     say(ADA, 'secret');
     await until(() => api.attempts > 0);
-    // As by another process, so that the attempt does not hear of it.
-    failStatements(/^SELECT runs.id .* request IS NULL/);
+    hideCancellations();
     await new Engine({ store: opened.openStore(), agents: [], channels: [] }).erase(erasing(ADA));
     const written = recordStatements(/^INSERT INTO messages/);
     posted.open(undefined);

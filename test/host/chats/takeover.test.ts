@@ -2,7 +2,7 @@ import { ValidationError } from 'chatlane';
 import { createMemoryStore, Engine } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
-import { failStatements } from '../support/driver.js';
+import { hideCancellations } from '../support/driver.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
 import { startDesk } from './support.js';
@@ -260,8 +260,7 @@ describeEachStore((newDatabase) => {
       });
       await desk.send('hi');
       await began.opened;
-      // A script erases, and the bot cannot find that out.
-      failStatements(/^SELECT runs.id .* request IS NULL/);
+      hideCancellations();
       await new Engine({ store: open(), agents: [], channels: [] }).erase({ adapter: 'test', authorId: 'user-1' });
       erased.open();
       await ended.opened;

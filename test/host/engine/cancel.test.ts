@@ -3,7 +3,7 @@ import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { expect, it, onTestFinished } from 'vitest';
-import { failStatements, sqliteDatabase } from '../support/driver.js';
+import { hideCancellations, sqliteDatabase } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
@@ -175,15 +175,14 @@ describeEachStore((newDatabase) => {
     const edit = ({ outbound }) =>
       outbound.use(async function slowly(_, next) {
         asked.open();
-        await cancelled.opened;
+        await cancelled;
         await next();
       });
     const rig = await startRig(open, { agents: [agent], edit });
     await rig.send();
-    await asked.opened;
+    await asked;
     const [{ id, runId }] = (await rig.engine.approvals.list()) as any;
-    // A script cancels, and the bot cannot find that out.
-    failStatements(/^SELECT runs.id .* request IS NULL/);
+    hideCancellations();
     await new Engine({ store: open(), agents: [], channels: [] }).runs.cancel(runId);
 
     expect(await rig.engine.approvals.list()).toEqual([]);
@@ -200,10 +199,8 @@ it('does not revive a run whose process died before it could end it', async () =
   const rig = await startRig(openStore, agentWith(() => {}).options);
   await rig.engine.stop();
   const address = rig.channel.to({ adapter: 'test', threadId: 'test:direct' });
-  const { runId } = await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key: 'key' });
-  await query("UPDATE queue SET state = 'running', claims = 1");
-  await rig.engine.runs.cancel(runId);
-  expect(await rig.statuses()).toEqual(['running']);
+  await rig.engine.trigger({ agent: 'agent', address, text: 'hello', key: 'key' });
+  await query("UPDATE queue SET state = 'running', claims = 1, cancelled = 1");
   await rig.restart();
   await rig.engine.idle();
 

@@ -5,7 +5,7 @@ import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
 import { createStoreState } from '../../../src/bot/state.js';
 import { gate } from '../../support/channel.js';
-import { describeEachDatabase, failStatements } from '../support/driver.js';
+import { describeEachDatabase, hideCancellations } from '../support/driver.js';
 import { agentThat, DAY, source, startRig, until } from '../support/rig.js';
 import { describeEachStore, describePostgres, sql } from '../support/stores.js';
 
@@ -130,8 +130,7 @@ describeEachDatabase((newDatabase) => {
     });
     await rig.send(inGroup(ada, 'secret'));
     await began.opened;
-    // A script erases, and the bot cannot find that out.
-    failStatements(/^SELECT runs.id .* request IS NULL/);
+    hideCancellations();
     await new Engine({ store: openStore(), agents: [], channels: [] }).erase(ADA);
     erased.open();
     await wrote.opened;

@@ -2,7 +2,7 @@ import { ChatError, replyOnFailure, splitText } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { expect, it, vi } from 'vitest';
 import { throwing } from '../../support/channel.js';
-import { agentThat, DAY, echo, startRig } from '../support/rig.js';
+import { agentThat, DAY, echo, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
 import { describeEachStore } from '../support/stores.js';
 import { playOut } from '../support/time.js';
@@ -36,6 +36,25 @@ describeEachStore((newDatabase) => {
 
     expect([rig.texts(), rig.errors]).toEqual([['elsewhere', 'first', 'second'], []]);
   });
+
+  it("waits out a minute's outage with maxAttempts: 3 and no outageMs", async () => {
+    const rig = await startRig(newDatabase(), { agents: [echo], maxAttempts: 3 });
+    rig.adapter.fail(Infinity, away);
+    await rig.send('hello');
+    for (let attempts = 1; attempts <= 4; attempts++) {
+      await until(async () => (await rig.engine.runs.list())[0]!.attempts === attempts);
+      expect(await rig.statuses()).toEqual(['queued']);
+      // Time passes while it is stopped, so that each start makes one attempt.
+      await rig.engine.stop();
+      await rig.clock.advance(15_000);
+      if (attempts === 4) rig.adapter.fail(0);
+      await rig.engine.start();
+    }
+    await rig.engine.idle();
+
+    expect(await rig.engine.runs.list()).toMatchObject([{ status: 'done', attempts: 5 }]);
+    expect([rig.texts(), rig.errors]).toEqual([['hello'], []]);
+  });
 });
 
 it('tries at least once a minute, gives up after outageMs, and starts afresh when retried', async () => {
@@ -57,8 +76,9 @@ it('tries at least once a minute, gives up after outageMs, and starts afresh whe
 });
 
 it.each([
-  [{ maxAttempts: 2 }, 'failed'],
+  [{ maxAttempts: 2 }, 'done'],
   [{ maxAttempts: 2, outageMs: HOUR }, 'done'],
+  [{ maxAttempts: 2, outageMs: 1000 }, 'failed'],
 ])('with %j, three outages leave a run %s', async (options, status) => {
   const rig = await startRig(inMemory(), { agents: [echo], ...options });
   rig.adapter.fail(3, away);

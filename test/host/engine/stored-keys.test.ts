@@ -12,6 +12,10 @@ it('derives the same ids and keys as ever', async () => {
   const remembering = agentThat(() => {}, { name: 'other', conversation: true });
   const rig = await startRig(openStore, { agents: [asking, remembering], conversations: { authorize: () => true } });
   await rig.say({ id: '1' });
+  const message = {
+    address: 'chat:WyJ0ZXN0IiwidGVzdDpkaXJlY3QiXQ',
+    idempotencyKey: 'a95999aecf32dec462a44351cbdb3c5924cebfd80c1815e7bdf31580b5faf16f',
+  };
   const column = async (sql: string) => (await query(sql)).flatMap(Object.values);
 
   expect({
@@ -23,8 +27,8 @@ it('derives the same ids and keys as ever', async () => {
     approvals: (await rig.engine.approvals.list()).map(({ id }) => id),
   }).toEqual({
     runs: [
-      { id: '8fc4421a96ff0219b9becfed5420d1ef', address: 'ADDR', idempotencyKey: 'KEY' },
-      { id: 'fb9348fe59085ce4c639f784e650015a', address: 'ADDR', idempotencyKey: 'KEY' },
+      { id: '8fc4421a96ff0219b9becfed5420d1ef', ...message },
+      { id: 'fb9348fe59085ce4c639f784e650015a', ...message },
     ],
     lanes: ['1d0aa52a55e4b7b518a6deb928b70b1f', 'edf177fcae5c432d2cf0cc17298bab23'],
     conversations: ['edf177fcae5c432d2cf0cc17298bab23'],

@@ -17,7 +17,11 @@ async function afterTwoKills(count: number) {
   await Promise.all(Array.from({ length: count }, (_, n) => rig.send({ text: `${n}`, threadId: `test:direct-${n}` })));
   await rig.engine.idle();
   await rig.engine.stop();
-  new Database(path).exec("UPDATE runs SET status = 'running', attempts = 0, claims = 2, finished_at = NULL").close();
+  new Database(path)
+    .exec(`UPDATE runs SET attempts = 0, finished_at = NULL;
+      INSERT INTO queue (seq, agent, adapter, lane, max_runs, thread, state, rank, claims, ticket)
+      SELECT seq, agent, 'test', lane, max_runs, 0, 'running', 1, 2, id FROM runs`)
+    .close();
   return path;
 }
 
@@ -72,7 +76,7 @@ it('starts no suspect after stop(), and neither charges nor clears those that wa
 
   expect(started).toBe(2);
   const db = new Database(path);
-  const waiting = db.prepare("SELECT attempts, claims FROM runs WHERE status = 'queued'").all();
+  const waiting = db.prepare('SELECT attempts, claims FROM queue JOIN runs USING (seq)').all();
   db.close();
   expect(waiting).toEqual(Array(6).fill({ attempts: 0, claims: 2 }));
   await rig.restart();
@@ -90,7 +94,7 @@ it('does not take the cut at a stop for the death of a suspect that ran alone', 
   await rig.clock.advance(600_000);
   await stopped;
   // One more death, while it waits for its turn.
-  new Database(path).exec('UPDATE runs SET claims = claims + 1').close();
+  new Database(path).exec('UPDATE queue SET claims = claims + 1').close();
   await rig.restart();
   await rig.engine.idle();
 

@@ -2,6 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { type Clock, systemClock } from '../core/clock.js';
 import type { ChannelHost } from '../core/host.js';
 
+/** A message or a send. `abandon` settles its promise early. */
+type InFlight = { abandon?: () => void };
+
 /** What a channel has from one start to its stop: the host, and the messages and sends in flight. */
 export class Session {
   readonly host: ChannelHost;
@@ -12,8 +15,7 @@ export class Session {
   readonly stopping: AbortSignal = this.#stopping.signal;
   /** Aborts when `stop()` no longer waits for it. */
   readonly abandoned: AbortSignal = this.#abandoned.signal;
-  /** For each message or send, a function that settles its promise early. */
-  readonly #inFlight = new Set<() => void>();
+  readonly #inFlight = new Set<InFlight>();
   #onDrained?: () => void;
 
   constructor(host: ChannelHost) {
@@ -26,16 +28,12 @@ export class Session {
   /** Makes `drain` wait for `work`. If the session is abandoned first, the result is `giveUp`'s. */
   track<T>(work: Promise<T>, giveUp: () => T | Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const abandon = () => resolve(giveUp());
-      const finish =
-        <Result>(settle: (result: Result) => void) =>
-        (result: Result) => {
-          settle(result);
-          this.#inFlight.delete(abandon);
-          if (this.#inFlight.size === 0) this.#onDrained?.();
-        };
-      this.#inFlight.add(abandon);
-      work.then(finish(resolve), finish(reject));
+      const entry: InFlight = { abandon: () => resolve(giveUp()) };
+      this.#inFlight.add(entry);
+      work.then(
+        (result) => this.#finish(entry, resolve, result),
+        (error: unknown) => this.#finish(entry, reject, error),
+      );
     });
   }
 
@@ -49,6 +47,14 @@ export class Session {
 
   abandon(): void {
     this.#abandoned.abort();
-    for (const abandon of this.#inFlight) abandon();
+    for (const { abandon } of this.#inFlight) abandon?.();
+  }
+
+  #finish<T>(entry: InFlight, settle: (result: T) => void, result: T): void {
+    settle(result);
+    // A busy Set keeps its deleted entries alive until a full garbage collection, and this one would keep the whole message.
+    entry.abandon = undefined;
+    this.#inFlight.delete(entry);
+    if (this.#inFlight.size === 0) this.#onDrained?.();
   }
 }

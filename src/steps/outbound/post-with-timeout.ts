@@ -7,12 +7,13 @@ import type { AdapterPost } from '../../core/platform.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
 import { sendFailure } from './send-failure.js';
 
-/** For the signal of each post under way: stops its timeout, and returns a function that begins it anew. */
-const timeouts = new Map<SignalLike, () => () => void>();
+/** On the signal of a post under way: stops its timeout, and returns a function that begins it anew. */
+const pauseTimeout = Symbol('pauseTimeout');
+type PostSignal = SignalLike & { [pauseTimeout]?: () => () => void };
 
 /** Keeps a wait of our own, during which nothing is on its way to the platform, from timing a post out. */
-export function untimed<T>(signal: SignalLike, waiting: Promise<T>): Promise<T> {
-  return waiting.finally(timeouts.get(signal)?.());
+export function untimed<T>(signal: PostSignal, waiting: Promise<T>): Promise<T> {
+  return waiting.finally(signal[pauseTimeout]?.());
 }
 
 /** Calls `ctx.post` once, unless its key was sent before, and waits for it at most `timeoutMs`. */
@@ -44,17 +45,17 @@ async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
 
   const waiting = new LazyAbort();
   // Any other post may pass its signal to fetch, which needs a real one.
-  const signal = isDefault(post) ? waiting : waiting.signal;
+  const signal: PostSignal = isDefault(post) ? waiting : waiting.signal;
   const unlink = forwardAbort(sending, waiting);
   const startTimer = () =>
     ctx.clock.setTimeout(() => waiting.abort(new DOMException('Timed out', 'TimeoutError')), timeoutMs);
   let cancel = startTimer();
-  timeouts.set(signal, () => {
+  signal[pauseTimeout] = () => {
     cancel();
     return () => {
-      if (timeouts.has(signal)) cancel = startTimer();
+      if (signal[pauseTimeout]) cancel = startTimer();
     };
-  });
+  };
   let posting: unknown;
   try {
     await new Promise<unknown>((resolve, reject) => {
@@ -65,7 +66,7 @@ async function post(ctx: OutboundContext, timeoutMs: number): Promise<void> {
   } catch (error) {
     throw sendFailure(ctx, error);
   } finally {
-    timeouts.delete(signal);
+    signal[pauseTimeout] = undefined;
     cancel();
     unlink();
   }

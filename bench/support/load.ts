@@ -14,7 +14,8 @@ export async function postWebhooks(url: string, count: number, platform: Platfor
       end = performance.now();
     },
   };
-  await autocannon({ url, connections: CALLERS, amount: count, sampleInt: 50, requests: [request] });
+  // On a busy machine, a server can take longer than the default 10 s to accept its last connections.
+  await autocannon({ url, connections: CALLERS, amount: count, timeout: 120, sampleInt: 50, requests: [request] });
   checkCount(acknowledged, count);
   return count / ((end - start) / 1000);
 }

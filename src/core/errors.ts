@@ -1,34 +1,23 @@
-import {
-  type CHAT_INTAKE_FAILED_ERROR_CODE,
-  CHAT_REQUEST_ERROR_CODE,
-  type CHAT_STOP_TIMEOUT_ERROR_CODE,
-} from './constants.js';
+import { CHAT_REQUEST_ERROR_CODE } from './constants.js';
 
-export type ChatErrorCode =
-  typeof CHAT_REQUEST_ERROR_CODE | typeof CHAT_INTAKE_FAILED_ERROR_CODE | typeof CHAT_STOP_TIMEOUT_ERROR_CODE;
-
+type Code = 'chat_request' | 'chat_intake_failed' | 'chat_stop_timeout';
 /** What the caller of a failed send needs in order to decide on another try. */
-export interface SendFailure {
-  /** Whether the same send can succeed later. */
-  retryable: boolean;
-  /** The platform is away or busy for now, so the engine waits and spends no attempt. */
-  outage?: boolean;
-  /** The wait that the platform asked for. */
-  retryAfterMs?: number;
-  /** Whether the message may have arrived all the same, so that a retry could show it twice. */
-  mayBeDelivered: boolean;
-}
+type SendFailure = Pick<ChatError, 'retryable' | 'outage' | 'retryAfterMs' | 'mayBeDelivered'>;
 
 /** A send, an intake or a stop that failed. Its message holds no chat text, id or secret; its `cause` may. */
 export class ChatError extends Error {
   override readonly name = 'ChatError';
-  readonly code: ChatErrorCode;
+  readonly code: Code;
+  /** Whether the same send can succeed later. */
   declare readonly retryable?: boolean;
+  /** The platform is away or busy for now, so the engine waits and spends no attempt. */
   declare readonly outage?: boolean;
+  /** The wait that the platform asked for. */
   declare readonly retryAfterMs?: number;
+  /** Whether the message may have arrived all the same, so that a retry could show it twice. */
   declare readonly mayBeDelivered?: boolean;
 
-  constructor(code: ChatErrorCode, message: string, options: { cause?: unknown } & Partial<SendFailure> = {}) {
+  constructor(code: Code, message: string, options: { cause?: unknown } & SendFailure = {}) {
     const { cause, ...failure } = options;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;

@@ -9,7 +9,7 @@ export class StepView<Shared> {
     this.shared = shared;
   }
 
-  /** Gives this class members that read and write those of the shared context. */
+  /** Gives this class members that read and write those of the shared context. A `Record`, so that none is left out. */
   protected static share<Members>(members: Record<keyof Members, true>): void {
     for (const key of Object.keys(members) as (keyof Members)[]) {
       Object.defineProperty(this.prototype, key, {

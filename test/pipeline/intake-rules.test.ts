@@ -158,3 +158,29 @@ it('passes ctx.report to onError, and keeps the outcome', async () => {
   expect(await deliver()).toBe(200);
   expect(errors).toEqual([error]);
 });
+
+it('lets no sender in because a step in front of allowMessage calls next() again', async () => {
+  const seen = [];
+  function eager(ctx, next) {
+    const later = next();
+    void next();
+    seen.push(ctx.allowed);
+    return later;
+  }
+  const { deliver } = await observed((intake) => intake.use(eager), { allowMessage: async () => false });
+  await deliver();
+
+  expect(seen).toEqual([false]);
+});
+
+it('fails a message whose outcome a step clears before it hands back the promise of next()', async () => {
+  function clear(ctx, next) {
+    const later = next();
+    ctx.outcome = undefined;
+    return later;
+  }
+  const { deliver, outcomes } = await observed((intake) => intake.remove('dispatchWithRetry').use(clear));
+
+  expect(await deliver()).toBe(503);
+  expect(outcomes).toMatchObject([{ status: 'failed' }]);
+});

@@ -159,3 +159,45 @@ describe('ctx.send', () => {
     expect([...sent]).toEqual(['key-1/a', 'key-1/b']);
   });
 });
+
+it('lets a step destructure its context', async () => {
+  const { send, adapter } = await withSteps((steps) =>
+    steps.use(({ message, fits, send }) => send({ ...message, body: `${fits(message.body)}` })),
+  );
+  await send();
+
+  expect(texts(adapter)).toEqual(['true']);
+});
+
+it("gives a step, and a post of its own, real signals that abort with the sender's", async () => {
+  const signals = [];
+  const posting = gate();
+  const { send } = await withSteps((steps) =>
+    steps.after('prepare', (ctx, next) => {
+      ctx.post = (signal) => {
+        signals.push(ctx.signal, signal);
+        posting.open();
+        return new Promise(() => {});
+      };
+      return next();
+    }),
+  );
+  const sender = new AbortController();
+  const failure = failureOf(send('hi', { signal: sender.signal }));
+  await posting.opened;
+  sender.abort('enough');
+  await failure;
+
+  expect(signals).toEqual([expect.any(AbortSignal), expect.any(AbortSignal)]);
+  expect(signals.map(({ reason }) => reason)).toEqual(['enough', 'enough']);
+});
+
+it("aborts a step's signal when a stopping channel no longer waits for the send", async () => {
+  const step = vi.fn((_ctx) => new Promise<void>(() => {}));
+  const { send, channel, clock } = await withSteps((steps) => steps.use(step));
+  const failure = failureOf(send());
+  await Promise.all([channel.stop(), clock.advance(30_000)]);
+
+  expect(await failure).toMatchObject({ mayBeDelivered: true });
+  expect(step.mock.calls[0][0].signal.aborted).toBe(true);
+});

@@ -14,8 +14,6 @@ export interface WebhookInput {
   framed?: boolean;
 }
 
-export type Webhook = (input: WebhookInput) => Promise<Response>;
-
 interface WebhookSettings {
   name: string;
   /** The adapters that are served, by name. */
@@ -31,7 +29,7 @@ interface WebhookSettings {
 const BODY_WAS_READ =
   'the request body was already read. Mount the webhook before any body parser, since signatures cover the raw bytes';
 
-export function createWebhook(settings: WebhookSettings): Webhook {
+export function createWebhook(settings: WebhookSettings): (input: WebhookInput) => Promise<Response> {
   const { name, links, challenges, timeoutMs } = settings;
 
   return async ({ request, subpath, framed }) => {

@@ -135,6 +135,38 @@ describe('a timeout', () => {
     expect(await rig.engine.runs.list()).toMatchObject([{ error: expect.stringContaining('runTimeoutMs') }]);
   });
 
+  it('aborts the signal of a copy of the context', async () => {
+    const copied = gate<{ signal: AbortSignal }>();
+    const agent = agentThat((_, context) => {
+      copied.open({ ...context });
+      return never();
+    });
+    const rig = await startRig(inMemory(), { agents: [agent], ...limits });
+    await rig.send();
+    const { signal } = await copied.opened;
+    await rig.advance(5000);
+
+    expect(signal.reason).toMatchObject({ name: 'RunTimeoutError' });
+  });
+
+  it('does not count the run as skipped by a step that returns after it was given up', async () => {
+    const slow = gate();
+    const rig = await startStacked(inMemory(), { agents: [echo], ...limits }, (execution) =>
+      execution
+        .use(async function forgive(_, next) {
+          await next().catch(() => {});
+          slow.open();
+          await new Promise(setImmediate);
+        })
+        .use((_, next) => slow.opened.then(next), 'slow'),
+    );
+    await rig.send();
+    await rig.advance(5000);
+
+    expect(await rig.engine.runs.list()).toMatchObject([{ status: 'done' }]);
+    expect((await rig.engine.runs.list())[0]?.skipped).toBeUndefined();
+  });
+
   it('gives those steps 10 s and no more', async () => {
     const caught = gate<any>();
     const rig = await startStacked(inMemory(), { agents: [agentThat(never)], ...limits }, (execution) =>

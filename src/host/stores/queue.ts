@@ -128,7 +128,7 @@ export function toQueued(
 ) {
   const { seq, lane, max_runs, chat, sender } = run;
   const thread = threadKey(typeof input?.threadId === 'string' ? directThreadOf(input) : undefined);
-  const adapter = String(input?.adapter);
+  const adapter = isId(input?.adapter) ? input.adapter : 'unknown';
   return {
     seq,
     agent,

@@ -16,7 +16,7 @@ export interface Copy {
 }
 
 /** Copies of the databases that a killed release left. stores/format-<version>/make.ts says what they hold. */
-export function savedFormat(version: number) {
+export function savedFormat(version: number | string) {
   const dump = (name: string) =>
     readFileSync(new URL(`../stores/format-${version}/${name}.sql`, import.meta.url), 'utf8');
 

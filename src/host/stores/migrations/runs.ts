@@ -59,7 +59,7 @@ function* byRun<Rows extends object[]>(sql: string, runs: RunRow[]): Statements<
   return groups;
 }
 
-type Keys = Omit<ReturnType<typeof toRunColumns>, 'json'> & { json?: string };
+type Keys = Omit<ReturnType<typeof toRunColumns>, 'json'>;
 
 /** What can still be told of a run whose request is damaged. */
 function keysOf({ author_key, address_key }: RunRow, request: Partial<RunRequest> | null): Keys {
@@ -69,7 +69,7 @@ function keysOf({ author_key, address_key }: RunRow, request: Partial<RunRequest
 }
 
 /** Returns its rows for each table. */
-function convertRun(old: OldRun, { json: _, ...keys }: Keys, from: number) {
+function convertRun(old: OldRun, { chat, sender, owners, quoted }: Keys, from: number) {
   const { seq, id, agent, lane, max_runs, created_at, finished_at, attempts, skipped, error, status } = old;
   const messages = new Messages(old);
   const journal = convertJournal(old, messages, from);
@@ -77,7 +77,7 @@ function convertRun(old: OldRun, { json: _, ...keys }: Keys, from: number) {
   const approvals = convertApprovals(old, messages);
   const ending = { finished_at, failed: Number(status === 'failed'), attempts, skipped, error, timeline };
   const request = status === 'erased' ? null : old.request;
-  const run = { seq, id, agent, lane, max_runs, created_at, request, ...keys, ...ending };
+  const run = { seq, id, agent, lane, max_runs, created_at, request, chat, sender, owners, quoted, ...ending };
   const queue = finished_at === null ? [{ ...toQueued(run, old.asked), ...placeOf(old) }] : [];
   return { runs: [run], queue, journal, messages: messages.toRows(), approvals };
 }

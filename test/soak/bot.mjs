@@ -61,9 +61,9 @@ const tools = {
 };
 
 const record = store.record.bind(store);
-store.record = async (runId, key, value) => {
-  await record(runId, key, value);
-  if (key.startsWith('tool-')) note('stored', calling.get(runId));
+store.record = async (runId, adapter, entry) => {
+  await record(runId, adapter, entry);
+  if (entry.kind === 'tool') note('stored', calling.get(runId));
 };
 
 const bot = createBot({

@@ -1,34 +1,28 @@
 import { ValidationError } from 'chatlane';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { APPROVED, DONE, FAILED, idsOf, openQueue, waitingFor } from '../support/queue.js';
 import { agentThat, DAY, echo, source, startRig, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
-
-const done = { status: 'done', now: 100, attempts: 1 } as const;
 
 describeEachStore((newDatabase) => {
   describe.each(['approval', 'retry'])('a run that comes back by %s', (way) => {
     async function lane() {
-      const store = newDatabase()();
-      await store.open({ wake() {}, report() {} });
-      onTestFinished(() => store.close());
-      for (const id of '1234') {
-        await store.add({ id, lane: 'lane', maxRuns: 1, createdAt: 1, request: { agent: 'agent' } as never });
-      }
+      const { store, add, claim, next, ask } = await openQueue(newDatabase()());
+      await add(['1', '2', '3', '4'], { lane: 'lane' });
       return {
         store,
-        claim: () => store.claim('agent', 9),
+        claim,
         async leave() {
-          const { id, settle } = (await store.claim('agent', 9))[0]!;
-          await store.addApproval({ id, runId: id, expiresAt: 500 } as never);
-          const waiting = { status: 'waiting' as const, dueAt: 500, approvalIds: [id] };
-          await settle({ ...done, ...(way === 'retry' ? { status: 'failed' } : waiting) });
+          const run = await next();
+          await ask(run.id);
+          await store.settle(run, way === 'retry' ? FAILED : waitingFor(run.id));
         },
-        back: (id: string) => (way === 'retry' ? store.retry(id) : store.decide(id, { status: 'approved' })),
+        back: (id: string) => (way === 'retry' ? store.retry(id) : store.decide(id, APPROVED)),
         async rest() {
           let order = '';
-          for (let claims = await store.claim('agent', 9); claims[0]; claims = await store.claim('agent', 9)) {
-            order += claims.map(({ id }) => id).join('+');
-            await claims[0].settle(done);
+          for (let claims = await claim(); claims[0]; claims = await claim()) {
+            order += idsOf(claims).join('+');
+            await store.settle(claims[0], DONE);
           }
           return order;
         },
@@ -36,12 +30,12 @@ describeEachStore((newDatabase) => {
     }
 
     it('waits for the one that is running, and goes before the later ones', async () => {
-      const { leave, claim, back, rest } = await lane();
+      const { store, leave, claim, back, rest } = await lane();
       await leave();
       const [second] = await claim();
       await back('1');
       expect(await claim()).toEqual([]);
-      await second!.settle(done);
+      await store.settle(second!, DONE);
 
       expect(await rest()).toBe('134');
     });
@@ -49,7 +43,7 @@ describeEachStore((newDatabase) => {
     it('does not overtake one that awaits its next attempt', async () => {
       const { store, leave, claim, back, rest } = await lane();
       await leave();
-      await (await claim())[0]!.settle({ status: 'queued', now: 0, dueAt: 0, attempts: 0 });
+      await store.settle((await claim())[0]!, { status: 'queued', now: 0, dueAt: 0, attempts: 0 });
       await store.release(0);
       await back('1');
 

@@ -56,7 +56,7 @@ it.each(['the bot', 'a script beside it'])(
 
     const erased = await (eraser === 'the bot' ? rig.engine.erase(ADA) : eraseByScript(path));
     await until(() => signal.aborted);
-    await store.record(runId, 'late', 'secret-late');
+    await store.record(runId, 'test', { kind: 'once', position: 'late', value: 'secret-late' });
     await rig.say('still up');
 
     expect(erased).toEqual({ runs: 2, turns: 1, files: 0 });

@@ -9,8 +9,9 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { copyLastRow, read, signIn } from '../support/console.js';
+import { NO_HOOKS, openQueue, rowsOf } from '../support/queue.js';
 import { agentThat, DAY, echo, source, startRig, until } from '../support/rig.js';
-import { describeEachStore, describePostgres, sql, tempFolder } from '../support/stores.js';
+import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
 
 const asking = agentThat((body, context) => source(context).approve({ body }));
 
@@ -21,7 +22,7 @@ async function withApprovals(openStore: () => Store, count: number) {
   const [{ id }] = (await rig.engine.approvals.list()) as any;
   await rig.engine.stop();
   const store = openStore();
-  await store.open({ wake() {}, report() {} }, { guest: true });
+  await store.open(NO_HOOKS, { guest: true });
   const first = (await store.getApproval(id))!;
   const copies = Array.from({ length: count - 1 }, (_, index) =>
     store.addApproval({ ...first, id: `${index + 1}`.padStart(32, '0'), question: { body: `ask ${index + 1}` } }),
@@ -72,12 +73,8 @@ describeEachStore((newDatabase) => {
   });
 
   it('finds the unfinished runs of a missing agent among those of others', async () => {
-    const store = newDatabase()();
-    await store.open({ wake() {}, report() {} });
-    onTestFinished(() => store.close());
-    for (const [id, agent] of ['a', 'b', 'c', 'c', 'd'].entries()) {
-      await store.add({ id: `${id}`, lane: `${id}`, maxRuns: 1, createdAt: 1, request: { agent } as never });
-    }
+    const { store, add } = await openQueue(newDatabase()());
+    for (const [id, agent] of ['a', 'b', 'c', 'c', 'd'].entries()) await add([`${id}`], { agent });
     await store.cancel('4', 2);
 
     expect(await store.stranded(['a', 'b', 'd'])).toEqual([{ agent: 'c', count: 2 }]);
@@ -85,23 +82,23 @@ describeEachStore((newDatabase) => {
   });
 });
 
-async function findsDamagedApprovals(openStore: () => Store, change: (statement: string) => unknown) {
+/** `run` executes a statement, and returns its rows. */
+async function findsDamagedApprovals(openStore: () => Store, run: (statement: string) => Promise<any[]>) {
   const rig = await withApprovals(openStore, 350);
-  await change("UPDATE approvals SET data = 'z' WHERE id LIKE '0000%99' OR id LIKE '0000%00' OR id LIKE '0000%349'");
-  const store = openStore();
-  const decide = vi.spyOn(store, 'decide').mockResolvedValue(false);
-  const restarted = await startRig(() => store, { agents: [asking] });
+  const some = "id LIKE '0000%99' OR id LIKE '0000%00' OR id LIKE '0000%349'";
+  await run(`UPDATE $schema.approvals SET data = 'z' WHERE ${some} RETURNING id`);
+  const restarted = await startRig(openStore, { agents: [asking] });
   await restarted.engine.idle();
 
-  expect(new Set(decide.mock.calls.map(([id]) => Number(id)))).toEqual(new Set([99, 100, 199, 200, 299, 300, 349]));
+  const expired = await run(`SELECT id FROM $schema.approvals WHERE decision LIKE '%expired%' ORDER BY id`);
+  expect(expired.map(({ id }) => Number(id))).toEqual([99, 100, 199, 200, 299, 300, 349]);
   expect([...rig.errors, ...restarted.errors]).toEqual([]);
 }
 
 describePostgres('Postgres', (newSchema) => {
   it('finds damaged approvals anywhere among many', () => {
     const options = newSchema();
-    const change = (text: string) => sql(options.connectionString, `SET search_path = ${options.schema}; ${text}`);
-    return findsDamagedApprovals(() => createPostgresStore(options), change);
+    return findsDamagedApprovals(() => createPostgresStore(options), (text) => rowsOf(options, text));
   });
 });
 
@@ -112,7 +109,12 @@ describe('SQLite', () => {
     const path = newPath();
     return findsDamagedApprovals(
       () => createSqliteStore({ path }),
-      (text) => new Database(path).exec(text).close(),
+      async (text) => {
+        const db = new Database(path);
+        const rows = db.prepare(text.replace('$schema.', '')).all();
+        db.close();
+        return rows;
+      },
     );
   });
 

@@ -39,7 +39,8 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     };
     const first = await start();
     await first.rig.send();
-    const run = async () => (await sql(server.url, `SELECT status, attempts FROM ${schema}.runs`)).rows[0];
+    const status = "coalesce(state, CASE failed WHEN 1 THEN 'failed' ELSE 'done' END) AS status";
+    const run = async () => (await sql(server.url, `SELECT ${status}, attempts FROM ${schema}.runs LEFT JOIN ${schema}.queue USING (seq)`)).rows[0];
     const ended = (...rigs: (typeof first.rig)[]) =>
       until(async () => {
         for (const rig of rigs) await rig.clock.advance(1000);
@@ -108,7 +109,7 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     );
 
     proxy.up();
-    await until(async () => (await run()).status === 'queued');
+    await until(async () => (await run()).status === 'ready');
     await ageLeases(schema);
     await rig.restart();
     expect(await ended(rig)).toEqual({ status: 'done', attempts: 1 });

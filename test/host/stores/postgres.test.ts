@@ -3,6 +3,7 @@ import { createPostgresStore } from 'chatlane/postgres';
 import { expect, it, onTestFinished } from 'vitest';
 import { failureOf, gate } from '../../support/channel.js';
 import { hasLocalPostgres, startPostgres } from '../support/postgres.js';
+import { DONE, FAILED, openQueue } from '../support/queue.js';
 import { agentThat, echo, source, startRig, until, withoutRetries } from '../support/rig.js';
 import { describePostgres, sql, tempFolder } from '../support/stores.js';
 
@@ -44,29 +45,25 @@ describePostgres('Postgres', (newSchema) => {
 
   it('lets no process settle a run that has gone to another', async () => {
     const options = newSchema();
-    const [frozen, successor] = [createPostgresStore(options), createPostgresStore(options)];
-    for (const store of [frozen, successor]) {
-      await store.open({ wake() {}, report() {} });
-      onTestFinished(() => store.close());
-    }
-    await frozen.add({ id: 'a', lane: 'lane', maxRuns: 1, createdAt: 1, request: { agent: 'agent' } as never });
-    const [stale] = await frozen.claim('agent', 1);
+    const [frozen, successor] = [await openQueue(createPostgresStore(options)), await openQueue(createPostgresStore(options))];
+    await frozen.add(['a']);
+    const stale = await frozen.next();
     const [fresh] = (await until(async () => {
       await sql(
         options.connectionString,
         `UPDATE ${options.schema}_queue.job SET heartbeat_on = now() - interval '1h'`,
       );
-      const claims = await successor.claim('agent', 1);
+      const claims = await successor.claim(1);
       return claims.length > 0 && claims;
     })) as any;
 
     expect(fresh.interruptions).toBe(1);
-    expect(await stale!.settle({ status: 'failed', now: 2, attempts: 1 })).toBe(false);
-    expect(await fresh.settle({ status: 'done', now: 2, attempts: 2 })).toBe(true);
+    expect(await frozen.store.settle(stale, FAILED)).toBe(false);
+    expect(await successor.store.settle(fresh, DONE)).toBe(true);
   });
 
   it.each([
-    ['a newer version', 'version 99 is newer than 3', 'chatlane_version AS SELECT 99 AS version'],
+    ['a newer version', 'version 99 is newer than 4', 'chatlane_version AS SELECT 99 AS version'],
     ["another program's", "another program's tables", 'orders (id int)'],
   ])('refuses a schema that is %s by name, and leaves it alone', async (_, reason, table) => {
     const options = newSchema();

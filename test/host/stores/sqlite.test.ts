@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { Engine } from 'chatlane/engine';
@@ -47,12 +47,24 @@ it('creates the file and its folder at the start, for its owner alone', async ()
   for (const file of [path, `${path}-wal`]) expect(statSync(file).mode & 0o077).toBe(0);
 });
 
+it('makes a restored file private, and its log', async () => {
+  const path = newPath();
+  await usedFile(path);
+  chmodSync(path, 0o644);
+  const rig = await rigOn(path);
+  await rig.say({ id: 'new' });
+
+  const modes = [path, `${path}-wal`, `${path}-shm`].map((file) => (statSync(file).mode & 0o777).toString(8));
+  expect(modes).toEqual(['600', '600', '600']);
+  expect(rig.errors).toEqual([]);
+});
+
 it.each<[string, string, (path: string) => unknown]>([
   ['text', 'file is not a database', (path) => writeFileSync(path, 'name,amount\n'.repeat(100))],
   ["another program's", "another program's database", (path) => new Database(path).exec('CREATE TABLE t (x)').close()],
   [
     'a newer version',
-    'version 99 is newer than 3. Upgrade chatlane',
+    'version 99 is newer than 4. Upgrade chatlane',
     (path) => usedFile(path).then(() => new Database(path).exec('PRAGMA user_version = 99').close()),
   ],
   [
@@ -117,8 +129,10 @@ it('reads no more of 100,000 queued runs than it can execute', async () => {
   new Database(path)
     .exec(
       `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
-       INSERT INTO runs (id, agent, lane, max_runs, admitted, created_at, request)
-       SELECT i, agent, i, 1, 1, created_at, request FROM n, (SELECT * FROM runs LIMIT 1)`,
+       INSERT INTO runs (id, agent, lane, max_runs, created_at, request)
+       SELECT i, agent, i, 1, created_at, request FROM n, (SELECT * FROM runs LIMIT 1);
+       INSERT INTO queue (seq, agent, adapter, lane, max_runs, thread, state, rank, ticket)
+       SELECT seq, agent, 'test', lane, 1, 0, 'ready', 1, id FROM runs WHERE finished_at IS NULL`,
     )
     .close();
   const statement = Object.getPrototypeOf(connectTo(path).prepare('SELECT 1'));

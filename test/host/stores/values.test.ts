@@ -1,15 +1,14 @@
 import { createTestClock } from 'chatlane/testing';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { createValues } from '../../../src/host/stores/values.js';
+import { openQueue } from '../support/queue.js';
 import { describeEachStore } from '../support/stores.js';
 
 const AWKWARD = 'nul \0, lone \ud83d, \'"$1 $schema, 😀 עברית\r\n';
 
 describeEachStore((newDatabase) => {
   async function open() {
-    const store = newDatabase()();
-    await store.open({ wake() {}, report() {} });
-    onTestFinished(() => store.close());
+    const { store } = await openQueue(newDatabase()());
     const clock = createTestClock();
     return { store, clock, values: createValues(store, clock) };
   }

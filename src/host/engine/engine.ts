@@ -15,6 +15,7 @@ import { remember } from '../../steps/execution/remember.js';
 import { respond } from '../../steps/execution/respond.js';
 import { checkModel } from '../model/ai-sdk.js';
 import { checkOwnTools } from '../model/stream-agent.js';
+import { ReportedError } from '../stores/driver.js';
 import type { Person } from '../stores/people.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
@@ -69,7 +70,10 @@ export class Engine implements ChannelHost {
     this.#limits = checkEngineOptions(options);
     this.#options = options;
     this.#channels = new Map(options.channels.map((channel) => [channel.name, channel]));
-    this.#report = createReporter(options.onError);
+    const report = createReporter(options.onError);
+    this.#report = (error) => {
+      if (!(error.cause instanceof ReportedError)) report(error);
+    };
     this.agents = options.agents;
     this.clock = options.clock ?? systemClock;
 

@@ -1,7 +1,7 @@
 import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
 import { batched } from './batch.js';
-import { type Job, query, queryEach, type Statements } from './driver.js';
+import { type Job, lock, query, queryEach, type Statements } from './driver.js';
 import { fromJsonText } from './encoding.js';
 import { type Ending, endAttempts, type Settlement } from './endings.js';
 import { type JournalEntry, readJournal } from './journal.js';
@@ -88,6 +88,8 @@ export function createClaims(shared: Shared, claimed: Set<Claim>) {
   }
 
   function* claimFor(jobs: Job[], now: number, was_away?: boolean): Statements<Claim[]> {
+    // Otherwise this and a cancellation could each hold a row that the other needs.
+    if (jobs.length > 1) yield* lock(jobs.map(({ lane }) => lane));
     const given = jobs.map(({ seq, ticket, delivery }) => ({ seq, ticket, delivery, now, was_away }));
     const claims = yield* toClaims(yield* queryEach<ClaimRow>(CLAIM_JOBS, given));
     const unwanted = new Map(jobs.map((job) => [job.ticket, job]));

@@ -21,11 +21,12 @@ export interface Transaction {
   finish?(jobs: Job[]): unknown;
 }
 
-export type Offer = { seq: number; agent: string; adapter: string; rank: number; ticket: string };
+export type Offer = { seq: number; agent: string; lane: string; adapter: string; rank: number; ticket: string };
 
 /** One delivery of an offer to this process. */
 export interface Job {
   seq: number;
+  lane: string;
   ticket: string;
   /** Each later delivery of the same offer has a higher one. */
   delivery: number;
@@ -74,6 +75,9 @@ export interface Driver {
 
 /** The server is away, so a later `connect` may work. */
 export class UnreachableError extends Error {}
+
+/** The store has reported this itself, so the calls that fail with it need not be reported too. */
+export class ReportedError extends Error {}
 
 /** Code for a transaction on any driver: it yields each call, and is given the result. */
 export type Statements<Result> = Generator<(tx: Transaction) => unknown, Result, unknown>;

@@ -84,8 +84,9 @@ export function* endAttempts(lanes: Lanes, take: () => Settlement[]): Statements
       ending: run.cancelled ? asCancelled(ending, yield* readTurnSoFar(run.seq)) : (ending as Final),
     });
   }
-  yield (tx) => tx.finish?.(all.flatMap(({ claim }) => claim.job ?? []));
   yield* finish(lanes, finished);
+  // After all that can wait for a lock. A deleted job's heartbeat waits for the commit, and all others wait behind it.
+  yield (tx) => tx.finish?.(all.flatMap(({ claim }) => claim.job ?? []));
   return all.map((settlement) => settled.has(settlement));
 }
 
@@ -132,7 +133,7 @@ export function* finish(lanes: Lanes, all: Finished[]): Statements<void> {
   for (const { ending } of all) if (ending.rewrite) yield* rewriteTurns(ending.rewrite);
   yield* addTurns(all.flatMap(({ ending }) => ending.turn ?? []));
   yield* lanes.fill(all.flatMap(({ run }) => (run.has_next ? run : [])));
-  // Last, since every ending waits for this row.
+  // Late, since every ending waits for this row.
   yield* addToTallies(all.map(toTally));
 }
 

@@ -48,6 +48,8 @@ export const placesTaken = (lane: string) =>
 const NEXT_IN_LANE = `SELECT seq, agent, adapter, queue.lane, max_runs, sender, rank FROM $given(lane text), $schema.queue
   WHERE seq = (SELECT seq FROM $schema.queue WHERE lane = given.lane AND state = 'behind' ORDER BY seq LIMIT 1)
     AND max_runs > ${placesTaken('given.lane')}`;
+const LOWEST_RANK = `SELECT rank FROM $schema.queue INDEXED BY queue_ready
+  WHERE agent = $1 AND state = 'ready' AND rank > ${COMING_BACK} ORDER BY rank LIMIT 1`;
 const MAKE_READY = `UPDATE $schema.queue
   SET state = 'ready', rank = given.rank, ticket = given.ticket, delivery = -1, due_at = NULL
   FROM $given(seq bigint, rank float8, ticket text) WHERE queue.seq = given.seq`;
@@ -94,12 +96,19 @@ export class Lanes {
     }
   }
 
+  /** A process that is new, or has claimed nothing lately, would otherwise rank runs far from those that are ready. */
+  *alignRanks(agent: string): Statements<void> {
+    this.ranks.align(agent, (yield* query<{ rank: number }>(LOWEST_RANK, agent))[0]?.rank);
+  }
+
   *makeReady(runs: QueueRow[]): Statements<void> {
+    for (const { agent } of runs) if (!this.ranks.aligned.has(agent)) yield* this.alignRanks(agent);
     const ready = runs
       .toSorted((a, b) => a.seq - b.seq)
       .map((run) => ({
         seq: run.seq,
         agent: run.agent,
+        lane: run.lane,
         adapter: run.adapter,
         rank: run.rank === COMING_BACK ? COMING_BACK : this.ranks.take(run),
         ticket: randomUUID(),

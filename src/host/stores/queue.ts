@@ -9,6 +9,7 @@ import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, t
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
 import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
 import { addToTallies } from './stats.js';
+import { TURNS_LOCK } from './turns.js';
 
 export interface NewRun {
   id: string;
@@ -152,6 +153,7 @@ function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolea
   yield* lock([run.lane]);
   const queued = yield* insertRun(run, columns);
   if (!queued) return false;
+  if (!lanes.ranks.aligned.has(queued.agent)) yield* lanes.alignRanks(queued.agent);
   const ranked = Object.assign(queued, { rank: lanes.ranks.next(queued) });
   const [row] = yield* enqueue(ranked);
   if (row?.state === 'ready') {
@@ -163,7 +165,8 @@ function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolea
 
 function* schedule(run: ScheduledRun, columns: RunColumns): Statements<'added' | 'known' | 'full'> {
   const { id, parentId, most, dueAt } = run;
-  yield* lock([`scheduled:${columns.chat}`]);
+  // An erasure holds the second lock. It would not see a run that is stored while it deletes the parent.
+  yield* lock([`scheduled:${columns.chat}`, ...(parentId ? [TURNS_LOCK] : [])]);
   if ((yield* query('SELECT 1 FROM $schema.runs WHERE id = $1', id)).length > 0) return 'known';
   const parent = 'SELECT 1 FROM $schema.runs WHERE id = $1 AND request IS NOT NULL FOR KEY SHARE';
   if (parentId && (yield* query(parent, parentId)).length === 0) return 'known';

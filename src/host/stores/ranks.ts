@@ -5,6 +5,8 @@
  */
 export class Ranks {
   readonly #agents = new Map<string, { serving: number; lastOf: Map<number | null, number> }>();
+  /** The agents whose ranks have been compared with the queue since another process last may have changed it. */
+  readonly aligned = new Set<string>();
 
   /** The rank that this sender's next run would get. */
   next({ agent, sender }: Ranked): number {
@@ -23,6 +25,13 @@ export class Ranks {
     if (rank === COMING_BACK || rank === ranks.serving) return;
     ranks.serving = rank;
     for (const [sender, last] of ranks.lastOf) if (last <= rank) ranks.lastOf.delete(sender);
+  }
+
+  /** Catches up with other processes, given the lowest rank that is ready. That one or the one before is being served. */
+  align(agent: string, lowest: number | undefined): void {
+    this.aligned.add(agent);
+    if (lowest === undefined) this.reset(agent);
+    else if (this.#of(agent).serving !== lowest) this.#of(agent).serving = lowest - 1;
   }
 
   /** When no run is ready, all processes begin again from 1, and so agree. */

@@ -90,6 +90,7 @@ export function createStore(driver: Driver): Store {
         throw error;
       }
       shared.hooks = hooks;
+      shared.ranks.aligned.clear();
       if (!role.guest) opening.watch = new Watch(shared, opening.connection, claimed);
     },
     async close(hurry) {

@@ -52,7 +52,8 @@ export class Watch {
     if (this.#isLooking || !this.#hasChanged()) return;
     [this.#isLooking, this.#isBehind] = [true, false];
     try {
-      const { hooks } = this.#shared;
+      const { hooks, ranks } = this.#shared;
+      ranks.aligned.clear();
       hooks.wake();
       const asked = [...this.#claimed].map(({ id }) => this.#findCancelled({ id }));
       const [dueAt] = await Promise.all([nextDue(this.#shared), Promise.all(asked)]);

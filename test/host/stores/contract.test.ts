@@ -63,7 +63,9 @@ describeEachStore((newDatabase) => {
     expect(await restarted.release(59_999)).toBe(60_000);
     expect(await claim()).toEqual([]);
     expect(await restarted.release(60_000)).toBeUndefined();
-    expect(await claim()).toMatchObject([{ id: 'a', attempts: 1, interruptions: 0, journal: [{ kind: 'once', position: 'key', value: 1 }] }]);
+    expect(await claim()).toMatchObject([
+      { id: 'a', attempts: 1, interruptions: 0, journal: [{ kind: 'once', position: 'key', value: 1 }] },
+    ]);
   });
 
   it('frees the lane of a waiting run, and queues it on the first decision alone', async () => {
@@ -92,9 +94,7 @@ describeEachStore((newDatabase) => {
     const claims = await claim();
     await store.decide(runs[0]!, DENIED);
 
-    await Promise.all(
-      claims.flatMap((run) => [store.settle(run, waitingFor(run.id)), store.decide(run.id, APPROVED)]),
-    );
+    await Promise.all(claims.flatMap((run) => [store.settle(run, waitingFor(run.id)), store.decide(run.id, APPROVED)]));
 
     expect(idsOf(await claim())).toEqual(runs);
   });
@@ -156,7 +156,9 @@ describeEachStore((newDatabase) => {
     const { store: restarted, contentsOf } = await restart();
 
     expect(claimed!.journal).toEqual([{ kind: 'once', position: AWKWARD, value: AWKWARD }]);
-    expect(await restarted.listRuns({ limit: 1 })).toMatchObject([{ request: { input: { message: { text: AWKWARD } } }, error: AWKWARD }]);
+    expect(await restarted.listRuns({ limit: 1 })).toMatchObject([
+      { request: { input: { message: { text: AWKWARD } } }, error: AWKWARD },
+    ]);
     expect(await restarted.getApproval('q')).toMatchObject({
       question: { body: AWKWARD },
       decision: { option: AWKWARD },

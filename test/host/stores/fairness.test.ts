@@ -1,9 +1,10 @@
+import { join } from 'node:path';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { expect, it } from 'vitest';
-import { APPROVED, DONE, FAILED, idsOf, named, newRun, openQueue, waitingFor } from '../support/queue.js';
+import { APPROVED, DONE, FAILED, idsOf, NO_HOOKS, named, newRun, openQueue, waitingFor } from '../support/queue.js';
 import { savedFormat } from '../support/saved-format.js';
-import { describeEachStore, describePostgres } from '../support/stores.js';
+import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
 
 describeEachStore((newDatabase) => {
   it('lets another person in behind one run of a sender who started 500 threads', async () => {
@@ -61,7 +62,7 @@ describeEachStore((newDatabase) => {
     await add(['ada-1', 'bo-1'], { lane: 'group' });
     await add(['ada-2']);
 
-    expect(await serve()).toEqual(['flood-1', 'flood-2', 'ada-2', 'flood-3', 'flood-4', 'ada-1', 'bo-1']);
+    expect(await serve()).toEqual(['flood-1', 'ada-2', 'flood-2', 'flood-3', 'flood-4', 'ada-1', 'bo-1']);
   });
 
   it("keeps a group's order when its oldest run is far back in the queue", async () => {
@@ -119,14 +120,30 @@ describeEachStore((newDatabase) => {
   });
 });
 
-it.each([1, 2])('keeps the order of the runs that SQLite stored in format %i, ahead of new ones', async (version) => {
-  const { store, add, serve } = await openQueue(createSqliteStore(savedFormat(version).loadSqlite()), 'scribe');
-  await add(['new']);
+it.each([1, 2])('keeps the order of the runs that SQLite stored in format %i', async (version) => {
+  const { store, serve } = await openQueue(createSqliteStore(savedFormat(version).loadSqlite()), 'scribe');
   await store.release(Date.UTC(2030, 0, 1, 0, 1));
   const queued = idsOf(await store.listRuns({ agent: 'scribe', status: 'queued', limit: 99 }));
 
-  expect(queued.length).toBeGreaterThan(5);
+  expect(queued.length).toBeGreaterThanOrEqual(5);
   expect(await serve()).toEqual(queued);
+});
+
+it("gives a script's runs their turns, however far the bot has got since its last call", async () => {
+  const path = join(tempFolder(), 'runs.sqlite');
+  const { add, serve } = await openQueue(createSqliteStore({ path }));
+  const script = createSqliteStore({ path });
+  async function trigger(ids: string[]) {
+    await script.open(NO_HOOKS, { guest: true });
+    for (const id of ids) await script.add(newRun(id));
+    await script.close();
+  }
+  await add(named('flood-', 9));
+  await trigger(['script-1']);
+  await serve(6);
+  await trigger(['script-2', 'script-3']);
+
+  expect(await serve(4)).toEqual(['flood-6', 'script-2', 'flood-7', 'script-3']);
 });
 
 describePostgres('Two workers on Postgres', (newSchema) => {
@@ -140,10 +157,11 @@ describePostgres('Two workers on Postgres', (newSchema) => {
     for (const [index, id] of named('flood-', 60).entries()) await (index % 2 ? two : one).add([id]);
     await one.serve(10);
     await two.serve(10);
+    await one.looked();
     await one.add(['ada']);
     await two.add(['bo']);
 
-    expect(await one.serve(4)).toEqual(['ada', 'flood-21', 'flood-22', 'bo']);
+    expect(await one.serve(4)).toEqual(['flood-21', 'flood-22', 'ada', 'bo']);
   });
 
   it('let another person in whose worker has claimed nothing since an earlier flood', async () => {
@@ -152,6 +170,7 @@ describePostgres('Two workers on Postgres', (newSchema) => {
     await busy.serve(20);
     await free.serve();
     await free.add(named('flood-', 30));
+    await busy.looked();
     await busy.add(['ada']);
 
     expect((await free.serve()).indexOf('ada')).toBe(1);

@@ -164,12 +164,10 @@ describePostgres('Postgres', (newSchema) => {
     const ask = async (text: string) => (await sql(connectionString, text)).rows;
     const intervals = { superviseIntervalSeconds: 1, monitorIntervalSeconds: 1 };
     const older = await new PgBoss({ connectionString, schema: `${schema}_queue`, ...intervals }).start();
-    await until(async () => (await ask(`SELECT 1 FROM ${schema}_queue.queue WHERE monitor_on < now()`)).length > 0);
     const script = scriptOn(createPostgresStore(options));
 
     await expect(script.stats().finally(() => older.stop())).rejects.toThrow('an older release of chatlane is running');
     expect(await ask(`SELECT version FROM ${schema}.chatlane_version`)).toEqual([{ version: 1 }]);
-    await ask(`UPDATE ${schema}_queue.queue SET monitor_on = monitor_on - interval '5 seconds'`);
     expect(await script.stats()).toMatchObject({ failed: 1 });
   });
 });

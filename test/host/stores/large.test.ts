@@ -7,10 +7,11 @@ import { Engine, type Store } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { failureOf } from '../../support/channel.js';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { copyLastRow, read, signIn } from '../support/console.js';
 import { NO_HOOKS, openQueue, rowsOf } from '../support/queue.js';
-import { agentThat, DAY, echo, source, startRig, until } from '../support/rig.js';
+import { agentThat, DAY, echo, source, startRig, until, withoutRetries } from '../support/rig.js';
 import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
 
 const asking = agentThat((body, context) => source(context).approve({ body }));
@@ -98,7 +99,10 @@ async function findsDamagedApprovals(openStore: () => Store, run: (statement: st
 describePostgres('Postgres', (newSchema) => {
   it('finds damaged approvals anywhere among many', () => {
     const options = newSchema();
-    return findsDamagedApprovals(() => createPostgresStore(options), (text) => rowsOf(options, text));
+    return findsDamagedApprovals(
+      () => createPostgresStore(options),
+      (text) => rowsOf(options, text),
+    );
   });
 });
 
@@ -118,8 +122,8 @@ describe('SQLite', () => {
     );
   });
 
-  /** Its damage is one sector of old runs, which nothing but a check reads. */
-  async function largeFile({ damaged = false } = {}) {
+  /** Its damage is among old runs. Half a page goes unnoticed by all but a check, and a whole one fails its reader. */
+  async function largeFile({ damaged = false, bytes = 2048 } = {}) {
     const path = newPath();
     const rig = await startRig(() => createSqliteStore({ path }), { agents: [echo] });
     await rig.say('old');
@@ -129,7 +133,7 @@ describe('SQLite', () => {
     const leaf = "SELECT pageno FROM dbstat WHERE name = 'runs' AND pagetype = 'leaf' LIMIT 1 OFFSET 500";
     const end = (db.prepare(leaf).pluck().get() as number) * 4096;
     db.close();
-    if (damaged) writeFileSync(path, readFileSync(path).fill(0, end - 2048, end));
+    if (damaged) writeFileSync(path, readFileSync(path).fill(0, end - bytes, end));
     return path;
   }
   const rigOn = (path: string) => startRig(() => createSqliteStore({ path }), { agents: [echo] });
@@ -156,6 +160,34 @@ describe('SQLite', () => {
 
     await until(() => rig.errors.length > 0);
     expect([rig.errors, check().exitCode]).toMatchObject([CORRUPT, 65]);
+  });
+
+  it.each(['the check', 'a statement'])('answers 503 once %s has found damage, and reports it once', async (finder) => {
+    const path = await largeFile({ damaged: true, bytes: 4096 });
+    const check = watchChecks(process.execPath, ['-e', 'process.stdin.on("end", () => process.exit(65)).resume()']);
+    const { app, channel, send, clock, errors, texts } = testApp(
+      { store: createSqliteStore({ path }) },
+      { onError() {} },
+    );
+    withoutRetries(channel);
+    await app.start();
+    const statuses = async () => ({
+      webhook: await send({ id: crypto.randomUUID() }),
+      ready: (await fetch(`${app.url}/ready`)).status,
+    });
+    expect(await statuses()).toEqual({ webhook: 200, ready: 200 });
+    await app.engine.idle();
+
+    if (finder === 'the check') check().stdin!.end();
+    else expect((await failureOf(app.engine.runs.list({ limit: 10_000 })))?.message).toContain('is corrupt');
+    await until(() => errors.length > 0);
+
+    for (let minute = 0; minute < 3; minute++) {
+      expect(await statuses()).toEqual({ webhook: 503, ready: 503 });
+      await clock.advance(60_000);
+    }
+    expect(errors).toMatchObject(CORRUPT);
+    expect(texts()).toEqual(['hello']);
   });
 
   it('says nothing of a sound one', async () => {

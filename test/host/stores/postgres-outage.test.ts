@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest
 import { gate } from '../../support/channel.js';
 import { hasLocalPostgres, startPostgres } from '../support/postgres.js';
 import { startProxy } from '../support/proxy.js';
+import { begin, countBlocked, DONE, holdLocks, named, openQueue, rowsOf, type Schema } from '../support/queue.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { sql } from '../support/stores.js';
 
@@ -40,7 +41,9 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     const first = await start();
     await first.rig.send();
     const status = "coalesce(state, CASE failed WHEN 1 THEN 'failed' ELSE 'done' END) AS status";
-    const run = async () => (await sql(server.url, `SELECT ${status}, attempts FROM ${schema}.runs LEFT JOIN ${schema}.queue USING (seq)`)).rows[0];
+    const run = async () =>
+      (await sql(server.url, `SELECT ${status}, attempts FROM ${schema}.runs LEFT JOIN ${schema}.queue USING (seq)`))
+        .rows[0];
     const ended = (...rigs: (typeof first.rig)[]) =>
       until(async () => {
         for (const rig of rigs) await rig.clock.advance(1000);
@@ -93,6 +96,59 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     });
 
     expect(await ended(rig)).toEqual({ status: 'failed', attempts: 1 });
+  });
+
+  /** Lets more than a lease's time pass, and sees each heartbeat of the newest job arrive. */
+  async function outlastLease(options: Schema) {
+    const newest = 'SELECT heartbeat_on::text AS at FROM $schema_queue.job ORDER BY created_on DESC LIMIT 1';
+    const lastBeat = async () => (await rowsOf(options, newest))[0].at;
+    for (let beat = 0; beat < 4; beat++) {
+      const before = await lastBeat();
+      await vi.advanceTimersByTimeAsync(3000);
+      await until(async () => (await lastBeat()) !== before, 2000);
+    }
+  }
+
+  it('keeps a lease, and does the work of a `once` once, while reads of a chat hold every connection', async () => {
+    fakeTimers();
+    const options = { connectionString: server.url, schema: `outage_${++schemas}` };
+    const [began, go] = [gate<AbortSignal>(), gate()];
+    let calls = 0;
+    const agent = agentThat(async (body, context) => {
+      await context.once('pay', async () => {
+        calls++;
+        began.open(context.signal);
+        await go.opened;
+      });
+      await source(context).emit({ body });
+    });
+    const rig = await startRig(() => createPostgresStore(options), { agents: [agent] });
+    await rig.send('paid');
+    const signal = await began.opened;
+    const [run] = await rig.engine.runs.list();
+    const release = await holdLocks(options, 'LOCK $schema.messages');
+    const reads = Promise.allSettled(named('', 200).map(() => rig.engine.chats.transcript(run!.address)));
+    await until(async () => (await countBlocked(options)) >= 10);
+
+    await outlastLease(options).finally(release).finally(go.open);
+    expect(signal.aborted).toBe(false);
+    await reads;
+    await until(() => rig.clock.advance(1000).then(async () => (await rig.statuses())[0] === 'done'));
+    expect({ calls, texts: rig.texts() }).toEqual({ calls: 1, texts: ['paid'] });
+  });
+
+  it("keeps every lease while a run's ending waits for a lock", async () => {
+    fakeTimers();
+    const options = { connectionString: server.url, schema: `outage_${++schemas}` };
+    const { store, add, claim } = await openQueue(createPostgresStore(options));
+    await add(['ending', 'running']);
+    const claims = await claim();
+    const release = await holdLocks(options, 'LOCK $schema.tallies');
+    const { result } = await begin(options, () => store.settle(claims[0]!, DONE));
+
+    await outlastLease(options).finally(release);
+    expect(claims.map(({ job }) => job!.lost.aborted)).toEqual([false, false]);
+    expect(await result).toBe(true);
   });
 
   it('stops by the deadline while frozen, leaves no connection, and spends no attempt', async () => {

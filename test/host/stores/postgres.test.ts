@@ -45,7 +45,10 @@ describePostgres('Postgres', (newSchema) => {
 
   it('lets no process settle a run that has gone to another', async () => {
     const options = newSchema();
-    const [frozen, successor] = [await openQueue(createPostgresStore(options)), await openQueue(createPostgresStore(options))];
+    const [frozen, successor] = [
+      await openQueue(createPostgresStore(options)),
+      await openQueue(createPostgresStore(options)),
+    ];
     await frozen.add(['a']);
     const stale = await frozen.next();
     const [fresh] = (await until(async () => {

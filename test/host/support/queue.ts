@@ -40,24 +40,32 @@ export const newTurn = (conversation: string, content: string, keep: number): Ne
 
 /** Opens a store with no engine, for a test that plays the worker itself. */
 export async function openQueue(store: Store, agent = 'agent') {
-  await store.open(NO_HOOKS, { guest: false });
+  const woken: (string | undefined)[] = [];
+  await store.open({ ...NO_HOOKS, wake: (agent) => void woken.push(agent) }, { guest: false });
   onTestFinished(() => store.close());
   const claim = (limit = 10) => store.claim(agent, limit, 10);
   return {
     store,
     claim,
+    /** The arguments of the `wake` hook. */
+    woken,
+    /** Waits until the store has next looked for what other processes wrote. */
+    looked() {
+      woken.length = 0;
+      return until(() => woken.includes(undefined));
+    },
     /** Claims the next run, which has to be there. */
     next: async () => (await claim(1))[0] as Claim,
     async add(ids: string[], options?: RunOptions) {
       for (const id of ids) await store.add(newRun(id, { agent, ...options }));
     },
-    ask: (id: string, runId = id, body = '') =>
-      store.addApproval({ id, runId, askedAt: 10, expiresAt: 500, question: { body } } as never),
+    ask: (id: string, runId = id, body = '', expiresAt = 500) =>
+      store.addApproval({ id, runId, askedAt: 10, expiresAt, question: { body } } as never),
     erase: (authorId: string) =>
       store.erasePerson({ adapter: 'test', authorId, now: 100, direct: { addresses: [], conversations: [] } }),
     /** Cancels a sender's runs in all lanes. */
-    cancelFrom: (authorId: string, key = authorId) =>
-      store.cancelFrom({ channel: 'chat', adapter: 'test', channelId: 'group', authorId, key } as never, 100, 1000),
+    cancelFrom: (authorId: string, key = authorId, now = 100) =>
+      store.cancelFrom({ channel: 'chat', adapter: 'test', channelId: 'group', authorId, key } as never, now, 1000),
     contentsOf: async (conversation: string) =>
       (await store.turns(conversation)).map((json) => JSON.parse(json).messages[0].content),
     /** Executes runs one at a time, and returns their ids. */
@@ -85,7 +93,7 @@ export async function holdLocks({ connectionString, schema }: Schema, text: stri
   await client.connect();
   onTestFinished(() => client.end());
   await client.query(`BEGIN; ${text.replaceAll('$schema', schema)}`);
-  return async () => void (await client.query('ROLLBACK'));
+  return () => client.query('ROLLBACK');
 }
 
 /** How many connections wait for a lock that is held on behalf of this schema. */

@@ -3,7 +3,7 @@ import { toError } from '../../../core/errors.js';
 import { importPeer } from '../../peers.js';
 import { type Connection, type Role, UnreachableError } from '../driver.js';
 import { FORMAT } from '../schema.js';
-import { createDatabase } from './database.js';
+import { createDatabase, inIndexOrder } from './database.js';
 import { INSTANCE_NAME, readFormat, upgrade } from './format.js';
 import { PgBossJobs } from './jobs.js';
 import { isOutage, OutageDetector } from './outages.js';
@@ -58,7 +58,8 @@ export async function connect(
 
   const keepSpare = async () => guest || pools.spare.totalCount > 0 || spare.read('SELECT 1').catch(() => {});
   const outages = new OutageDetector(heartbeats.read, () => void keepSpare());
-  const jobs = new PgBossJobs(boss, { executeSql: (sql, values) => pools.heartbeats.query(sql, values) }, outages);
+  const executeSql = (sql: string, values?: unknown[]) => pools.heartbeats.query(sql, values);
+  const jobs = new PgBossJobs(boss, { heartbeats: { executeSql }, fetches: inIndexOrder(pools.main) }, outages);
   const database = createDatabase(pools.main, schema, (db) => jobs.within(db));
 
   async function close(hurry?: AbortSignal): Promise<void> {

@@ -38,28 +38,40 @@ export function createDatabase(pool: Pool, schema: string, withJobs?: WithJobs) 
   // A connection that breaks also fails its query, and that is where we hear of it.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 
-  async function transaction<Result>(statements: Statements<Result>): Promise<Result> {
-    const client = await pool.connect();
-    const tx: Transaction = {
-      query: queryOn(client),
-      exec: (sql) => client.query(translate(sql)),
-      lock: (names) => client.query(LOCK, [names, `${schema}:`]),
-      ...withJobs?.({ executeSql: (sql, values) => client.query(sql, values) }),
-    };
-    try {
-      await client.query(BEGIN);
+  const transaction = <Result>(statements: Statements<Result>) =>
+    inTransaction(pool, BEGIN, async (client) => {
+      const tx: Transaction = {
+        query: queryOn(client),
+        exec: (sql) => client.query(translate(sql)),
+        lock: (names) => client.query(LOCK, [names, `${schema}:`]),
+        ...withJobs?.({ executeSql: (sql, values) => client.query(sql, values) }),
+      };
       let step = statements.next();
       while (!step.done) step = statements.next(await step.value(tx));
-      await client.query('COMMIT');
-      client.release();
       return step.value;
-    } catch (error) {
-      // Closing the connection rolls back, even when it is too broken for a ROLLBACK.
-      client.release(true);
-      throw error;
-    }
-  }
+    });
 
   const query = queryOn(pool);
   return { read: query, write: query, transaction };
+}
+
+/** For pg-boss's fetch. Just after a burst, the planner would sort all the jobs to find the first few. */
+export function inIndexOrder(pool: Pool): Db {
+  const begin = `${BEGIN}; SET LOCAL enable_sort = off`;
+  return { executeSql: (sql, values) => inTransaction(pool, begin, (client) => client.query(sql, values)) };
+}
+
+async function inTransaction<Result>(pool: Pool, begin: string, work: (client: PoolClient) => Promise<Result>) {
+  const client = await pool.connect();
+  try {
+    await client.query(begin);
+    const result = await work(client);
+    await client.query('COMMIT');
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, even when it is too broken for a ROLLBACK.
+    client.release(true);
+    throw error;
+  }
 }

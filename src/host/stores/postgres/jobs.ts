@@ -17,23 +17,25 @@ const QUEUE_OPTIONS = {
 };
 
 /** Calls to pg-boss get `source`, not its id: that way it ignores a process whose delivery is out of date. */
-type Lease = Job & { source: PgBossJob<{ seq: number }> };
+type Lease = Job & { source: PgBossJob<JobData> };
+type JobData = Pick<Offer, 'seq' | 'lane'>;
+/** `heartbeats` is a connection that no other work can hold up. */
+type Connections = { heartbeats: Db; fetches: Db };
 
 export const queueOf = (agent: string) => `runs/${agent}`;
 
 /** Has pg-boss hand the runs that may start to the workers: one queue for each agent, and one job for each such run. */
 export class PgBossJobs implements Jobs {
   readonly #boss: PgBoss;
-  readonly #heartbeats: Db;
+  readonly #connections: Connections;
   readonly #outages: OutageDetector;
   readonly #created = new Set<string>();
   readonly #held = new Set<Lease>();
   #stopped = false;
 
-  /** `heartbeats` is a connection that no other work can hold up. */
-  constructor(boss: PgBoss, heartbeats: Db, outages: OutageDetector) {
+  constructor(boss: PgBoss, connections: Connections, outages: OutageDetector) {
     this.#boss = boss;
-    this.#heartbeats = heartbeats;
+    this.#connections = connections;
     this.#outages = outages;
   }
 
@@ -57,7 +59,8 @@ export class PgBossJobs implements Jobs {
 
   async take(agent: string, batchSize: number, ignoreGroups: string[]): Promise<Job[]> {
     if (this.#outages.catchingUp) return [];
-    const jobs = await this.#boss.fetch<{ seq: number }>(await this.#queue(agent), { batchSize, ignoreGroups });
+    const options = { batchSize, ignoreGroups, db: this.#connections.fetches };
+    const jobs = await this.#boss.fetch<JobData>(await this.#queue(agent), options);
     return this.#stopped ? [] : jobs.map((job) => this.#hold(job));
   }
 
@@ -84,7 +87,7 @@ export class PgBossJobs implements Jobs {
       lost.abort(new Reason('The run lost its lease, so another process may have taken it over.'));
     }, LEASE_SECONDS * 1000);
     const heartbeat = setInterval(() => {
-      this.#boss.touch(source.name, source, { db: this.#heartbeats }).then(
+      this.#boss.touch(source.name, source, { db: this.#connections.heartbeats }).then(
         (touched) => (touched as { affected?: number }).affected === 1 && this.#held.has(lease) && expiry.refresh(),
         // If this goes on, the lease expires.
         () => {},
@@ -92,7 +95,7 @@ export class PgBossJobs implements Jobs {
     }, HEARTBEAT_MS);
     const lease: Lease = {
       source,
-      seq: source.data.seq,
+      ...source.data,
       ticket: source.id,
       delivery: source.retryCount,
       lost: lost.signal,
@@ -108,8 +111,8 @@ export class PgBossJobs implements Jobs {
 }
 
 /** A priority has 32 bits. Ranks beyond that are as one, and so are served oldest first. */
-function toJob({ seq, adapter, rank, ticket }: Offer) {
-  return { id: ticket, data: { seq }, priority: -Math.min(rank, FOREVER), group: { id: adapter } };
+function toJob({ seq, lane, adapter, rank, ticket }: Offer) {
+  return { id: ticket, data: { seq, lane }, priority: -Math.min(rank, FOREVER), group: { id: adapter } };
 }
 
 function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { toError } from '../../../core/errors.js';
 import { batched } from '../batch.js';
-import { type Connection, query, type Role, type Statements } from '../driver.js';
+import { type Connection, query, ReportedError, type Role, type Statements } from '../driver.js';
 import { checkInBackground, isCorruption } from './corruption.js';
 import { type DatabaseFile, GUEST_PATIENCE_MS, sessionOn } from './file.js';
 import { patiently } from './patience.js';
@@ -19,11 +19,12 @@ export function connectTo(file: DatabaseFile, { guest }: Role, report: (error: E
   function refuseWrites(cause?: unknown): void {
     if (damage) return;
     const problem = `The SQLite store's file "${db.name}" is corrupt. Stop the bot, and restore it from a backup.`;
-    report((damage = new Error(problem, { cause })));
+    report((damage = new ReportedError(problem, { cause })));
   }
   function rethrow(error: unknown): never {
-    if (isCorruption(error)) refuseWrites(error);
-    throw error;
+    if (!isCorruption(error)) throw error;
+    refuseWrites(error);
+    throw damage;
   }
   const stopCheck = guest || file.checked ? undefined : checkInBackground(db, refuseWrites);
 

@@ -86,7 +86,8 @@ savedFormat('3b').describeEachCopy((newCopy) => {
   });
 
   it('delivers only what is still owed of sends that were partly made', async () => {
-    const { retry, texts, transcript, runOf, errors } = await resumed();
+    const { retry, texts, transcript, runOf, traces, errors } = await resumed();
+    expect(await traces(/"superseded".*Owed draft/)).toHaveLength(1);
     await retry('owe');
 
     expect(texts('direct-owe')).toEqual(['Owed final.', 'Owed extra.']);

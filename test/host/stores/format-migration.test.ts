@@ -161,6 +161,27 @@ function migrating(load: (format?: number | string) => Promise<Old>) {
     ]);
   });
 
+  it.each([2, 3])('keeps the hourly counts of format %i', async (format) => {
+    const { newStore, ask } = await load(format);
+    const sums = ['answered', 'skipped', 'failed', 'total_ms'].map((name) => `sum(${name}) AS ${name}`).join();
+    const before = await ask(`SELECT hour, ${sums} FROM tallies WHERE hour >= 0 GROUP BY hour`);
+    await engineOn(newStore()).stats();
+
+    expect(before).not.toEqual([]);
+    expect(await ask(`SELECT hour, ${sums} FROM tallies GROUP BY hour`)).toEqual(before);
+  });
+
+  it("takes a thread's copy out of the messages of format 2's turns, and of its turns so far", async () => {
+    const { newStore, ask } = await load(2);
+    await engineOn(newStore()).stats();
+    const rows = await ask(`SELECT data FROM turns WHERE data LIKE '%lamp%'
+      UNION ALL SELECT value FROM journal WHERE kind = 'turn-so-far' AND value LIKE '%lamp%'`);
+    const turns = rows.map(({ data }) => JSON.parse(data)).map((turn) => turn.data ?? turn);
+
+    expect(turns).toMatchObject(Array(2).fill({ quoted: [{ earlierMessages: expect.any(Array) }] }));
+    expect(JSON.stringify(turns.map(({ messages }) => messages))).not.toContain('lamp');
+  });
+
   it("names an old summary's people, and recounts an outage's progress", async () => {
     const { newStore, ask, traces } = await load(3);
     // Another sender's turn has the key of whom the summary is about.

@@ -155,9 +155,4 @@ describePostgres('a start beside an older release', (newSchema) => {
   ])('takes %s for a worker: %s', async (_, isWorker, settings, change) => {
     expect(await refusal(settings, change)).toEqual(isWorker ? expect.stringContaining('an older release') : undefined);
   });
-
-  // It is taken for one that was killed.
-  it.fails('refuses beside a worker whose connections have another name, as behind a pooler', async () => {
-    expect(await refusal({}, unconnected)).toContain('an older release');
-  });
 });

@@ -112,7 +112,10 @@ export class Worker {
     const wait = { claim };
     const end = () => {
       this.#rateWaits.delete(wait);
-      if (this.#rateWaits.size === 0) this.#mayFind.others = true;
+      // Its platform's runs were left out of the last look.
+      const { adapter } = claim.request.input;
+      if (![...this.#rateWaits].some((other) => other.claim.request.input.adapter === adapter))
+        this.#mayFind.others = true;
     };
     this.#rateWaits.add(wait);
     until.then(end, end);

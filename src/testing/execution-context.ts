@@ -113,7 +113,8 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
       save(turn, { ifSeen } = {}) {
         if (!ifSeen || replies.length > 0) saved.push(withQuoted(turn, quoted));
       },
-      waiting: async ({ byThread, limit = Infinity } = {}) => inThread(options.waiting, byThread).slice(-limit),
+      waiting: async ({ byThread, limit = Infinity } = {}) =>
+        limit > 0 ? inThread(options.waiting, byThread).slice(-limit) : [],
       quote: (material) => void quoted.push(material),
       replace: (replacement) => void (turns = [...replacement]),
       forget: async () => void (turns = []),

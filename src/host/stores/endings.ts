@@ -5,7 +5,7 @@ import { readTurnSoFar, writeTurnSoFar } from './journal.js';
 import type { Lanes, QueueRow } from './lanes.js';
 import { COMING_BACK } from './ranks.js';
 import { addToTallies } from './stats.js';
-import { addTurns, type NewTurn, type Rewrite, rewriteTurns, TURNS_LOCK } from './turns.js';
+import { addTurns, type NewTurn, type Rewrite, rewriteTurns, TURNS_LOCK, unlessQuoteErased } from './turns.js';
 
 type Common = {
   now: number;
@@ -99,7 +99,8 @@ function* stay(lanes: Lanes, { seq, ticket, delivery }: Held, ending: Unfinished
   const [run] = yield* queryEach<QueueRow>(STAY, [{ seq, ticket, delivery, due_at: ending.dueAt, ...waits }]);
   if (!run) return false;
   yield* queryEach(WRITE_ENDING, [toEndingRow(seq, ending)]);
-  if (ending.turnSoFar) yield* writeTurnSoFar(seq, ending.turnSoFar);
+  const turnSoFar = yield* unlessQuoteErased(seq, ending.turnSoFar);
+  if (turnSoFar) yield* writeTurnSoFar(seq, turnSoFar);
 
   if (ending.status === 'queued') {
     if (ending.dueAt <= ending.now) yield* lanes.makeReady([run]);
@@ -131,7 +132,12 @@ export function* finish(lanes: Lanes, all: Finished[]): Statements<void> {
   );
 
   for (const { ending } of all) if (ending.rewrite) yield* rewriteTurns(ending.rewrite);
-  yield* addTurns(all.flatMap(({ ending }) => ending.turn ?? []));
+  const turns: NewTurn[] = [];
+  for (const { run, ending } of all) {
+    const turn = yield* unlessQuoteErased(run.seq, ending.turn);
+    if (turn) turns.push(turn);
+  }
+  yield* addTurns(turns);
   yield* lanes.fill(all.flatMap(({ run }) => (run.has_next ? run : [])));
   // Late, since every ending waits for this row.
   yield* addToTallies(all.map(toTally));

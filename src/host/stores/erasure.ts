@@ -1,6 +1,8 @@
 import type { Decision } from './approvals.js';
+import { type Claim } from './claims.js';
 import { lock, query, queryEach, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
+import { TURN_SO_FAR } from './journal.js';
 import { changeLanes, type Lanes, type QueueRow, type Shared } from './lanes.js';
 import { type Person, senderOf, tagOf, tagsIn, toColumn, withoutQuotes } from './people.js';
 import { type RunRow, requestOf } from './runs.js';
@@ -23,13 +25,17 @@ const QUOTING = [
 /** Whether a column has one of the two tags that stand for a person: with their adapter, or with none. */
 const names = (column: string) => `(${column} LIKE '%' || $1 || '%' OR ${column} LIKE '%' || $2 || '%')`;
 
-export function createErasure(shared: Shared) {
+export function createErasure(shared: Shared, claimed: Set<Claim>) {
   return {
     /**
      * Removes a person in one transaction. The claims on their runs are lost, and nothing more is stored for those.
      * It scans the tables, so that storing a message has no more indexes to keep up.
      */
-    erasePerson: (erasure: Erasure): Promise<Erased> => changeLanes(shared, (lanes) => erase(lanes, erasure)),
+    async erasePerson(erasure: Erasure): Promise<Erased> {
+      const erased = await changeLanes(shared, (lanes) => erase(lanes, erasure));
+      for (const claim of claimed) claim.turns = undefined;
+      return erased;
+    },
   };
 }
 
@@ -54,8 +60,9 @@ function* erase(lanes: Lanes, erasure: Erasure): Statements<Erased> {
   yield* queryEach('DELETE FROM $schema.pauses USING $given(chat bigint) WHERE pauses.chat = given.chat', chats);
   yield* query(`DELETE FROM $schema.keyed_values WHERE ${names('owners')}`, ...tags);
 
-  const turns = yield* eraseTurns(tags, [...erasure.direct.conversations, ...direct.map(({ lane }) => lane)]);
+  // Before the turns, since it waits for the ending of a run that quotes them.
   yield* eraseQuotes(tags, erasure.authorId);
+  const turns = yield* eraseTurns(tags, [...erasure.direct.conversations, ...direct.map(({ lane }) => lane)]);
   yield* eraseDecisions(tags);
   return { runIds: runs.map(({ id }) => id), turns, files };
 }
@@ -131,6 +138,9 @@ function* eraseQuotes(tags: string[], authorId: string): Statements<void> {
         quoted,
         ...keys.map((key) => row[key]),
       );
+      // A step may have reworded the quote in it.
+      if (table === 'runs')
+        yield* query(`DELETE FROM $schema.journal WHERE run = $1 AND kind = '${TURN_SO_FAR}'`, row.seq);
     }
   }
 }

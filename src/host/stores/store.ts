@@ -62,7 +62,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createTurns(shared),
     ...createPauses(shared),
     ...createValueRows(shared),
-    ...createErasure(shared),
+    ...createErasure(shared, claimed),
   };
 }
 

@@ -82,6 +82,14 @@ export function* addTurns(turns: NewTurn[]): Statements<void> {
   );
 }
 
+/** A run's turn, unless someone whom its message quotes has been erased since its attempt began. */
+export function* unlessQuoteErased(run: number, turn: NewTurn | undefined): Statements<NewTurn | undefined> {
+  if (!turn?.quotedAuthors?.length) return turn;
+  const [row] = yield* query<{ quoted: string | null }>('SELECT quoted FROM $schema.runs WHERE seq = $1', run);
+  const isQuoted = (authorId: string) => row?.quoted?.includes(tagOf({ adapter: turn.sender.adapter, authorId }));
+  return turn.quotedAuthors.every(isQuoted) ? turn : undefined;
+}
+
 function fromNewTurn({ conversation, data, sender, quotedAuthors = [] }: NewTurn): TurnRow {
   const json = JSON.stringify(data);
   const quoted = quotedIn(json, sender.adapter);

@@ -3,7 +3,7 @@ import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
 import type { ConversationMemory, WaitingRequest } from '../../../pipeline/execution-context.js';
 import type { Waiting } from '../../stores/approvals.js';
 import { fromJsonText } from '../../stores/encoding.js';
-import { senderOf } from '../../stores/people.js';
+import { senderOf, withoutQuotes } from '../../stores/people.js';
 import { ALL_TURNS, type NewTurn, type Rewrite, type TurnData } from '../../stores/turns.js';
 import { isSoundApproval, isSoundRequest, isSoundTurn } from '../damage.js';
 import type { Attempt } from './attempt.js';
@@ -126,12 +126,20 @@ function toRequest({ approval, request, turnSoFar }: Waiting): WaitingRequest {
     : askedInSource && { question: clip(question.body) };
   const taint = [...request.taint, ...(turn?.taint ?? [])];
   return {
-    text: typeof said === 'string' ? clip(said) : '',
+    text: typeof said === 'string' ? toNoted(said, turnSoFar?.quotedAuthors) : '',
     author,
     ...wanted,
     taint,
     thread: directThreadOf(request.input),
   };
+}
+
+/** Another run records this text. So it has a quote only whole and as JSON, which erasure can take out. */
+function toNoted(said: string, quotedAuthors: string[] = []): string {
+  const reworded = new Set(quotedAuthors);
+  const unquoted = withoutQuotes(said, (authorId) => reworded.delete(authorId) || true);
+  if (reworded.size > 0) return '';
+  return clip(said) === said ? said : clip(unquoted);
 }
 
 function toTurn({ quoted = [], ...turn }: StoredTurn): Turn {

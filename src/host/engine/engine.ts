@@ -206,7 +206,6 @@ export class Engine implements ChannelHost {
     const run = toNewRun(request, this.clock.now(), files);
     const isLater = at !== undefined && Number(at) > run.createdAt;
     const added = await (isLater ? schedule(store, run, at) : store.add(run));
-    if (isLater) this.#setAlarm(Number(at));
     return { runId: run.id, deduplicated: !added };
   }
 
@@ -239,7 +238,7 @@ export class Engine implements ChannelHost {
     }
     if (stopping.aborted) return;
     const parts = { store: this.#options.store, clock: this.clock, channels: this.#channels, report: this.#report };
-    const calls = { setAlarm: this.#setAlarm, authorize: (request: RunRequest) => this.#authorize(request) };
+    const calls = { authorize: (request: RunRequest) => this.#authorize(request) };
     started.scheduler = new Scheduler(
       this.agents,
       createRuntime({ ...this.#limits, ...parts, ...calls, stopping, steps }),

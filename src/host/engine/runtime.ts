@@ -19,8 +19,6 @@ interface Parts extends Limits {
   steps: Slot<ExecutionContext>[];
   stopping: AbortSignal;
   report(error: Error): void;
-  /** Has the scheduler look for what is due at this time. */
-  setAlarm(at: number): void;
   /** Whether `conversations.authorize` lets a run use its memory. */
   authorize(request: RunRequest): Promise<boolean>;
 }

@@ -50,7 +50,9 @@ export function createQueue(shared: Shared) {
 
     /** Stores a run that joins its lane only when it is due. Until then it counts for neither `busy` nor `cancelFrom`. */
     async schedule(run: ScheduledRun): Promise<'added' | 'known' | 'full'> {
-      return shared.transaction(schedule(run, toRunColumns(run)));
+      const outcome = await shared.transaction(schedule(run, toRunColumns(run)));
+      if (outcome === 'added') shared.hooks.setAlarm(run.dueAt);
+      return outcome;
     },
 
     /** Queues a failed run again, with fresh attempts. False for any other. */

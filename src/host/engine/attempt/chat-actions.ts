@@ -33,7 +33,6 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOv
         }
         const run = toNewRun(noteFrom(attempt, position, wanted.text), clock.now());
         await attempt.send(() => schedule(store, run, wanted.at, claim.id));
-        runtime.setAlarm(Number(wanted.at));
         return { runId: run.id };
       }),
 

@@ -5,6 +5,7 @@ import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import pg from 'pg';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { toStored } from '../../src/platforms/telegram/checkpoint.js';
 import {
   describeEachDatabase,
   hideCancellations,
@@ -80,7 +81,7 @@ describeEachDatabase((newDatabase) => {
     },
   );
 
-  it('finds them, of any kind, in a checkpoint that a release has left', async () => {
+  it('finds them, of any kind, in a checkpoint that an earlier process has left', async () => {
     const opened = open();
     const { event, startBot } = await startTelegram();
     const bot = await startBot({ store: opened.store });
@@ -96,7 +97,7 @@ describeEachDatabase((newDatabase) => {
     ];
     const checkpoint = (updates: object[]) => ({
       offset: 10,
-      pending: updates.map((update) => ({ update, receivedAt: 1, attempts: 1, retryAt: 2 })),
+      pending: updates.map((update: any) => toStored({ update, receivedAt: 1 })),
     });
     await stateIn(opened.store).set(CHECKPOINT, checkpoint([...theirs, ...others]));
 
@@ -202,7 +203,9 @@ describePostgres('Postgres', (newSchema) => {
     const { event, startBot } = await startTelegram();
     const bot = await startBot({ store });
     await bot.channel.stop();
-    const pending = [event(ADA, 'secret'), event(BO, 'public')].map((update) => ({ update, receivedAt: 1 }));
+    const pending = [event(ADA, 'secret'), event(BO, 'public')].map((update: any) =>
+      toStored({ update, receivedAt: 1 }),
+    );
     await stateIn(store).set(CHECKPOINT, { pending: pending.slice(0, 1) });
     const blocker = new pg.Client(options.connectionString);
     await blocker.connect();

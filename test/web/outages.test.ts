@@ -2,6 +2,7 @@ import { dispatchWithRetry } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { expect, inject, it } from 'vitest';
+import { beforeStatements, failStatements } from '../host/support/driver.js';
 import { startProxy } from '../host/support/proxy.js';
 import { until } from '../host/support/rig.js';
 import { describePostgres } from '../host/support/stores.js';
@@ -9,15 +10,8 @@ import { liveText } from '../host/support/stream.js';
 import { gate } from '../support/channel.js';
 import { startWeb } from './support.js';
 
-/** A memory store in which a test can put something ahead of a method. */
-function storeWithFaults() {
-  const faults: Record<string, (() => unknown) | undefined> = {};
-  const store = new Proxy(createMemoryStore(), {
-    get: (memory, name: string) => memory[name] && (async (...args) => (await faults[name]?.(), memory[name](...args))),
-  });
-  return { store, faults };
-}
-const away = () => Promise.reject(new Error('secret'));
+const READS_RUN = /^SELECT .*, timeline FROM runs/;
+const error = new Error('secret');
 
 describePostgres('on Postgres', (newSchema) => {
   it('streams from one worker a run that the other executes', async () => {
@@ -49,6 +43,19 @@ describePostgres('on Postgres', (newSchema) => {
     expect([...client.data, ...worker.errors, ...other.errors]).toEqual([]);
   });
 
+  it('ends a stream in time, though the store hangs', async () => {
+    const [reading, hung] = [gate(), gate()];
+    const site = await startWeb({ store: createPostgresStore(newSchema()), web: { maxStreamMs: 1000 } });
+    beforeStatements(READS_RUN, () => (reading.open(), hung.opened));
+    const answer = await site.post('Hi');
+    await reading.opened;
+
+    await site.clock.advance(1000);
+
+    expect(await answer.text()).toContain('data-reload');
+    hung.open();
+  });
+
   it.skipIf(process.env.DATABASE_URL)(
     'answers 503 while the server is away, and takes the same message afterwards',
     async () => {
@@ -76,11 +83,12 @@ describePostgres('on Postgres', (newSchema) => {
 });
 
 it('keeps a stream open through an outage, and reports each outage once', async () => {
-  const [{ store, faults }, slow] = [storeWithFaults(), gate()];
-  const site = await startWeb({ store, agent: ({ context }) => slow.opened.then(() => context.reply('Done')) });
+  const slow = gate();
+  const site = await startWeb({ agent: ({ context }) => slow.opened.then(() => context.reply('Done')) });
   const client = site.client();
 
-  faults.getRun = faults.sentAt = away;
+  const mendRuns = failStatements(READS_RUN, { error });
+  failStatements(/FROM messages WHERE chat = . AND \(after_seq/, { error });
   const sending = client.sendMessage({ text: 'Hi' });
   await until(() => site.errors.length);
   const answer = await site.ask('?id=c1', 'ada');
@@ -89,7 +97,7 @@ it('keeps a stream open through an outage, and reports each outage once', async 
     text: 'The chat could not be read. Try again shortly.',
   });
   expect(site.errors).toHaveLength(1);
-  faults.getRun = undefined;
+  mendRuns();
   slow.open();
   await sending;
 
@@ -98,31 +106,19 @@ it('keeps a stream open through an outage, and reports each outage once', async 
   expect(site.errors).toHaveLength(2);
 });
 
-it('ends a stream in time, though the store hangs', async () => {
-  const [{ store, faults }, hung] = [storeWithFaults(), gate()];
-  const site = await startWeb({ store, web: { maxStreamMs: 1000 } });
-  faults.getRun = () => hung.opened;
-  const answer = await site.post('Hi');
-
-  await site.clock.advance(1000);
-
-  expect(await answer.text()).toContain('data-reload');
-  hung.open();
-});
-
 it.each([
   ['a text', 'Paid.'],
   ['a text in parts', 'Paid. '.repeat(1000)],
 ])('does not count %s as sent until the transcript has it', async (_, text) => {
-  const { store, faults } = storeWithFaults();
+  const store = createMemoryStore();
   const agent = ({ context }) => context.once('pay', () => context.reply(text));
   const first = await startWeb({ store, agent });
-  faults.noteSent = away;
+  const mend = failStatements(/^INSERT INTO messages/, { error });
   await first.post('Hi');
   await until(() => first.errors.length);
   await first.bot.stop();
 
-  faults.noteSent = undefined;
+  mend();
   const second = await startWeb({ store, agent, clock: first.clock });
   await second.bot.engine.idle();
 

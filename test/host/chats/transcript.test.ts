@@ -3,10 +3,10 @@ import { createMemoryStore } from 'chatlane/engine';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
-import { memoryDatabase, recordStatements } from '../support/driver.js';
+import { describeEachDatabase, memoryDatabase, recordStatements } from '../support/driver.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
-import { liveText } from '../support/stream.js';
+import { chunks, liveText } from '../support/stream.js';
 import { startDesk } from './support.js';
 
 const split = ({ outbound }) => outbound.use(splitText());
@@ -338,4 +338,30 @@ it.each([
 
   await expect(reading).rejects.toThrow(ValidationError);
   await expect(reading).rejects.toThrow(message);
+});
+
+describeEachDatabase((newDatabase) => {
+  it.each([
+    ['a reply', ({ reply }) => reply('Card 4111')],
+    ['a stream', ({ reply }) => reply(chunks('Card ', '4111'))],
+    ['an edit', async ({ reply, edit }) => edit(await reply('Card 4111?'), 'Card 4111')],
+    ['a reply in a once', ({ reply, once }) => once('tell', () => reply('Card 4111'))],
+  ])('keeps nothing of %s from before its redaction, once the run is done', async (_, act) => {
+    const { openStore, dump } = newDatabase();
+    let failures = 1;
+    const desk = await startDesk(
+      openStore,
+      async (_, context) => {
+        await act(context);
+        if (failures-- > 0) throw new Error('Again.');
+      },
+      { agent: { conversation: false }, edit: ({ outbound }) => outbound.use(inMessage) },
+    );
+    await desk.send();
+    await desk.backingOff(1);
+    await desk.advance(1000);
+
+    expect(await desk.lines()).toEqual(['person: hello', 'bot: Card ####']);
+    expect((await dump()).filter((row) => row.includes('Card 4111'))).toEqual([]);
+  });
 });

@@ -1,10 +1,7 @@
-import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { Engine, type Store } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
-import { createSqliteStore } from 'chatlane/sqlite';
 import pg from 'pg';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { toStored } from '../../src/platforms/telegram/checkpoint.js';
 import {
   describeEachDatabase,
@@ -13,7 +10,7 @@ import {
   type TestDatabase,
 } from '../host/support/driver.js';
 import { source } from '../host/support/rig.js';
-import { describePostgres, sql, tempFolder } from '../host/support/stores.js';
+import { describePostgres, sql } from '../host/support/stores.js';
 import { gate, until } from '../platforms/support/waiting.js';
 import { CHECKPOINT, startTelegram, stateIn } from './support/polled-bot.js';
 

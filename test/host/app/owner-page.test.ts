@@ -1,5 +1,4 @@
-import { createMemoryStore } from 'chatlane/engine';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { OWNER_TOKEN } from '../support/app.js';
 import { failStatements } from '../support/driver.js';
 import { startRefundApp } from '../support/refund-app.js';

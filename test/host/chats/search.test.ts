@@ -1,5 +1,5 @@
 import { createMemoryStore } from 'chatlane/engine';
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { beforeStatements, recordStatements } from '../support/driver.js';
 import { describeEachStore } from '../support/stores.js';
 import { startDesk } from './support.js';

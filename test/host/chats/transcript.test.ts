@@ -1,7 +1,7 @@
 import { chat, splitText, ValidationError } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import fc from 'fast-check';
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { gate } from '../../support/channel.js';
 import { describeEachDatabase, memoryDatabase, recordStatements } from '../support/driver.js';
 import { agentThat, DAY, source, until } from '../support/rig.js';

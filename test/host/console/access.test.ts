@@ -1,6 +1,5 @@
-import { createMemoryStore } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { read, signIn, submit } from '../support/console.js';
 import { failStatements } from '../support/driver.js';

@@ -1,6 +1,6 @@
 import { splitText } from 'chatlane';
 import { createMemoryStore, Engine } from 'chatlane/engine';
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { encodeAddress } from '../../../src/core/address.js';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { describeInBrowser, openTab, signedInTab, startTlsProxy } from '../support/browser.js';

@@ -1,12 +1,11 @@
 import { replyOnFailure, ValidationError } from 'chatlane';
 import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
-import { createSqliteStore } from 'chatlane/sqlite';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { hideCancellations, sqliteDatabase } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
-import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
+import { describeEachStore, describePostgres } from '../support/stores.js';
 import { liveText } from '../support/stream.js';
 
 const CANCELLED = { status: 'done', skipped: 'cancelled' };

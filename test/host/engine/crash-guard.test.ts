@@ -1,10 +1,6 @@
-import { join } from 'node:path';
-import Database from 'better-sqlite3';
-import { createSqliteStore } from 'chatlane/sqlite';
 import { describe, expect, it } from 'vitest';
 import { sqliteDatabase } from '../support/driver.js';
 import { agentThat, startRig } from '../support/rig.js';
-import { tempFolder } from '../support/stores.js';
 
 describe('SQLite', () => {
   it.each([

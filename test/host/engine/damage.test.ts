@@ -1,14 +1,8 @@
-import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { replyOnFailure } from 'chatlane';
-import { createMemoryStore, type Store } from 'chatlane/engine';
-import { createPostgresStore } from 'chatlane/postgres';
-import { createSqliteStore } from 'chatlane/sqlite';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { describeEachDatabase, memoryDatabase } from '../support/driver.js';
 import { agentThat, echo, source, startRig } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
-import { describePostgres, sql, tempFolder } from '../support/stores.js';
 
 /** Each is one bit: `{` to `z`, or a field's first letter to its capital. */
 const flips = (column: string, field: string) => [
@@ -41,7 +35,7 @@ describeEachDatabase((newDatabase) => {
     ['journal', 'has a message with a broken position', [`messages SET position = '#' || substr(position, 2)`, wake]],
     ...flips('data', 'question').map(([how, set]) => ['approval', how, [`approvals SET ${set}`]]),
     ['approval', 'has a broken decision', [`approvals SET decision = 'z"status":"approved"}'`, wake]],
-  ])('fails the run whose %s %s, by its id, and goes on', async (what, _, updates) => {
+  ])('fails the run whose %s %s, by its id, and goes on', async (what: any, _, updates) => {
     const { openStore, query } = newDatabase();
     const rig = await startRig(openStore, { agents: [asking] });
     await rig.say('ask');

@@ -2,12 +2,12 @@ import { acceptAttachments, loadThread } from 'chatlane';
 import { createMemoryStore, Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import pg from 'pg';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { createStoreState } from '../../../src/bot/state.js';
 import { gate } from '../../support/channel.js';
 import { describeEachDatabase, hideCancellations } from '../support/driver.js';
 import { agentThat, DAY, source, startRig, until } from '../support/rig.js';
-import { describeEachStore, describePostgres, sql } from '../support/stores.js';
+import { describePostgres, sql } from '../support/stores.js';
 
 // With what means something to JSON and to LIKE.
 const ada = { userId: '29:a"d\\a_%!', fullName: 'Ada Lovelace' };

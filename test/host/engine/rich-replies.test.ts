@@ -3,7 +3,6 @@ import { createMemoryStore } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
-import { gate } from '../../support/channel.js';
 import { beforeStatements } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';

@@ -1,7 +1,7 @@
 import { mergeBursts } from 'chatlane';
 import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
-import { expect, it, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { failStatements } from '../../host/support/driver.js';
 import { agentThat, until } from '../../host/support/rig.js';
 import { startStacked } from '../../host/support/stacked.js';

@@ -10,6 +10,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { failureOf } from '../../support/channel.js';
 import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { copyLastRow, read, signIn } from '../support/console.js';
+import { recordStatements } from '../support/driver.js';
 import { NO_HOOKS, openQueue, rowsOf } from '../support/queue.js';
 import { agentThat, DAY, echo, source, startRig, until, withoutRetries } from '../support/rig.js';
 import { describeEachStore, describePostgres, tempFolder } from '../support/stores.js';
@@ -37,10 +38,10 @@ describeEachStore((newDatabase) => {
     const openStore = newDatabase();
     await withApprovals(openStore, 560);
     const store = openStore();
-    const reads = vi.spyOn(store, 'pendingApprovals');
+    const reads = recordStatements(/^SELECT approvals\.id.* WHERE decision IS NULL/);
     const { app, clock, errors } = testApp({ store, agents: [asking], http: { ownerToken: OWNER_TOKEN } });
     await app.start();
-    expect(reads.mock.calls.length).toBeLessThanOrEqual(1);
+    expect(reads.length).toBeLessThanOrEqual(1);
     await app.engine.idle();
     const headers = await signIn(app.url);
     const page = (number: number | string) => read(`${app.url}/approvals?page=${number}`, headers);
@@ -49,7 +50,7 @@ describeEachStore((newDatabase) => {
     expect(pages[0]).toMatch(/>Over 500 requests waiting<.*>Page 1<.*>Next</s);
     expect(pages[19]).toMatch(/>Over 525 requests waiting<.*>Page 20<.*>Next</s);
     for (const last of [pages[22], await page('1e999')]) expect(last).toMatch(/>560 requests waiting<.*Page 23 of 23/s);
-    expect(Math.max(...reads.mock.settledResults.map(({ value }) => value.length))).toBe(100);
+    expect(Math.max(...reads.map(({ rows }) => rows.length))).toBe(100);
 
     const all = await app.engine.approvals.list();
     expect([all.length, errors]).toEqual([560, []]);

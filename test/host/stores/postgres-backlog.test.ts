@@ -49,7 +49,7 @@ describePostgres('A backlog on Postgres', (newSchema) => {
   /** Claims, stores and ends runs just after a burst. Returns the statements that read over 100 rows. */
   async function costlyStatements(analyzed: string[]) {
     const options = newSchema();
-    const { store, add, claim } = await open(options);
+    const { store, add, claim, looked } = await open(options);
     await add(['flood-1']);
     for (const table of analyzed) await rowsOf(options, `ANALYZE ${table}`);
     await rowsOf(
@@ -65,6 +65,8 @@ describePostgres('A backlog on Postgres', (newSchema) => {
 
     const claims = await claim(10);
     await add(['flood-2']);
+    // The second look begins when the first has read all that it needs.
+    await looked().then(looked);
     await Promise.all(claims.map((run) => store.settle(run, DONE)));
 
     expect(idsOf(claims)).toEqual(['flood-1', ...named('', 9, 2)]);

@@ -105,7 +105,7 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     for (let beat = 0; beat < 4; beat++) {
       const before = await lastBeat();
       await vi.advanceTimersByTimeAsync(3000);
-      await until(async () => (await lastBeat()) !== before, 2000);
+      await until(async () => (await lastBeat()) !== before);
     }
   }
 

@@ -41,10 +41,9 @@ type ClaimRow = Pick<Claim, 'id' | 'seq' | 'lane' | 'attempts' | 'ticket' | 'del
   Record<'request' | 'timeline' | 'turns' | 'pause', string | null> &
   Record<'rank' | 'claims' | 'cancelled' | 'created_at' | 'has_record', number> & { agent: string };
 
-const ofRun = (column: string) => `(SELECT ${column} FROM $schema.runs WHERE runs.seq = queue.seq) AS ${column}`;
+const OF_RUN = ['id', 'created_at', 'attempts', 'request', 'timeline'];
 /** All that a first attempt reads. An agent with memory has a lane for each conversation, under the same id. */
-const RETURNING = `RETURNING queue.seq, agent, lane, rank, claims, cancelled, queue.ticket, queue.delivery,
-  ${['id', 'created_at', 'attempts', 'request', 'timeline'].map(ofRun).join(', ')},
+const RETURNING = `RETURNING queue.seq, queue.agent, queue.lane, rank, claims, cancelled, queue.ticket, queue.delivery,
   (SELECT data FROM $schema.pauses WHERE pauses.chat = queue.chat) AS pause,
   CASE WHEN NOT EXISTS (SELECT 1 FROM $schema.turns WHERE conversation = queue.lane AND pinned = 1) THEN
     (SELECT coalesce(string_agg(data, '\n' ORDER BY turns.seq), '') FROM $schema.turns WHERE conversation = queue.lane)
@@ -52,18 +51,18 @@ const RETURNING = `RETURNING queue.seq, agent, lane, rank, claims, cancelled, qu
   CAST(EXISTS (SELECT 1 FROM $schema.journal WHERE run = queue.seq)
     OR EXISTS (SELECT 1 FROM $schema.messages WHERE run = queue.seq) AS integer) AS has_record`;
 
-/** For the only process on a database, which picks the runs itself. */
+/** For the only process on a database, which picks the runs itself. SQLite cannot return the columns of a join. */
 const CLAIM_NEXT = `UPDATE $schema.queue SET state = 'running', started_at = $3, claims = claims + 1, delivery = delivery + 1
   WHERE seq IN (
     SELECT seq FROM $schema.queue INDEXED BY queue_ready
     WHERE agent = $1 AND state = 'ready' AND instr($4, json_quote(adapter)) = 0 ORDER BY rank, seq LIMIT $2
-  ) ${RETURNING}`;
+  ) ${RETURNING}, ${OF_RUN.map((name) => `(SELECT ${name} FROM $schema.runs WHERE runs.seq = queue.seq) AS ${name}`).join()}`;
 /** A run that is still running has lost its worker. That counts as a death, unless the server was away. */
 const CLAIM_JOBS = `UPDATE $schema.queue SET state = 'running', started_at = given.now, delivery = given.delivery,
     claims = claims + CASE WHEN given.was_away AND state = 'running' THEN 0 ELSE 1 END
-  FROM $given(seq bigint, ticket text, delivery integer, now float8, was_away boolean)
-  WHERE queue.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery < given.delivery
-    AND state IN ('ready', 'running') ${RETURNING}`;
+  FROM $given(seq bigint, ticket text, delivery integer, now float8, was_away boolean), $schema.runs
+  WHERE queue.seq = given.seq AND runs.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery < given.delivery
+    AND state IN ('ready', 'running') ${RETURNING}, ${OF_RUN.join()}`;
 
 /** How a process takes runs, and gives them back. `claimed` has the ids of those that it holds. */
 export function createClaims(shared: Shared, claimed: Set<Claim>) {

@@ -55,9 +55,12 @@ export function createDatabase(pool: Pool, schema: string, withJobs?: WithJobs) 
   return { read: query, write: query, transaction };
 }
 
-/** For pg-boss's fetch. Just after a burst, the planner would sort all the jobs to find the first few. */
+/**
+ * For pg-boss's fetch. Just after a burst, the planner would sort all the jobs to find the first few.
+ * It need not wait for the disk, since the claim that follows does.
+ */
 export function inIndexOrder(pool: Pool): Db {
-  const begin = `${BEGIN}; SET LOCAL enable_sort = off`;
+  const begin = `${BEGIN}; SET LOCAL enable_sort = off; SET LOCAL synchronous_commit = off`;
   return { executeSql: (sql, values) => inTransaction(pool, begin, (client) => client.query(sql, values)) };
 }
 

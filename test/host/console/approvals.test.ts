@@ -71,6 +71,8 @@ describeInBrowser('the list of approvals', () => {
       await clock.advance(1000);
     }
     copyLastRow(path, 'approvals', 5100);
+    copyLastRow(path, 'runs', 5100);
+    new Database(path).exec('UPDATE approvals SET run = seq').close();
     const { follow, rows, text } = await signedInTab(`${app.url}/approvals/history?q=needle`);
 
     expect(await text()).toMatch(/No match so far.\s+The search stopped at/);

@@ -3,10 +3,11 @@ import { createMemoryStore } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it, vi } from 'vitest';
+import { gate } from '../../support/channel.js';
 import { beforeStatements } from '../support/driver.js';
 import { agentThat, source, startRig, until } from '../support/rig.js';
 import { startStacked } from '../support/stacked.js';
-import { describeEachStore, describePostgres, sql } from '../support/stores.js';
+import { describeEachStore, describePostgres } from '../support/stores.js';
 import { chunks, liveText } from '../support/stream.js';
 import { playOut } from '../support/time.js';
 
@@ -36,19 +37,32 @@ async function attempts(openStore, runs: ((context: any, rig: any) => unknown)[]
 }
 
 describePostgres('Postgres', (newSchema) => {
-  it('knows all parts of a reply when the store is slow to record an earlier one', async () => {
-    let writes = 0;
-    // Long enough for a later write to overtake it, if one were let through.
-    beforeStatements(/^INSERT INTO messages/, () =>
-      ++writes === 2 ? sql(options.connectionString, 'SELECT pg_sleep(0.1)') : undefined,
-    );
-    const options = newSchema();
-    const rig = await attempts(
-      () => createPostgresStore(options),
-      [({ reply }) => reply(parts('a', 'b', 'c').join('')), ({ reply }) => reply('short')],
-    );
+  it('ends with the last version of a reply when the store is slow to record an earlier one', async () => {
+    const [options, body, held, released] = [newSchema(), liveText(), gate(), gate()];
+    const rig = await startRig(() => createPostgresStore(options), {
+      agents: [agentThat((_, { reply }) => reply(body))],
+    });
+    const address = rig.channel.to({ adapter: 'test', threadId: 'test:direct' });
+    const stored = async () => (await rig.engine.chats.transcript(address))[1]?.text;
+    beforeStatements(/^INSERT INTO messages/, ({ values }) => {
+      const text = JSON.stringify(values);
+      return text.includes('One two') && !text.includes('three') ? (held.open(), released.opened) : undefined;
+    });
+    await rig.send();
+    body.write('One');
+    await until(async () => (await stored()) === 'One');
+    body.write(' two');
+    await until(() => rig.clock.advance(1000).then(() => rig.texts()[0] === 'One two'));
+    await held.opened;
+    body.end(' three');
+    // These reads give a later write the time to overtake, if it may.
+    for (let reads = 0; reads < 30; reads++) await stored();
+    released.open();
+    await rig.engine.idle();
+    await rig.restart();
 
-    expect(rig.texts()).toEqual(['short']);
+    expect(rig.texts()).toEqual(['One two three']);
+    expect(await stored()).toBe('One two three');
   });
 });
 

@@ -198,7 +198,7 @@ export class AdapterPosts {
   async #paced({ key, signal }: Occasion, work: (threadId: string) => unknown): Promise<unknown> {
     const { partial, target, sent } = this.#send.ctx;
     const { pacer, onRateWait } = this.#send;
-    if (!pacer || (partial && this.#requests++ === 0)) return this.#call(work);
+    if (!pacer || (partial && this.#requests++ === 0)) return await this.#call(work);
     const waiting = !partial && pacer.isBusy && untimed(signal, pacer.spendInTurn(target.threadId, signal));
     if (waiting) onRateWait?.(waiting);
     const end = waiting ? await waiting : pacer.spend(target.threadId);

@@ -120,7 +120,7 @@ export function createOutbound(
     if (replaces && (replaces.channel !== channel.name || replaces.address !== destination.address)) {
       throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
     }
-    if (options.onShown || !destination.link.profile.serve) return send(message, destination, options);
+    if (options.onShown || !destination.link.profile.serve) return await send(message, destination, options);
     return settings.sendInAnswer(destination, (onShown) => send(message, destination, { ...options, onShown }));
   };
 }

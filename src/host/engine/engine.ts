@@ -192,7 +192,7 @@ export class Engine implements ChannelHost {
       throw new ValidationError(`conversations.authorize denied agent "${agent}" this conversation.`);
     }
     if (!this.#started?.acceptsRuns) throw new Error('The engine is not started.');
-    return this.#add(request, { files });
+    return await this.#add(request, { files });
   }
 
   async #authorize({ agent, channel, conversation, invoker }: RunRequest): Promise<boolean> {

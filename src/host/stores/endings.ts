@@ -17,11 +17,14 @@ type Common = {
 };
 /** A `rewrite` is made before the `turn` is added. */
 type Final = Common & { status: 'done' | 'failed'; turn?: NewTurn; rewrite?: Rewrite; skipped?: string };
-/** A `turnSoFar` that is not blank is added to the conversation if the run is cancelled before it goes on. */
+/**
+ * A `turnSoFar` that is not blank is added to the conversation if the run is cancelled before it goes on.
+ * With `interruptions` the run is given back as it was claimed, and keeps that count.
+ */
 type Unfinished = Common & {
   dueAt: number;
   turnSoFar?: NewTurn;
-} & ({ status: 'queued'; inOutage?: boolean; interruptions?: number } | { status: 'waiting'; approvalIds: string[] }); // With `interruptions` the run is given back as it was claimed, and keeps that count.
+} & ({ status: 'queued'; inOutage?: boolean; interruptions?: number } | { status: 'waiting'; approvalIds: string[] });
 
 /** How an attempt ended. A queued run keeps its place in its lane until `dueAt`; a waiting one gives it up. */
 export type Ending = Final | Unfinished;

@@ -45,7 +45,7 @@ export function createQueue(shared: Shared) {
     async add(run: NewRun): Promise<boolean> {
       // Outside the transaction: others may share it, and a value that is no JSON must not fail them.
       const columns = toRunColumns(run);
-      return changeLanes(shared, (lanes) => add(lanes, run, columns));
+      return await changeLanes(shared, (lanes) => add(lanes, run, columns));
     },
 
     /** Stores a run that joins its lane only when it is due. Until then it counts for neither `busy` nor `cancelFrom`. */

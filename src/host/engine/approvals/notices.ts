@@ -20,7 +20,12 @@ import { type Audience, replacementsFor, toNotice } from './wording.js';
 export type Asked = Destination & { kind: 'notice' | 'guard' };
 
 /** Tells a chat of a question. If it can be decided there, the notice stays `open` until it is edited to say how. */
-export function sendNotice(sender: Sender, position: string, approval: ApprovalRecord, to: Asked): Promise<unknown> {
+export async function sendNotice(
+  sender: Sender,
+  position: string,
+  approval: ApprovalRecord,
+  to: Asked,
+): Promise<unknown> {
   const { channel, address } = to;
   const message = toNotice(position, approval, audienceOf(sender, to));
   const record = recordAt(sender, position, to, to.kind);

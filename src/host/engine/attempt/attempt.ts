@@ -114,8 +114,10 @@ export class Attempt {
       });
     } finally {
       this.#close(ATTEMPT_OVER);
-      await this.agentEffects.settled();
-      await this.stepEffects.settled();
+      for (const effects of [this.agentEffects, this.stepEffects]) {
+        const settling = effects.settled();
+        if (settling) await settling;
+      }
       cancelTimer();
       unlink();
       this.#running = undefined;

@@ -38,7 +38,7 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
     const { journal, messages, halfReply, interruptedBy } = attempt;
     if (!interruptedBy) messages.halfReply = halfReply;
     // Another attempt may begin at once, and must know what this one has done.
-    await messages.stored?.catch(() => {});
+    await messages.flushed;
     await journal.flushed();
     if (attempt.typing) await clearTyping(attempt);
   }
@@ -93,7 +93,7 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
 
   try {
     await attempt.run(
-      async () => pass.run(await stepsFor(attempt, ctx)),
+      async () => await pass.run(await stepsFor(attempt, ctx)),
       (reason) => {
         keepHalfReply();
         pass.throwInStep(reason);

@@ -9,14 +9,18 @@ export class PendingEffects {
   triedToSend = false;
   /** Whether an outbound step has dropped one of the sends. */
   hadSendDropped = false;
-  readonly #effects: Promise<unknown>[] = [];
+  #underWay = 0;
+  #onSettled: (() => void) | undefined;
 
   /** Throws once closed. The attempt waits for the effect, so that it gets recorded. */
   async start<T>(work: () => Promise<T>): Promise<T> {
     this.closed.throwIfAborted();
-    const effect = work();
-    this.#effects.push(effect);
-    return effect;
+    this.#underWay++;
+    try {
+      return await work();
+    } finally {
+      if (--this.#underWay === 0) this.#onSettled?.();
+    }
   }
 
   close(reason: unknown): void {
@@ -26,14 +30,12 @@ export class PendingEffects {
   abandon(reason: unknown): void {
     this.abandoned.abort(reason);
     this.close(reason);
+    this.#onSettled?.();
   }
 
-  /** Resolves once all have ended, or are abandoned. */
-  async settled(): Promise<void> {
-    if (this.#effects.length === 0 || this.abandoned.aborted) return;
-    await new Promise<unknown>((resolve) => {
-      this.abandoned.addEventListener('abort', () => resolve(undefined));
-      void Promise.allSettled(this.#effects).then(resolve);
-    });
+  /** Resolves once all have ended, or are abandoned. Nothing if that is so already. */
+  settled(): Promise<void> | undefined {
+    if (this.#underWay === 0 || this.abandoned.aborted) return undefined;
+    return new Promise((resolve) => (this.#onSettled = resolve));
   }
 }

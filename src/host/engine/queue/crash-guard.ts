@@ -28,11 +28,13 @@ export class CrashGuard {
    * Numbers the attempt and runs its steps, with its group if it is a suspect.
    * A run with no attempts left gets a last pass with a `forcedError`, so that its steps can apologize.
    */
-  async run<T>(attempt: Attempt, steps: (forcedError?: Error) => Promise<T>): Promise<T> {
+  run<T>(attempt: Attempt, steps: (forcedError?: Error) => Promise<T>): Promise<T> {
+    return attempt.claim.interruptions === 0 ? steps() : this.#runAfterDeath(attempt, steps);
+  }
+
+  async #runAfterDeath<T>(attempt: Attempt, steps: (forcedError?: Error) => Promise<T>): Promise<T> {
     const { journal, claim } = attempt;
     const deaths = claim.interruptions;
-    if (deaths === 0) return steps();
-
     const firstDeaths = Math.min(deaths, SUSPECT_AFTER);
     const deathsAlone = Math.min(journal.entry('deaths-alone').read() ?? 0, deaths - firstDeaths);
     const spent = claim.attempts + firstDeaths + deathsAlone;

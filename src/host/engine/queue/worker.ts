@@ -8,6 +8,8 @@ import { execute } from '../attempt/execute.js';
 import type { Runtime } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
 
+type Place = { attempt?: Attempt; settled?: Promise<void> };
+
 /**
  * Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it.
  * A run that waits for its platform's rate lends its place to the runs of other platforms.
@@ -17,8 +19,8 @@ export class Worker {
   readonly #runtime: Runtime;
   readonly #guard: CrashGuard;
   readonly #onSettled: (ending: Ending) => void;
-  readonly #running = new Set<Promise<void>>();
-  readonly #attempts = new Set<Attempt>();
+  /** A run holds its place until its ending is stored, which is after its attempt is over. */
+  readonly #running = new Set<Place>();
   readonly #rateWaits = new Set<{ claim: Claim }>();
   /** The runs that were cancelled while a claim was under way. That claim may still return them. */
   readonly #cancelled = new Set<string>();
@@ -44,19 +46,23 @@ export class Worker {
   /** Resolves once the runs under way have ended. Call it after `stopping` has aborted. */
   async drain(): Promise<void> {
     await this.#claiming;
-    await Promise.all(this.#running);
+    await Promise.all([...this.#running].flatMap(({ settled }) => settled ?? []));
   }
 
   /** Ends the attempts that are under way, and returns their runs' ids. */
   cutOff(reason: Interruption): string[] {
     this.#cutOff = reason;
     for (const attempt of this.#attempts) attempt.interrupt(reason);
-    return [...this.#attempts].map(({ claim }) => claim.id);
+    return this.#attempts.map(({ claim }) => claim.id);
   }
 
   cancel(ids: string[]): void {
     for (const attempt of this.#attempts) if (ids.includes(attempt.claim.id)) attempt.cancel();
     if (this.#claiming) for (const id of ids) this.#cancelled.add(id);
+  }
+
+  get #attempts(): Attempt[] {
+    return [...this.#running].flatMap(({ attempt }) => attempt ?? []);
   }
 
   #fillPlaces(): void {
@@ -86,7 +92,11 @@ export class Worker {
       this.#mayFind[looksFor] = false;
       const claims = await store.claim(this.#agent.name, limit, clock.now(), except).catch(() => []);
       if (claims.length === limit) this.#mayFind[looksFor] = true;
-      for (const claim of claims) this.#start(claim);
+      for (const claim of claims) {
+        const place: Place = {};
+        this.#running.add(place);
+        place.settled = this.#execute(claim, place);
+      }
       this.#cancelled.clear();
       // The turns that came with a claim are only for a step that asks at once: someone may be erased later.
       setImmediate(() => {
@@ -95,17 +105,6 @@ export class Worker {
       if (!this.#wanted()) break;
     }
     this.#claiming = undefined;
-  }
-
-  #start(claim: Claim): void {
-    const running = this.#execute(claim)
-      // Only a stop during a store outage gets here. It was reported, and the run is redone after the restart.
-      .catch(() => {})
-      .then(() => {
-        this.#running.delete(running);
-        this.#fillPlaces();
-      });
-    this.#running.add(running);
   }
 
   #lendPlace(claim: Claim, until: Promise<unknown>): void {
@@ -122,18 +121,24 @@ export class Worker {
     this.#fillPlaces();
   }
 
-  async #execute(claim: Claim): Promise<void> {
-    const attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
-    if (claim.cancelled || this.#cancelled.has(claim.id)) attempt.cancel();
-    if (this.#cutOff) attempt.interrupt(this.#cutOff);
-    this.#attempts.add(attempt);
-    const ending = await execute(this.#agent, attempt, this.#guard);
-    this.#attempts.delete(attempt);
+  async #execute(claim: Claim, place: Place): Promise<void> {
+    const { store, report } = this.#runtime;
+    try {
+      place.attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
+      if (claim.cancelled || this.#cancelled.has(claim.id)) place.attempt.cancel();
+      if (this.#cutOff) place.attempt.interrupt(this.#cutOff);
+      const ending = await execute(this.#agent, place.attempt, this.#guard);
+      place.attempt = undefined;
 
-    if ((await this.#runtime.store.settle(claim, ending)) && ending.status === 'failed') {
-      const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
-      this.#runtime.report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
+      if ((await store.settle(claim, ending)) && ending.status === 'failed') {
+        const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
+        report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
+      }
+      this.#onSettled(ending);
+    } catch {
+      // Only a stop during a store outage gets here. It was reported, and the run is redone after the restart.
     }
-    this.#onSettled(ending);
+    this.#running.delete(place);
+    this.#fillPlaces();
   }
 }

@@ -42,7 +42,9 @@ export class MessageLog {
   /** Each with the platform's id of a message that it replaces in the transcript. */
   readonly #unsaved = new Map<StoredMessage, string | undefined>();
   #nextWrite: Promise<void> | undefined;
-  #lastWrite: Promise<void> | undefined;
+  /** Both resolve once all that was saved is stored. The first rejects if that was given up. */
+  stored: Promise<void> | undefined;
+  flushed: Promise<void> | undefined;
 
   constructor(claim: Run, runtime: Runtime) {
     this.#claim = claim;
@@ -143,20 +145,15 @@ export class MessageLog {
   save(message: StoredMessage): Promise<void> {
     if (!this.#unsaved.has(message)) this.#unsaved.set(message, undefined);
     if (this.#nextWrite) return this.#nextWrite;
-    this.#lastWrite = this.#nextWrite = this.#write(this.#lastWrite);
+    this.stored = this.#nextWrite = this.#write(this.flushed);
     // It fails only if the engine stops while the store is away, which has been reported.
-    this.#nextWrite.catch(() => {});
+    this.flushed = this.stored.catch(() => {});
     return this.#nextWrite;
-  }
-
-  /** Resolves once all that was saved is stored, and rejects if that was given up. */
-  get stored(): Promise<void> | undefined {
-    return this.#lastWrite;
   }
 
   async #write(earlier: Promise<void> | undefined): Promise<void> {
     // One at a time, since a store may finish two writes in either order.
-    if (earlier) await earlier.catch(() => {});
+    if (earlier) await earlier;
     await new Promise((resolve) => process.nextTick(resolve));
     const changes = Array.from(this.#unsaved, ([message, replaces]) => ({ message, replaces }));
     this.#unsaved.clear();

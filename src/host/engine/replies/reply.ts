@@ -73,7 +73,7 @@ export class Reply {
       await messages.save(this.#record);
       posted.changed = true;
     }
-    return this.#sendOrOwe(content);
+    return await this.#sendOrOwe(content);
   }
 
   /** Like `show`, but what an earlier attempt has begun to send stands. */

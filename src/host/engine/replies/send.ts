@@ -71,13 +71,13 @@ export async function send(
 }
 
 /** Sends the posts of a message that no earlier attempt has made. Resolves to whether the chat has it. */
-export async function sendOnce(
+export function sendOnce(
   sender: Sender,
   message: ChannelMessage,
   to: Destination,
   record: StoredMessage,
   posted?: PostedParts,
-): Promise<boolean> {
+): true | Promise<boolean> {
   sender.attempt.throwIfCancelled();
   const hasLeftOvers = posted?.parts.some(({ send }) => send !== message.key);
   return (

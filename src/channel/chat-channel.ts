@@ -48,7 +48,7 @@ export interface ChatChannel extends StepChannel {
   /** @internal */
   readonly texts?: ApprovalTexts;
   /** @internal None unless the channel is started. */
-  gesturesAt(address: string): ChatActions | undefined;
+  actionsAt(address: string): ChatActions | undefined;
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
   stop(): Promise<void>;
@@ -115,7 +115,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     stop: () => lifecycle.stop(),
     send: (...send) => lifecycle.started?.send(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
     out: (...send) => channel.send(...send).then(() => {}),
-    gesturesAt: (address) => lifecycle.started?.actionsAt(address),
+    actionsAt: (address) => lifecycle.started?.actionsAt(address),
   };
 
   const report = createReporter(options.onError);

@@ -13,8 +13,9 @@ import { gate } from '../platforms/support/waiting.js';
 async function setUp() {
   const api = await startStandIn(telegram);
   const folder = tempFolder();
-  const queue = { updates: [] as any[], handedOut: 0 };
+  const queue = { updates: [] as any[], polls: 0, handedOut: 0 };
   api.intercept('/getUpdates', async ({ body: { offset = 0 } }) => {
+    queue.polls++;
     queue.updates = queue.updates.filter(({ update_id }) => update_id >= offset);
     if (queue.updates.length === 0) await setTimeout(20);
     if (queue.updates.length > 0) queue.handedOut++;
@@ -64,6 +65,8 @@ it('runs under `chatlane start` with no server, quietly, until SIGTERM', async (
 it('loses nothing when it is killed during a store outage', async () => {
   const { start, say, replies, queue, path } = await setUp();
   const kill = await start();
+  // Polling begins with a look at the store, and does not begin in an outage.
+  await until(() => queue.polls > 0);
   const outage = new Database(path).exec('BEGIN IMMEDIATE');
   say('one', 'two');
   // The poll after the failure is the one that would confirm them.

@@ -67,7 +67,7 @@ describe.each(RICH_PLATFORMS.filter(({ name }) => name in KNOWN_ADAPTERS))('$nam
     expect(bot.shown().at(-1)).toBe('two');
 
     const { address, input } = bot.host.runs[0]!;
-    const gestures = bot.channel.gesturesAt(address)!;
+    const gestures = bot.channel.actionsAt(address)!;
     const file = rich.file ?? { name: 'a.csv', mimeType: 'text/csv', data: Buffer.from('a') };
     const outcomes = await Promise.allSettled([
       rich.can.includes('buttons') && bot.send({ body: 'b', buttons: [{ id: 'a', label: 'A' }] }),

@@ -264,7 +264,7 @@ describe('a profile on a known adapter', () => {
     const bot = await start(telegram, { edits: { everyMs: 9000 }, files: false, escape: undefined });
     await bot.send({ ...markdown('**b** @ada'), replaces: await bot.send({ body: 'a' }) });
 
-    expect(bot.channel.gesturesAt(bot.address)!.editEveryMs).toBe(9000);
+    expect(bot.channel.actionsAt(bot.address)!.editEveryMs).toBe(9000);
     expect(bot.chat.messages()).toMatchObject([{ bold: ['b'], pings: false }]);
     await expect(bot.send({ files: [file(1)] })).rejects.toThrow('takes no files');
   });

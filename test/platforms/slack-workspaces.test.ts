@@ -355,7 +355,7 @@ describe('with createBot', () => {
     for (const team of ['T1', 'T2']) await install(team);
     const files = [{ id: 'F1', name: 'a.csv', size: 3, url_private: 'https://files.slack.com/files/file-1' }];
     await deliver(message('T2', 'C2', { text: '<@UBOTT2> why?', thread_ts: '1.1', files }));
-    const gestures = bot.channel.gesturesAt(bot.channel.to({ adapter: 'slack', threadId: 'slack:C2:1.1' }))!;
+    const gestures = bot.channel.actionsAt(bot.channel.to({ adapter: 'slack', threadId: 'slack:C2:1.1' }))!;
     expect(await gestures.chatName()).toBe('general');
     expect(await gestures.threadMessages('9.9', 5)).toMatchObject([{ fromBot: false }]);
     const posts = api.posts.length;

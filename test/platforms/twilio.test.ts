@@ -192,5 +192,5 @@ describe('status callbacks', () => {
 it("names a chat after the person's number", async () => {
   const bot = await startBot(twilio);
 
-  expect(await bot.channel.gesturesAt(bot.address)!.chatName()).toBe(ADA);
+  expect(await bot.channel.actionsAt(bot.address)!.chatName()).toBe(ADA);
 });

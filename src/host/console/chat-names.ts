@@ -12,8 +12,8 @@ export function createChatNames({ channels, engine: { clock } }: Site): ChatName
   let keptSince = clock.now();
 
   async function ask(name: string, address: string): Promise<string | undefined> {
-    const gestures = channels.find((channel) => channel.name === name)?.gesturesAt(address);
-    return gestures?.chatName();
+    const channel = channels.find((channel) => channel.name === name);
+    return channel?.actionsAt(address)?.chatName();
   }
 
   return async ({ channel, address }) => {

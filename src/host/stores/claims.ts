@@ -64,7 +64,7 @@ const CLAIM_JOBS = `UPDATE $schema.queue SET state = 'running', started_at = giv
   WHERE queue.seq = given.seq AND runs.seq = given.seq AND queue.ticket = given.ticket AND queue.delivery < given.delivery
     AND state IN ('ready', 'running') ${RETURNING}, ${OF_RUN.join()}`;
 
-/** How a process takes runs, and gives them back. `claimed` has the ids of those that it holds. */
+/** How a process takes runs, and gives them back. `claimed` has those that it holds. */
 export function createClaims(shared: Shared, claimed: Set<Claim>) {
   const { ranks } = shared;
   const settle = batched<Settlement, boolean>((take) => changeLanes(shared, (lanes) => endAttempts(lanes, take)));

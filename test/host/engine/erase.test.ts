@@ -152,8 +152,8 @@ describeEachDatabase((newDatabase) => {
       { id: '1', text: 'secret', author: { id: ada.userId, name: ada.fullName }, fromBot: false },
       { id: '2', text: 'public', author: { id: 'cy' }, fromBot: false },
     ];
-    const gesturesAt = rig.channel.gesturesAt.bind(rig.channel);
-    rig.channel.gesturesAt = (address) => ({ ...gesturesAt(address)!, threadMessages: async () => thread });
+    const actionsAt = rig.channel.actionsAt.bind(rig.channel);
+    rig.channel.actionsAt = (address) => ({ ...actionsAt(address)!, threadMessages: async () => thread });
     await rig.say(
       { ...inGroup(bo, 'coffee'), threadId: 'test:a:1' },
       { ...inGroup(bo, 'broken'), threadId: 'test:b:1' },

@@ -245,4 +245,19 @@ describePostgres('Postgres', (newSchema) => {
 
     await until(async () => (await rig.statuses()).length === 0);
   });
+
+  it('goes on while endings are being stored, until as many wait as may execute', async () => {
+    const [options, endings] = [newSchema(), gate()];
+    beforeStatements(/^DELETE FROM queue/, () => endings.opened);
+    const rig = await startRig(() => createPostgresStore(options), { agents: [echo], concurrency: 2 });
+    const sendTo = (chat: number) => rig.send({ text: `${chat}`, threadId: `test:direct-${chat}` });
+    for (let chat = 0; chat < 6; chat++) await sendTo(chat);
+    await until(() => rig.texts().length >= 4);
+    for (let chat = 6; chat < 12; chat++) await sendTo(chat);
+
+    expect(await rig.engine.stats()).toMatchObject({ running: 4, queued: 8 });
+    endings.open();
+    await rig.engine.idle();
+    expect(await rig.statuses()).toEqual(Array(12).fill('done'));
+  });
 });

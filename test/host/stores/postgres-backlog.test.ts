@@ -81,11 +81,6 @@ describePostgres('A backlog on Postgres', (newSchema) => {
   it('does so when our tables were last analyzed while nearly empty', async () => {
     expect(await costlyStatements(['$schema.runs', '$schema.queue'])).toEqual([]);
   });
-
-  // pg-boss's fetch then reads all the jobs, until autovacuum has analyzed its table again.
-  it.fails("does so when pg-boss's table was last analyzed while nearly empty", async () => {
-    expect(await costlyStatements(['$schema_queue.job'])).toEqual([]);
-  });
 });
 
 /** Tries out each statement that touches a run or a job before it is run, and notes the most rows that a part of its plan read. */

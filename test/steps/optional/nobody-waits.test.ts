@@ -24,7 +24,7 @@ const agent = { channels: [chat.on({ interactions: ['reaction'] })] };
 async function deskWith(steps, options = {}) {
   const desk = await startDesk(createMemoryStore, () => {}, { agent, ...options });
   const gestures = { typing: vi.fn(async () => {}), threadMessages: vi.fn(async () => []) };
-  vi.spyOn(desk.channel as any, 'gesturesAt').mockReturnValue(gestures);
+  vi.spyOn(desk.channel as any, 'actionsAt').mockReturnValue(gestures);
   await desk.use(...steps);
   return Object.assign(desk, gestures);
 }

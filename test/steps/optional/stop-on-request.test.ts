@@ -147,7 +147,7 @@ describe.each(RICH_PLATFORMS)('$name', (rich) => {
     const where = bot.platform.lacks.includes('group') ? 'direct' : 'group';
     await bot.say({ chat: where, mention: true });
     body.write('So far');
-    const streams = bot.channel.gesturesAt((await engine.runs.list())[0]!.address)!.editEveryMs !== undefined;
+    const streams = bot.channel.actionsAt((await engine.runs.list())[0]!.address)!.editEveryMs !== undefined;
     if (streams) await until(() => bot.shown().length > 0);
     body.write(' and more');
     await bot.say({ chat: where, mention, text: 'Stop!' });

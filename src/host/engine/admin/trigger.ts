@@ -98,7 +98,7 @@ export async function requestAt(
     input: {
       ...target,
       event: latest && latest.input.event !== 'direct' ? 'mention' : 'direct',
-      channelId: latest?.input.channelId ?? channel.gesturesAt(address)?.channelId() ?? target.threadId,
+      channelId: latest?.input.channelId ?? channel.actionsAt(address)?.channelId() ?? target.threadId,
       message: { id: '', text, author: TRIGGER_AUTHOR },
     },
   };

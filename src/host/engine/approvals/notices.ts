@@ -34,7 +34,7 @@ export async function sendNotice(
   // These are stored with the post that arrives, so that no crash leaves a notice with dead buttons.
   record.state = 'open';
   record.approval = approval.id;
-  record.target.channelId = channel.gesturesAt(address)?.channelId();
+  record.target.channelId = channel.actionsAt(address)?.channelId();
   const posted = new PostedReply(sender.attempt.messages, record, { channel: channel.name, address, ids: [] });
   return sendOnce(sender, message, to, record, posted);
 }

@@ -18,7 +18,7 @@ const CLEAR_TYPING_MS = 2000;
 
 /** Clears the typing indicator of an attempt that has ended, where the platform would leave it on. */
 export async function clearTyping({ typing, runtime, claim: { request } }: Attempt): Promise<void> {
-  const clear = typing && findChannel(runtime, request.channel).gesturesAt(request.address)?.clearTyping;
+  const clear = typing && findChannel(runtime, request.channel).actionsAt(request.address)?.clearTyping;
   // After the calls that show it, which could otherwise arrive later.
   if (clear)
     await within(
@@ -32,7 +32,7 @@ export async function clearTyping({ typing, runtime, claim: { request } }: Attem
 export function actionsOf(scope: Scope): RunActions {
   const { attempt, effects } = scope;
   const { channel, address, input } = attempt.claim.request;
-  const chat = () => (effects.closed.aborted ? undefined : findChannel(attempt.runtime, channel).gesturesAt(address));
+  const chat = () => (effects.closed.aborted ? undefined : findChannel(attempt.runtime, channel).actionsAt(address));
 
   return {
     reply: (content) =>

@@ -77,7 +77,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     async threadMessages(limit) {
       const before = sourceMessageId(request.input);
       if (!before) return [];
-      return findChannel(runtime, request.channel).gesturesAt(request.address)?.threadMessages(before, limit) ?? [];
+      return findChannel(runtime, request.channel).actionsAt(request.address)?.threadMessages(before, limit) ?? [];
     },
   };
   const ctx: AttemptContext = Object.assign(new AttemptState(attempt), fields);

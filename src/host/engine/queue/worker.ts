@@ -8,7 +8,7 @@ import { execute } from '../attempt/execute.js';
 import type { Runtime } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
 
-type Place = { attempt?: Attempt; settled?: Promise<void> };
+type Held = { attempt?: Attempt; settled?: Promise<void> };
 
 /**
  * Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it.
@@ -19,8 +19,10 @@ export class Worker {
   readonly #runtime: Runtime;
   readonly #guard: CrashGuard;
   readonly #onSettled: (ending: Ending) => void;
-  /** A run holds its place until its ending is stored, which is after its attempt is over. */
-  readonly #running = new Set<Place>();
+  /** The runs that are claimed, until their endings are stored. */
+  readonly #running = new Set<Held>();
+  /** How many of them have an attempt under way. */
+  #executing = 0;
   readonly #rateWaits = new Set<{ claim: Claim }>();
   /** The runs that were cancelled while a claim was under way. That claim may still return them. */
   readonly #cancelled = new Set<string>();
@@ -71,7 +73,9 @@ export class Worker {
 
   /** How many runs to claim now, if any, and which adapters to leave out. */
   #wanted(): { limit: number; except: string[] } | undefined {
-    const free = this.#runtime.concurrency - this.#running.size;
+    const { concurrency } = this.#runtime;
+    // The next runs are claimed while the last ones' endings are stored, but endings that are held up must not pile up.
+    const free = Math.min(concurrency - this.#executing, 2 * concurrency - this.#running.size);
     if (this.#runtime.stopping.aborted || !this.#mayFind.any) return undefined;
     if (free > 0) return { limit: free, except: [] };
     if (!this.#mayFind.others || this.#rateWaits.size === 0) return undefined;
@@ -93,9 +97,9 @@ export class Worker {
       const claims = await store.claim(this.#agent.name, limit, clock.now(), except).catch(() => []);
       if (claims.length === limit) this.#mayFind[looksFor] = true;
       for (const claim of claims) {
-        const place: Place = {};
-        this.#running.add(place);
-        place.settled = this.#execute(claim, place);
+        const held: Held = {};
+        this.#running.add(held);
+        held.settled = this.#execute(claim, held);
       }
       this.#cancelled.clear();
       // The turns that came with a claim are only for a step that asks at once: someone may be erased later.
@@ -121,16 +125,20 @@ export class Worker {
     this.#fillPlaces();
   }
 
-  async #execute(claim: Claim, place: Place): Promise<void> {
+  async #execute(claim: Claim, held: Held): Promise<void> {
     const { store, report } = this.#runtime;
-    try {
-      place.attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
-      if (claim.cancelled || this.#cancelled.has(claim.id)) place.attempt.cancel();
-      if (this.#cutOff) place.attempt.interrupt(this.#cutOff);
-      const ending = await execute(this.#agent, place.attempt, this.#guard);
-      place.attempt = undefined;
+    held.attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
+    if (claim.cancelled || this.#cancelled.has(claim.id)) held.attempt.cancel();
+    if (this.#cutOff) held.attempt.interrupt(this.#cutOff);
+    this.#executing++;
+    const ending = await execute(this.#agent, held.attempt, this.#guard);
+    this.#executing--;
+    held.attempt = undefined;
 
-      if ((await store.settle(claim, ending)) && ending.status === 'failed') {
+    const settling = store.settle(claim, ending);
+    this.#fillPlaces();
+    try {
+      if ((await settling) && ending.status === 'failed') {
         const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
         report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
       }
@@ -138,7 +146,7 @@ export class Worker {
     } catch {
       // Only a stop during a store outage gets here. It was reported, and the run is redone after the restart.
     }
-    this.#running.delete(place);
+    this.#running.delete(held);
     this.#fillPlaces();
   }
 }

@@ -138,7 +138,7 @@ export class Reply {
       editEveryMs: everyMs,
       appendOnly,
       spendOnUpdate,
-    } = (!hasBegun(this.#record) && channel.gesturesAt(address)) || {};
+    } = (!hasBegun(this.#record) && channel.actionsAt(address)) || {};
     let count = 0;
     const update = async (soFar: string) => {
       // A chunk may end in the first half of a surrogate pair.

@@ -65,7 +65,7 @@ export interface SentKeys {
   add(key: string): unknown;
 }
 
-/** @internal One posted message of a reply. `send` and `key` say what wrote it, and `digest` what it shows, if known. */
+/** One posted message of a reply. `send` and `key` say what wrote it, and `digest` what it shows, if known. */
 export type PostedPart = { id: string; send?: string; key?: string; digest?: string };
 
 /** @internal The messages that show one reply. They are kept between sends, so that the next send edits them. */

@@ -22,7 +22,7 @@ type JobData = Pick<Offer, 'seq' | 'lane'>;
 /** `heartbeats` is a connection that no other work can hold up. */
 type Connections = { heartbeats: Db; fetches: Db };
 
-export const queueOf = (agent: string) => `runs/${agent}`;
+const queueOf = (agent: string) => `runs/${agent}`;
 
 /** Has pg-boss hand the runs that may start to the workers: one queue for each agent, and one job for each such run. */
 export class PgBossJobs implements Jobs {

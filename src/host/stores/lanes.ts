@@ -98,11 +98,12 @@ export class Lanes {
 
   /** A process that is new, or has claimed nothing lately, would otherwise rank runs far from those that are ready. */
   *alignRanks(agent: string): Statements<void> {
+    if (this.ranks.aligned.has(agent)) return;
     this.ranks.align(agent, (yield* query<{ rank: number }>(LOWEST_RANK, agent))[0]?.rank);
   }
 
   *makeReady(runs: QueueRow[]): Statements<void> {
-    for (const { agent } of runs) if (!this.ranks.aligned.has(agent)) yield* this.alignRanks(agent);
+    for (const { agent } of runs) yield* this.alignRanks(agent);
     const ready = runs
       .toSorted((a, b) => a.seq - b.seq)
       .map((run) => ({

@@ -29,6 +29,11 @@ export function directPersonOf(request: RunRequest): Person | undefined {
   return request.input.event === 'direct' && isId(person.authorId) ? person : undefined;
 }
 
+/** The ids of those whom a run's own message quotes. */
+export function quotedAuthorsOf({ input: { message } }: RunRequest): string[] {
+  return [message.replyTo, message.forwarded].flatMap((quote) => quote?.author?.id ?? []);
+}
+
 /** The tags of the authors of the `Quote`s in a JSON text. */
 export function quotedIn(json: string, adapter: string | undefined): string[] {
   const tags: string[] = [];

@@ -155,7 +155,7 @@ function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolea
   yield* lock([run.lane]);
   const queued = yield* insertRun(run, columns);
   if (!queued) return false;
-  if (!lanes.ranks.aligned.has(queued.agent)) yield* lanes.alignRanks(queued.agent);
+  yield* lanes.alignRanks(queued.agent);
   const ranked = Object.assign(queued, { rank: lanes.ranks.next(queued) });
   const [row] = yield* enqueue(ranked);
   if (row?.state === 'ready') {

@@ -3,7 +3,7 @@ import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
 import type { ConversationMemory, WaitingRequest } from '../../../pipeline/execution-context.js';
 import type { Waiting } from '../../stores/approvals.js';
 import { fromJsonText } from '../../stores/encoding.js';
-import { senderOf, withoutQuotes } from '../../stores/people.js';
+import { quotedAuthorsOf, senderOf, withoutQuotes } from '../../stores/people.js';
 import { ALL_TURNS, type NewTurn, type Rewrite, type TurnData } from '../../stores/turns.js';
 import { isSoundApproval, isSoundRequest, isSoundTurn } from '../damage.js';
 import type { Attempt } from './attempt.js';
@@ -46,9 +46,7 @@ export class StoredMemory implements ConversationMemory {
       run: claim.id,
     };
     const { conversation, sender } = this.#owner;
-    const { replyTo, forwarded } = claim.request.input.message;
-    const quotedAuthors = [replyTo, forwarded].flatMap((quote) => quote?.author?.id ?? []);
-    return { conversation, sender, data, keep: this.#keep, quotedAuthors };
+    return { conversation, sender, data, keep: this.#keep, quotedAuthors: quotedAuthorsOf(claim.request) };
   }
 
   async load({ byThread, pinned }: Parameters<ConversationMemory['load']>[0] = {}): Promise<Turn[]> {

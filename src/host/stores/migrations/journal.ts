@@ -3,7 +3,7 @@ import type { Kind } from '../../engine/attempt/journal.js';
 import { describe } from '../../engine/replies/content.js';
 import { fromJsonText } from '../encoding.js';
 import { TURN_SO_FAR } from '../journal.js';
-import { quotedIn, senderOf, toColumn } from '../people.js';
+import { quotedAuthorsOf, quotedIn, senderOf, toColumn } from '../people.js';
 import type { Messages } from './messages.js';
 import type { OldRun } from './old.js';
 import { withCopiesQuoted } from './turns.js';
@@ -116,7 +116,6 @@ function toTries(json: string, entries: Entry[], messages: Messages): string {
 
 function toTurnSoFar(json: string, { asked }: OldRun, from: number): string {
   const { data, ...turn } = Object(fromJsonText(json)) as { data?: object };
-  const { replyTo, forwarded } = asked.input.message;
-  const quotedAuthors = [replyTo, forwarded].flatMap((quote) => quote?.author?.id ?? []);
+  const quotedAuthors = quotedAuthorsOf(asked);
   return JSON.stringify({ sender: senderOf(asked), ...turn, quotedAuthors, data: withCopiesQuoted(data, from) });
 }

@@ -2,6 +2,7 @@ import type { RunRequest } from '../../../core/host.js';
 import { blankRequest, isSoundRequest } from '../../engine/damage.js';
 import { query, queryEach, type Statements } from '../driver.js';
 import { fromJsonText, lookupKey } from '../encoding.js';
+import { groupBy } from '../group-by.js';
 import type { Lanes, QueueRow } from '../lanes.js';
 import { tagOfKey } from '../people.js';
 import { toQueued, toRunColumns } from '../queue.js';
@@ -52,11 +53,8 @@ export function* convertRuns(rows: RunRow[], from: number, lanes: Lanes, senders
 }
 
 function* byRun<Rows extends object[]>(sql: string, runs: RunRow[]): Statements<Map<string, Rows[number][]>> {
-  const groups = new Map<string, Rows[number][]>();
   const given = runs.map(({ id }) => ({ id }));
-  for (const row of yield* queryEach<Rows[number] & { run_id: string }>(sql, given))
-    (groups.get(row.run_id) ?? groups.set(row.run_id, []).get(row.run_id))?.push(row);
-  return groups;
+  return groupBy(yield* queryEach<Rows[number] & { run_id: string }>(sql, given), ({ run_id }) => run_id);
 }
 
 type Keys = Omit<ReturnType<typeof toRunColumns>, 'json'>;

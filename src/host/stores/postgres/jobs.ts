@@ -1,6 +1,7 @@
 import type { Db, PgBoss, Job as PgBossJob } from 'pg-boss';
 import { Interruption } from '../../../core/failure.js';
 import type { Job, Jobs, Offer, Transaction } from '../driver.js';
+import { groupBy } from '../group-by.js';
 import type { OutageDetector } from './outages.js';
 
 /** How long after its last heartbeat a job goes to another process. pg-boss allows no less. */
@@ -113,10 +114,4 @@ export class PgBossJobs implements Jobs {
 /** A priority has 32 bits. Ranks beyond that are as one, and so are served oldest first. */
 function toJob({ seq, lane, adapter, rank, ticket }: Offer) {
   return { id: ticket, data: { seq, lane }, priority: -Math.min(rank, FOREVER), group: { id: adapter } };
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item)))?.push(item);
-  return groups;
 }

@@ -9,14 +9,18 @@ export interface TranscriptEntry {
   from: 'person' | 'bot' | 'staff';
   name?: string;
   text: string;
-  /** The run that a person's message started, or that wrote this text. */
-  runId: string;
+  /** The run that a person's message started, or that wrote this text. What intake dealt with by itself has none. */
+  runId?: string;
   /** The platform's id of a person's message. */
   messageId?: string;
   /** Set if `text` is Markdown. */
   format?: 'markdown';
   files?: { name?: string; mimeType?: string; size?: number }[];
+  /** The files that came with a person's message, and could not be downloaded. */
+  missingFiles?: { type: string; name?: string }[];
   buttons?: Button[];
+  /** Set if the platform accepted the message, and later said that it could not deliver it. */
+  undelivered?: true;
   /** Set for a click or a command. */
   interaction?: Interaction;
 }

@@ -12,7 +12,7 @@ import { holds, pausing } from './pauses.js';
 import { toSay } from './say.js';
 import { ENTRY_ID, readTranscript } from './transcript.js';
 
-export type PausedChat = { address: string; reason?: string; since: Date };
+export type PausedChat = { address: string; reason?: string; since: Date; until: Date };
 
 /** The owner's view of the chats. It guards nothing, so never give it to a tool. */
 export interface Chats {
@@ -94,7 +94,12 @@ export function createChats(parts: TriggerParts): Chats {
       return (await use((store) => store.pauses()))
         .filter((pause) => holds(pause, clock.now()))
         .sort((a, b) => a.since - b.since)
-        .map(({ address, reason, since }) => ({ address, ...(reason && { reason }), since: new Date(since) }));
+        .map(({ address, reason, since, until }) => ({
+          address,
+          ...(reason && { reason }),
+          since: new Date(since),
+          until: new Date(until),
+        }));
     },
   };
 }

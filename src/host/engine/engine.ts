@@ -20,6 +20,7 @@ import type { Person } from '../stores/people.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
 import { createRuns, type Runs } from './admin/runs.js';
+import { type FoundRunless, type RunlessQuery, searchRunless } from './admin/search.js';
 import { type Overview, readOverview, readStats, type Stats } from './admin/stats.js';
 import { type Trigger, type TriggerParts, trigger } from './admin/trigger.js';
 import { type Agent, hasStream } from './agent.js';
@@ -120,6 +121,11 @@ export class Engine implements ChannelHost {
   overview(): Promise<Overview> {
     const agents = this.agents.map(({ name }) => name);
     return this.#store.use((store) => readOverview(store, agents, this.clock.now()));
+  }
+
+  /** @internal Finds the transcripts' entries that no run has, and reads about `most` at most. */
+  searchRunless(query: RunlessQuery, most: number): Promise<FoundRunless> {
+    return this.#store.use((store) => searchRunless(store, query, most));
   }
 
   /** Takes an approver's click on a notice. Channels call this. */

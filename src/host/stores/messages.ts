@@ -1,3 +1,4 @@
+import type { TranscriptEntry } from '../../core/chats.js';
 import type { Button, Extras, PostedPart, Prose } from '../../core/outgoing.js';
 import { APPROVAL_COLUMNS, type ApprovalRecord, type ApprovalRow, toApprovalRecord } from './approvals.js';
 import { type Database, query, queryEach, type Statements } from './driver.js';
@@ -16,6 +17,8 @@ export interface Visible extends Pick<Extras, 'format'> {
   buttons?: Button[];
   /** Set for the words of staff. */
   staff?: { name?: string };
+  /** Set for a person's message that no run has. */
+  person?: Pick<TranscriptEntry, 'name' | 'messageId' | 'interaction' | 'files'>;
 }
 
 /** One version of what a run sends at one position. A `reply` that a retry rewords has several, and an `edit` has its own. */
@@ -47,6 +50,8 @@ export interface StoredMessage {
     unanswered?: string;
     /** For a notice: the chat in which its buttons count. */
     channelId?: string;
+    /** For a person's message in a direct chat: their id. */
+    directWith?: string;
   };
   shown?: Visible;
   /** What the code sent, and the text of a stream that broke off. They are deleted when the run is done. */
@@ -64,9 +69,9 @@ export type MessageChange = { message: StoredMessage; replaces?: string };
 
 /** The transcript's sort key. A run's own message is at `[its seq, 0]`. */
 export type Place = [seq: number, count: number];
-export type PlacedMessage = StoredMessage & { runId: string; at: number; place: Place };
+export type PlacedMessage = StoredMessage & { runId?: string; at: number; place: Place };
 
-type Row = Pick<StoredMessage, 'revision' | 'state' | 'post' | 'owners'> &
+export type MessageRow = Pick<StoredMessage, 'revision' | 'state' | 'post' | 'owners'> &
   Record<'position' | 'progress' | 'run_id', string> &
   Record<'target' | 'shown' | 'content' | 'approval', string | null> &
   Record<'run' | 'after_seq' | 'place' | 'sent_at', number>;
@@ -91,7 +96,7 @@ const WRITE = `INSERT INTO $schema.messages AS old
     owners = excluded.owners, progress = excluded.progress, target = excluded.target, shown = excluded.shown, content = excluded.content`;
 
 export function createMessages({ read, write, transaction }: Database) {
-  const select = async (sql: string, values: unknown[]) => (await read<Row>(sql, values)).map(toMessage);
+  const select = async (sql: string, values: unknown[]) => (await read<MessageRow>(sql, values)).map(toMessage);
 
   return {
     /** Writes a run's messages, all or none. */
@@ -124,7 +129,7 @@ export function createMessages({ read, write, transaction }: Database) {
     async staleNotices(): Promise<{ notice: StoredMessage; approval: ApprovalRecord }[]> {
       const sql = `SELECT messages.*, ${APPROVAL_COLUMNS} FROM $schema.messages INDEXED BY messages_open CROSS JOIN $schema.approvals
         WHERE state = 'open' AND approvals.id = approval AND decision IS NOT NULL ORDER BY decided_at`;
-      return (await read<Row & ApprovalRow>(sql)).map((row) => ({
+      return (await read<MessageRow & ApprovalRow>(sql)).map((row) => ({
         notice: toMessage(row),
         approval: toApprovalRecord(row),
       }));
@@ -133,14 +138,14 @@ export function createMessages({ read, write, transaction }: Database) {
 }
 
 export function* readMessages(run: number): Statements<StoredMessage[]> {
-  return (yield* query<Row>(`${SELECT} WHERE run = $1`, run)).map(toMessage);
+  return (yield* query<MessageRow>(`${SELECT} WHERE run = $1`, run)).map(toMessage);
 }
 
 function* replacing(changes: MessageChange[], rows: ReturnType<typeof toMessageRow>[]): Statements<void> {
   for (const [index, row] of rows.entries()) {
     const sql = `${SELECT} WHERE chat = $1 AND post = $2 AND ${IN_TRANSCRIPT} ${NEWEST_FIRST} LIMIT 1`;
     const replaces = lookupKey(changes[index]?.replaces);
-    const [old] = replaces === null ? [] : yield* query<Row>(sql, row.chat, replaces);
+    const [old] = replaces === null ? [] : yield* query<MessageRow>(sql, row.chat, replaces);
     const isOther =
       old && (old.run_id !== row.run_id || old.position !== row.position || old.revision !== row.revision);
     if (isOther) {
@@ -177,7 +182,7 @@ export function toMessageRow(runId: string, message: StoredMessage, now: number)
   };
 }
 
-function toMessage(row: Row): PlacedMessage {
+export function toMessage(row: MessageRow): PlacedMessage {
   const { revision, state, post, owners } = row;
   const { asShown, ...progress } = Object(fromJsonText(row.progress)) as StoredMessage['progress'] & { asShown?: true };
   const shown = withTexts<Visible>(row.shown, 'text') ?? undefined;
@@ -192,7 +197,7 @@ function toMessage(row: Row): PlacedMessage {
     approval: row.approval ?? undefined,
     post,
     owners,
-    runId: row.run_id,
+    runId: row.run_id ?? undefined,
     at: row.sent_at,
     place: [row.after_seq, row.place],
   };

@@ -68,9 +68,9 @@ export const SCHEMA = `
   CREATE INDEX queue_due ON $schema.queue (due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX queue_scheduled ON $schema.queue (chat) WHERE state = 'scheduled';
 
-  -- Each message that a run has sent or owes. messages.ts has the fields.
+  -- Each message that a run has sent or owes. messages.ts has the fields, and runless.ts the rows with no run.
   CREATE TABLE $schema.messages (
-    run bigint NOT NULL REFERENCES $schema.runs ON DELETE CASCADE,
+    run bigint REFERENCES $schema.runs ON DELETE CASCADE,
     position $id NOT NULL,
     revision integer NOT NULL,
     state text NOT NULL,
@@ -95,6 +95,8 @@ export const SCHEMA = `
   CREATE INDEX messages_of_chat ON $schema.messages (chat, after_seq, place);
   CREATE INDEX messages_notices ON $schema.messages (is_split, post) WHERE approval IS NOT NULL;
   CREATE INDEX messages_open ON $schema.messages (approval) WHERE state = 'open';
+  CREATE UNIQUE INDEX messages_runless ON $schema.messages (position) WHERE run IS NULL;
+  CREATE INDEX messages_by_age ON $schema.messages (sent_at, after_seq, position) WHERE run IS NULL;
 
   -- What a replay must not do again. It is deleted when its run is done.
   CREATE TABLE $schema.journal (

@@ -9,6 +9,7 @@ import { createMessages } from './messages.js';
 import { createPauses } from './pauses.js';
 import { createQueue } from './queue.js';
 import { Ranks } from './ranks.js';
+import { createRunless } from './runless.js';
 import { createRuns } from './runs.js';
 import { createStats } from './stats.js';
 import { createTurns } from './turns.js';
@@ -58,6 +59,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createRuns(shared),
     ...createStats(shared),
     ...createMessages(shared),
+    ...createRunless(shared),
     ...createJournal(shared),
     ...createApprovals(shared),
     ...createTurns(shared),

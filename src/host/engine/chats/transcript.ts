@@ -33,7 +33,7 @@ export async function readProgress(store: Store, runId: string): Promise<RunProg
 }
 
 /** Through JSON, which leaves out the fields that are undefined. */
-function toEntry({ place, at, ...entry }: Placed): TranscriptEntry {
+export function toEntry({ place, at, ...entry }: Placed): TranscriptEntry {
   return { id: place.join('-'), at, ...JSON.parse(JSON.stringify(entry)) };
 }
 
@@ -73,7 +73,7 @@ async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number):
 }
 
 function fromMessage({ seq, id, createdAt, request: { input } }: RunRecord): Placed {
-  const { id: messageId, author, text, forwarded, attachments } = input.message;
+  const { id: messageId, author, text, forwarded, attachments, missingFiles } = input.message;
   return {
     place: [seq, 0],
     at: new Date(createdAt),
@@ -84,25 +84,28 @@ function fromMessage({ seq, id, createdAt, request: { input } }: RunRecord): Pla
     runId: id,
     messageId,
     files: attachments?.map(({ name, mimeType, size }) => ({ name, mimeType, size })),
+    missingFiles,
     interaction: input.interaction?.type === 'edit' ? undefined : input.interaction,
   };
 }
 
 function fromSent(messages: PlacedMessage[], address: string): Placed[] {
-  return messages.flatMap(({ place, runId, at, target, shown }) => {
-    if (!shown || target?.address !== address) return [];
-    const { staff, text, format, files, buttons } = shown;
-    const from = staff ? 'staff' : 'bot';
-    return {
-      place,
-      at: new Date(at),
-      from,
-      name: staff?.name,
-      text,
-      runId,
-      format: format === 'markdown' ? format : undefined,
-      files,
-      buttons,
-    };
-  });
+  return messages.flatMap((message) => (message.target?.address === address && fromRow(message)) || []);
+}
+
+export function fromRow({ place, runId, at, shown }: PlacedMessage): Placed | undefined {
+  if (!shown) return undefined;
+  const { person, staff, text, format, files, buttons } = shown;
+  return {
+    place,
+    at: new Date(at),
+    from: person ? 'person' : staff ? 'staff' : 'bot',
+    name: staff?.name,
+    text,
+    runId,
+    format: format === 'markdown' ? format : undefined,
+    files,
+    buttons,
+    ...person,
+  };
 }

@@ -16,7 +16,7 @@ const WORDS: Record<string, string> = {
   $bytes: 'blob',
   $nextSeq: '(SELECT max(seq) + 1 FROM runs)',
   $nextPlace: `(SELECT coalesce(max(place), 0) + 1 FROM messages
-    WHERE chat = given.chat AND after_seq = (SELECT max(seq) FROM runs))`,
+    WHERE chat = given.chat AND after_seq = (SELECT coalesce(max(seq), 0) FROM runs))`,
 };
 
 function translate(sql: string): string {

@@ -56,6 +56,9 @@ export interface RunChannel {
   ): Promise<{ approved: boolean; option?: string }>;
 }
 
+/** A run that `schedule` has stored, and that has not begun. */
+export type Reminder = { runId: string; at: Date; text: string };
+
 /** How agent code and steps send and act. The run's journal records it, so that a replay repeats nothing. */
 export interface RunActions {
   /** Sends to the source chat. If a retry comes up with other content, the message is edited. */
@@ -68,6 +71,10 @@ export interface RunActions {
   typing(status?: string): Promise<void>;
   /** Has this agent run again in this chat at a time, with `text` as its own note. A replay schedules nothing more. */
   schedule(run: { at: Date | number; text: string }): Promise<{ runId: string }>;
+  /** The sender's reminders in this chat, soonest first. The run takes on their taint. A replay gets the same list. */
+  reminders(): Promise<Reminder[]>;
+  /** Ends one of `reminders()`, and throws for any other id. A replay does not throw because it is gone. */
+  unschedule(runId: string): Promise<void>;
   /** Pauses this chat for the runs after this one, so that staff can answer. It acts once, also on a replay. */
   handOver(reason?: string): Promise<void>;
   /**

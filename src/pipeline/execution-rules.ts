@@ -70,7 +70,18 @@ export class ExecutionPass {
   }
 }
 
-const ACTIONS = ['reply', 'edit', 'react', 'typing', 'schedule', 'handOver', 'once', 'channels'] as const;
+const ACTIONS = [
+  'reply',
+  'edit',
+  'react',
+  'typing',
+  'schedule',
+  'reminders',
+  'unschedule',
+  'handOver',
+  'once',
+  'channels',
+] as const;
 
 class ExecutionView extends StepView<SharedExecutionContext> {
   static {

@@ -7,6 +7,7 @@ import {
   directThreadOf,
   type ExecutionState,
   type ModelMessages,
+  type Reminder,
   type Turn,
   withQuoted,
 } from '../core/run.js';
@@ -41,6 +42,8 @@ type ExecutionOptions = TestMessage &
     laterRuns?: LaterRun[];
     waiting?: WaitingRequest[];
     threadMessages?: ThreadMessage[];
+    /** What earlier runs have scheduled. */
+    reminders?: Reminder[];
     /** What `ctx.outageMs` answers. */
     outageMs?: number;
     /** Default: a new, empty one. */
@@ -83,6 +86,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
   const gestures: string[] = [];
   const scheduled: Recorded['scheduled'] = [];
+  let reminders = options.reminders ?? [];
   async function send(content: Content, index = replies.length) {
     const { title, body } = await collect(readContent('reply', content));
     replies[index] = paragraphs(title, body);
@@ -147,7 +151,18 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     edit: ({ ids }, content) => send(content, Number(ids[0])),
     react: async (emoji) => void gestures.push(emoji),
     typing: async () => void gestures.push('typing'),
-    schedule: async (run) => ({ runId: `scheduled-${scheduled.push(run)}` }),
+    async schedule(run) {
+      const runId = `scheduled-${scheduled.push(run)}`;
+      reminders = [...reminders, { runId, at: new Date(run.at), text: run.text }];
+      return { runId };
+    },
+    reminders: async () => reminders.toSorted((a, b) => Number(a.at) - Number(b.at)),
+    async unschedule(runId) {
+      const others = reminders.filter((reminder) => reminder.runId !== runId);
+      if (others.length === reminders.length)
+        throw new ValidationError('unschedule: the context has no such reminder.');
+      reminders = others;
+    },
     handOver: async () => void gestures.push('handOver'),
     async once<T>(name: string, work: () => T | Promise<T>) {
       if (!recorded.has(name)) recorded.set(name, JSON.parse(JSON.stringify({ result: await work() })).result);

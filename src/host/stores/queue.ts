@@ -7,6 +7,7 @@ import { lock, query, type Statements } from './driver.js';
 import { lookupKey, threadKey } from './encoding.js';
 import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, type Shared } from './lanes.js';
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
+import { createReminders } from './reminders.js';
 import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
 import { addToTallies } from './stats.js';
 import { TURNS_LOCK } from './turns.js';
@@ -41,6 +42,8 @@ export function createQueue(shared: Shared) {
   const { read, write } = shared;
 
   return {
+    ...createReminders(shared),
+
     /** False if a run with this id is already stored. */
     async add(run: NewRun): Promise<boolean> {
       // Outside the transaction: others may share it, and a value that is no JSON must not fail them.

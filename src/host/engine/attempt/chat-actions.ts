@@ -6,7 +6,7 @@ import { checkOptions } from '../../../core/options.js';
 import type { RunActions } from '../../../core/run.js';
 import { senderOf } from '../../stores/people.js';
 import { pausing } from '../chats/pauses.js';
-import { schedule, timeSchema } from '../chats/schedule.js';
+import { remindersOf, schedule, timeSchema } from '../chats/schedule.js';
 import { toNewRun } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
 import type { Kind } from './journal.js';
@@ -18,10 +18,14 @@ const PAST_MS = 60_000;
 const scheduleSchema = z.strictObject({ at: timeSchema, text: z.string().regex(/\S/, 'expected a text') });
 
 /** What a run can do to its own chat, besides sending. */
-export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOver'> {
+export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'reminders' | 'unschedule' | 'handOver'> {
   const { attempt } = scope;
   const { claim, runtime } = attempt;
   const { store, clock } = runtime;
+
+  /** Reads once, since the run itself may change what a replay would find. */
+  const readOnce = <T>(key: string[], read: () => Promise<T>) =>
+    scope.once(hash('sha256', JSON.stringify(key)), read, { repeatable: true });
 
   return {
     schedule: (wanted) =>
@@ -36,6 +40,35 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOv
         return { runId: run.id };
       }),
 
+    reminders: () =>
+      scope.act(async (position) => {
+        const found = await readOnce(['reminders', position], async () => {
+          const runs = await remindersOf(store, claim.request);
+          await takeOnTaint(
+            attempt,
+            runs.flatMap(({ request }) => request.taint),
+          );
+          return runs.map(({ id, dueAt, createdAt, request }) => ({
+            runId: id,
+            at: dueAt ?? createdAt,
+            text: request.input.message.text,
+          }));
+        });
+        return found.map((reminder) => ({ ...reminder, at: new Date(reminder.at) }));
+      }),
+
+    unschedule: (runId) =>
+      scope.act(async (position) => {
+        checkOptions('unschedule', z.string("expected a reminder's runId"), runId, ValidationError);
+        await readOnce(['unschedule', position, runId], async () => {
+          if ((await remindersOf(store, claim.request)).some(({ id }) => id === runId)) return;
+          throw new ValidationError(
+            'unschedule: the sender has no reminder with this id in this chat, or it has begun or ended. reminders() lists those that are left.',
+          );
+        });
+        await attempt.send(() => store.cancel(runId, clock.now()));
+      }),
+
     handOver: (reason) =>
       scope.start(async () => {
         checkOptions('handOver', z.string().optional(), reason, ValidationError);
@@ -45,6 +78,14 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'handOv
         await attempt.send(() => store.changePause(request.address, pausing(asked, clock.now()), once));
       }),
   };
+}
+
+/** It is stored too, since a replay skips the tool or the `once` that has read the text. */
+async function takeOnTaint({ taint, claim, runtime }: Attempt, sources: string[]): Promise<void> {
+  const added = [...new Set(sources)].filter((source) => !claim.request.taint.includes(source));
+  if (added.length === 0) return;
+  taint.push(...added.filter((source) => !taint.includes(source)));
+  await runtime.store.addTaint(claim.id, added);
 }
 
 /** The request of a run that this one schedules. It has the same rights, and the taint of all that has been read. */

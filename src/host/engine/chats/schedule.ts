@@ -1,7 +1,11 @@
 import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
+import type { RunRequest } from '../../../core/host.js';
+import { senderOf } from '../../stores/people.js';
 import type { NewRun } from '../../stores/queue.js';
+import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
+import { isSoundRequest } from '../damage.js';
 
 const YEAR_MS = 366 * 24 * 60 * 60 * 1000;
 const MOST_PER_CHAT = 100;
@@ -20,4 +24,16 @@ export async function schedule(store: Store, run: NewRun, at: Date | number, par
   });
   if (outcome === 'full') throw new ValidationError(`A chat can have at most ${MOST_PER_CHAT} scheduled runs.`);
   return outcome === 'added';
+}
+
+/** The reminders of a run's sender in its chat. The owner's triggers are none, and their text is private. */
+export async function remindersOf(store: Store, asking: RunRequest): Promise<RunRecord[]> {
+  return (await store.scheduledIn(asking.address)).filter(
+    ({ request }) =>
+      isSoundRequest(request) &&
+      request.input.scheduled &&
+      request.channel === asking.channel &&
+      request.address === asking.address &&
+      senderOf(request).authorId === senderOf(asking).authorId,
+  );
 }

@@ -34,6 +34,20 @@ export function createSupportAgent(model: LanguageModel, { orders }: Shop) {
     execute: ({ at, note }, { context }) => context.schedule({ at: new Date(at), text: note }),
   });
 
+  const listReminders = defineTool({
+    description: "List the customer's reminders.",
+    inputSchema: z.object({}),
+    repeatable: true,
+    execute: (_, { context }) => context.reminders(),
+  });
+
+  const cancelReminder = defineTool({
+    description: 'Cancel a reminder from that list.',
+    inputSchema: z.object({ runId: z.string() }),
+    repeatable: true,
+    execute: ({ runId }, { context }) => context.unschedule(runId).then(() => 'cancelled'),
+  });
+
   const handOver = defineTool({
     description: 'Hand the chat over to a person, if the customer asks for one or you cannot help.',
     inputSchema: z.object({ reason: z.string() }),
@@ -47,6 +61,6 @@ export function createSupportAgent(model: LanguageModel, { orders }: Shop) {
     instructions: ({ meta }: RunContext) =>
       `You help the customers of a tea shop, in ${meta.language === 'de' ? 'German' : 'English'}. It is ${new Date().toISOString()}.
 Look an order up before you speak of it or refund it. On WhatsApp, a reminder arrives only within 24 hours.`,
-    tools: { findOrder, refund, remind, handOver },
+    tools: { findOrder, refund, remind, listReminders, cancelReminder, handOver },
   };
 }

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { createSupportAgent } from '../../examples/support-bot/agent.js';
 import { createDesk } from '../../examples/support-bot/desk.js';
 import { sampleShop } from '../../examples/support-bot/shop.js';
-import { lastPrompt, modelThat, userTexts } from '../host/support/model.js';
+import { lastPrompt, modelThat, toolResults, userTexts } from '../host/support/model.js';
 import { DAY, until } from '../host/support/rig.js';
 import { tempFolder } from '../host/support/stores.js';
 import type { Platform, Said } from '../platforms/support/platform.js';
@@ -24,6 +24,10 @@ const GERMAN = '+4915112345678';
 async function startDesk() {
   const [clock, shop, errors] = [createTestClock(), sampleShop(), [] as Error[]];
   const model = modelThat((text, step) => {
+    if (text === 'no reminder, please' && step < 2) {
+      if (step === 0) return [['listReminders', {}]];
+      return [['cancelReminder', { runId: toolResults(lastPrompt(model)).at(-1).value[0].runId }]];
+    }
     if (step > 0 || text.includes('yourNote')) return undefined;
     const days = /remind me in (\d)/.exec(text)?.[1];
     if (days)
@@ -162,6 +166,22 @@ it('plays the whole story', async () => {
   expect(got(whatsapp)).toEqual(['Done.', 'I am here.', 'A new lid is on its way.', 'Done.']);
   expect(JSON.stringify(lastPrompt(model))).toContain('A new lid is on its way.');
   expect({ slack: got(slack), errors: desk.errors }).toEqual({ slack: [], errors: [] });
+});
+
+it('lets a customer cancel a reminder, and keeps their other one', async () => {
+  const desk = await startDesk();
+  const { say, got, model } = desk;
+  for (const text of ['remind me in 3 days', 'remind me in 2 days', 'no reminder, please']) await say(telegram, text);
+  expect(toolResults(lastPrompt(model)).slice(-2)).toMatchObject([
+    { value: [{ at: '2030-01-03T00:00:00.000Z', text: 'Ask about the tea' }, { at: '2030-01-04T00:00:00.000Z' }] },
+    { value: 'cancelled' },
+  ]);
+  got(telegram);
+
+  await desk.passDays(2);
+  expect(got(telegram)).toEqual([]);
+  await desk.passDays(1);
+  expect({ got: got(telegram), errors: desk.errors }).toEqual({ got: ['Done.'], errors: [] });
 });
 
 it('relays only what staff write, and only to the customer whose run opened the thread', async () => {

@@ -13,6 +13,8 @@ export interface SendOptions {
   meta?: Readonly<Meta>;
   /** @internal The messages that already show this reply, which the send edits. */
   posted?: PostedParts;
+  /** @internal Puts it ahead of the posts that wait for the platform's rate. */
+  goesFirst?: boolean;
   /** @internal True if the message is a stream's text so far. */
   partial?: boolean;
   /** @internal Hears what the chat shows, once anything has arrived. The last call counts. */

@@ -86,7 +86,7 @@ export interface ExecutionContext extends RunContext {
   /** Set it to a reason and go on: the message is then remembered, but not answered. In a paused chat it is `paused`. */
   skipped?: string;
   /** Set once the attempt has ended early with no failure. `next()` then resolves, and nothing more is sent. */
-  readonly halted?: 'waiting' | 'cancelled';
+  readonly halted?: 'waiting' | 'cancelled' | 'paused';
   /** When the message was stored, by `clock`. */
   readonly receivedAt: number;
   /** Only for an agent with `conversation`. */

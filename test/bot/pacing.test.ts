@@ -163,6 +163,22 @@ describe('a final text', () => {
     expect(rig.errors).toEqual([]);
   });
 
+  it("waits behind staff's words, and is not sent if its chat is paused meanwhile", async () => {
+    const rig = await start({ rate: { posts: 1, perMs: SHORTLY_MS } });
+    const address = rig.bot.channel.to({ adapter: 'telegram', threadId: 'telegram:1001' });
+    for (const text of 'abc') await rig.say(text);
+    await rig.sending(2);
+    await rig.bot.engine.chats.pause(address);
+    await rig.bot.engine.chats.say(address, 'staff', { key: 'k' });
+    await rig.sending(3);
+    realNow += SHORTLY_MS;
+    await until(() => rig.texts().length === 2);
+    await until(async () => ((realNow += SHORTLY_MS), (await rig.bot.engine.stats()).running === 0));
+
+    expect(rig.texts()).toEqual(['a', 'staff', 'c']);
+    expect(rig.errors).toEqual([]);
+  });
+
   it('gives up its place when its signal aborts', async () => {
     const { bot, texts, sending, errors } = await start({ rate: { posts: 1, perMs: SHORTLY_MS } });
     const address = bot.channel.to({ adapter: 'telegram', threadId: 'telegram:7' });

@@ -7,7 +7,7 @@ import { createStoreState } from '../../src/bot/state.js';
 import { describeEachStore, describePostgres } from '../host/support/stores.js';
 
 async function stateOn(store, clock = createTestClock()) {
-  await store.open({ wake() {}, report() {}, cancelled() {}, setAlarm() {} }, { guest: false });
+  await store.open({ wake() {}, report() {}, halt() {}, setAlarm() {} }, { guest: false });
   onTestFinished(() => store.close());
   return createStoreState(store, clock);
 }

@@ -14,7 +14,7 @@ import { sendFailure } from '../../steps/outbound/send-failure.js';
 import type { Drafts } from './drafts.js';
 import type { Pacer } from './pacer.js';
 
-interface Send extends Pick<SendOptions, 'onRateWait'> {
+interface Send extends Pick<SendOptions, 'onRateWait' | 'goesFirst'> {
   ctx: Pick<OutboundContext, 'channel' | 'target' | 'clock' | 'readError' | 'sent' | 'partial' | 'report'>;
   /** The message's key as its sender gave it. */
   key: string;
@@ -216,16 +216,16 @@ export class AdapterPosts {
   /** Makes a request that counts towards the platform's rate. An update has paid for its first, and waits for none. */
   async #paced({ key, signal, isEdit = false }: Occasion, work: (threadId: string) => unknown): Promise<unknown> {
     const { partial, target, sent } = this.#send.ctx;
-    const { pacer, onRateWait } = this.#send;
+    const { pacer, onRateWait, goesFirst } = this.#send;
     if (!pacer || (partial && this.#requests++ === 0)) return await this.#call(work);
     const waiting =
       !partial &&
       pacer.isBusy(target.threadId, isEdit) &&
-      untimed(signal, pacer.spendInTurn(target.threadId, isEdit, signal));
+      untimed(signal, pacer.spendInTurn(target.threadId, isEdit, signal, goesFirst));
     if (waiting) onRateWait?.(waiting);
     const end = waiting ? await waiting : pacer.spend(target.threadId, isEdit);
     try {
-      // A host throws here if the run was cancelled meanwhile.
+      // A host throws here if the run was cancelled or paused meanwhile.
       if (waiting) await sent.has(key);
       return await this.#call(work);
     } finally {

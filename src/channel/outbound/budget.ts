@@ -10,7 +10,7 @@ export class Budget {
   readonly #requests = new Set<{ at: number }>();
   readonly #rate: Rate;
   readonly #clock: Clock;
-  readonly #waiting = new Set<() => void>();
+  #waiting = new Set<() => void>();
   #cancelTimer: (() => void) | undefined;
 
   constructor(rate: Rate, clock: Clock) {
@@ -53,8 +53,8 @@ export class Budget {
     };
   }
 
-  /** Counts a request once the earlier ones have gone and there is room. Rejects if `signal` aborts before that. */
-  spendInTurn(signal: SignalLike): Promise<EndRequest> {
+  /** Counts a request once there is room, after the earlier ones unless it `goesFirst`. Rejects if `signal` aborts before that. */
+  spendInTurn(signal: SignalLike, goesFirst = false): Promise<EndRequest> {
     let unlink!: () => void;
     return new Promise<EndRequest>((resolve, reject) => {
       const go = () => resolve(this.spend());
@@ -63,7 +63,7 @@ export class Budget {
         this.#letThrough();
         reject(reason);
       };
-      this.#waiting.add(go);
+      this.#waiting = goesFirst ? new Set([go, ...this.#waiting]) : this.#waiting.add(go);
       unlink = forwardAbort(signal, { abort });
       this.#letThrough();
     }).finally(unlink);

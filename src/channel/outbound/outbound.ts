@@ -99,6 +99,7 @@ export function createOutbound(
       posted,
       pacer: pacers.get(link),
       onRateWait,
+      goesFirst: options.goesFirst,
     });
     const unlink = forwardAbort(options.signal, ctx.lazySignal);
     let succeeded = false;

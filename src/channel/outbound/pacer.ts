@@ -63,9 +63,9 @@ export class Pacer {
   }
 
   /** Counts a request once the earlier ones have gone and there is room. Rejects if `signal` aborts before that. */
-  async spendInTurn(threadId: string, isEdit: boolean, signal: SignalLike): Promise<EndRequest> {
+  async spendInTurn(threadId: string, isEdit: boolean, signal: SignalLike, goesFirst = false): Promise<EndRequest> {
     const ends: EndRequest[] = [];
-    for (const budget of this.#budgets(threadId, isEdit)) ends.push(await budget.spendInTurn(signal));
+    for (const budget of this.#budgets(threadId, isEdit)) ends.push(await budget.spendInTurn(signal, goesFirst));
     this.#chat(threadId)?.spend();
     return endingAll(ends);
   }

@@ -16,6 +16,7 @@ import { respond } from '../../steps/execution/respond.js';
 import { checkModel } from '../model/ai-sdk.js';
 import { checkPublicTools } from '../model/public-tools.js';
 import { ReportedError } from '../stores/driver.js';
+import type { Halt } from '../stores/lanes.js';
 import type { Person } from '../stores/people.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
@@ -66,7 +67,7 @@ export class Engine implements ChannelHost {
   #started: Started | undefined;
   readonly #wake = (agent?: string) => this.#started?.scheduler?.wake(agent);
   readonly #setAlarm = (at: number) => this.#started?.scheduler?.setAlarm(at);
-  readonly #abortRuns = (ids: string[]) => this.#started?.scheduler?.cancel(ids);
+  readonly #abortRuns = (ids: string[], why: Halt = 'cancelled') => this.#started?.scheduler?.halt(ids, why);
 
   constructor(options: EngineOptions) {
     this.#limits = checkEngineOptions(options);
@@ -79,7 +80,7 @@ export class Engine implements ChannelHost {
     this.agents = options.agents;
     this.clock = options.clock ?? systemClock;
 
-    const hooks = { wake: this.#wake, report: this.#report, cancelled: this.#abortRuns, setAlarm: this.#setAlarm };
+    const hooks = { wake: this.#wake, report: this.#report, halt: this.#abortRuns, setAlarm: this.#setAlarm };
     this.#store = new StoreHandle(options.store, hooks);
     this.runs = createRuns(this.#store.use, this.#abortRuns, this.clock);
     this.approvals = createApprovals(this.#store.use, this.clock);

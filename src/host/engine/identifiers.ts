@@ -21,14 +21,15 @@ export function conversationIdOf(agent: string, { account, chat, audience }: Omi
   return digest('conversation', agent, account, chat, audience);
 }
 
-/** Runs that share a lane wait for each other. */
-function laneOf({ agent, conversation, concurrency, channel, address }: RunRequest): string {
+/** Runs that share a lane wait for each other. Staff have one of their own in each chat. */
+export function laneOf({ agent, conversation, concurrency, channel, address, say }: RunRequest): string {
+  if (say) return digest('staff', address);
   if (conversation) return conversationIdOf(agent, conversation);
   return digest('chat', agent, concurrency?.key ?? `${channel}:${address}`);
 }
 
 export function toNewRun(request: RunRequest, createdAt: number, files?: StoredFile[]): NewRun {
-  const maxRuns = request.conversation ? 1 : (request.concurrency?.maxRuns ?? 1);
+  const maxRuns = request.conversation || request.say ? 1 : (request.concurrency?.maxRuns ?? 1);
   return { id: runIdOf(request), lane: laneOf(request), maxRuns, request, createdAt, files };
 }
 

@@ -66,6 +66,7 @@ async function streamOnce(run: Streaming, conversation: ConversationMessage[]): 
   const { runId, signal } = call.ctx;
   const messages = record.withAnswers(repairMessages(conversation)) as ModelMessages;
   const reader = new StreamReader(run);
+  call.attempt.findWork = () => reader.caughtUp();
   const sends = new Map<string, number>();
   const ownCalls = () => reader.ownCalls.map((one) => record.toolRecord(one));
   const workUnderWay = () => (reader.hasBegun ? ownCalls().map(({ mark }) => mark) : []);

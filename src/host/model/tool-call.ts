@@ -11,9 +11,9 @@ type Call = { record: ToolRecord; tool: AnyTool; input: unknown; options: CallOp
  * It resolves to what the tool returned, and throws only what ends the attempt.
  */
 export async function callTool(agentCall: AgentCall, outbox: Outbox, call: Call): Promise<unknown> {
-  const { record, tool, options } = call;
-  const { mark } = record;
+  const { record } = call;
   let { input } = call;
+  if (agentCall.attempt.isSilenced) await agentCall.attempt.refuseWork();
   agentCall.attempt.agentEffects.closed.throwIfAborted();
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
   if (record.asked.read() || (await needsApproval(agentCall, call))) {
@@ -24,6 +24,12 @@ export async function callTool(agentCall: AgentCall, outbox: Outbox, call: Call)
   }
 
   await record.begin();
+  if (agentCall.attempt.isSilenced) await record.retract().then(() => agentCall.attempt.refuseWork());
+  return execute(agentCall, outbox, { ...call, input }).finally(() => record.mark.end());
+}
+
+async function execute(agentCall: AgentCall, outbox: Outbox, { record, tool, input, options }: Call): Promise<unknown> {
+  const { mark } = record;
   let output: unknown;
   try {
     const frame = { position: mark.position, outbox, workUnderWay: () => [mark] };

@@ -98,12 +98,14 @@ export class ToolRecord {
     this.#hasBegun = false;
     this.#agentCall.attempt.timeline.retract(this.#entry.key);
     await this.mark.clear();
+    this.mark.end();
   }
 
   async end(outcome: ToolOutcome): Promise<void> {
     const writing = this.#entry.write(outcome);
     this.#noteOutcome();
     await writing;
+    this.mark.end();
   }
 
   async returned(output: unknown, input: unknown): Promise<void> {

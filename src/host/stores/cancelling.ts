@@ -2,10 +2,12 @@ import type { CancelRequest } from '../../core/host.js';
 import { withdrawApprovals } from './approvals.js';
 import { query, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
-import { asCancelled, type Finished, finish, type Left, RETURNING_LEFT } from './endings.js';
+import { asCancelled, type Finished, finish, forgetRecords, type Left, RETURNING_LEFT } from './endings.js';
 import { readTurnSoFar } from './journal.js';
 import { changeLanes, type Lanes, type QueueRow, type Shared } from './lanes.js';
+import { FAILED_RUN } from './queue.js';
 import { type RunRow, requestOf } from './runs.js';
+import { addToTallies } from './stats.js';
 import { lockValue, writeValue } from './values.js';
 
 type Row = QueueRow & RunRow;
@@ -17,12 +19,15 @@ const UNFINISHED = `SELECT queue.*, id, attempts, request FROM $schema.runs CROS
 /** A run that is running keeps its place in its lane until its attempt has ended. Any other ends at once. */
 export function createCancelling(shared: Shared) {
   return {
-    /** Ends an unfinished run and withdraws its approvals; false for any other. */
+    /** Ends an unfinished run and withdraws its approvals, or dismisses a failed one; false for any other. */
     cancel: (id: string, now: number): Promise<boolean> =>
       changeLanes(shared, function* (lanes) {
-        const runs = yield* lanes.lockSelected<Row>(`${UNFINISHED} AND id = $1`, id);
-        yield* cancel(lanes, runs, now);
-        return runs.length > 0;
+        // With its lane locked, it cannot fail or be retried between the next two reads.
+        yield* lanes.lockSelected('SELECT lane FROM $schema.runs WHERE id = $1', id);
+        const runs = yield* query<Row>(`${UNFINISHED} AND id = $1`, id);
+        const [failed] = yield* query<RunRow>(FAILED_RUN, id);
+        yield* failed ? dismiss(failed, now) : cancel(lanes, runs, now);
+        return runs.length > 0 || failed !== undefined;
       }),
 
     /** Cancels a sender's unfinished runs, unless it knows the key. It remembers the key until `expiresAt`. */
@@ -33,7 +38,7 @@ export function createCancelling(shared: Shared) {
         if (mark)
           return { ids: [fromJsonText<string[] | null>(mark.json) ?? []].flat(), threadIds: [], deduplicated: true };
 
-        const sql = `${UNFINISHED} AND runs.sender = $1 AND state <> 'scheduled'`;
+        const sql = `${UNFINISHED} AND runs.sender = $1 AND state NOT IN ('scheduled', 'paused')`;
         const inChat = (yield* lanes.lockSelected<Row>(sql, lookupKey(sender.authorId))).filter((run) =>
           isFrom(sender, run),
         );
@@ -58,6 +63,19 @@ function isFrom(sender: CancelRequest, run: Row): boolean {
     input.channelId === sender.channelId &&
     input.message?.author?.id === sender.authorId
   );
+}
+
+/** It keeps its error, and the turn that it has left. */
+function* dismiss(run: RunRow, now: number): Statements<void> {
+  const { seq, finished_at } = run;
+  yield* query(
+    `UPDATE $schema.runs SET failed = 0, skipped = '"cancelled"', finished_at = $2 WHERE seq = $1`,
+    seq,
+    now,
+  );
+  yield* withdrawApprovals(seq, now);
+  yield* forgetRecords([{ seq, has_journal: 1, has_content: 1 }]);
+  yield* addToTallies([{ at: finished_at as number, failed: -1, skipped: Number(!requestOf(run).say) }]);
 }
 
 function* cancel(lanes: Lanes, runs: Row[], now: number): Statements<void> {

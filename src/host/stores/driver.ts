@@ -36,10 +36,13 @@ export interface Job {
   drop(): void;
 }
 
+/** Leaves out the runs from the adapters in `except`, and those with a rank above `maxRank`. */
+export type ClaimFilter = { except?: string[]; maxRank?: number };
+
 /** Shares the runs that may start among several processes. */
 export interface Jobs {
-  /** The lowest ranks first, and none from the adapters in `except`. */
-  take(agent: string, limit: number, except: string[]): Promise<Job[]>;
+  /** The lowest ranks first. */
+  take(agent: string, limit: number, only: ClaimFilter): Promise<Job[]>;
   /** Whether the server has lately been away, so that a job which comes back is no sign of a death. */
   readonly wasAway: boolean;
 }

@@ -56,8 +56,10 @@ function* erase(lanes: Lanes, erasure: Erasure): Statements<Erased> {
   const chats = [...addresses].map((address) => ({ chat: lookupKey(address) }));
   yield* query(`${blank} WHERE ${names('owners')}`, ...tags);
   yield* queryEach(`${blank}, chat = NULL FROM $given(chat bigint) WHERE messages.chat = given.chat`, chats);
-  yield* query(`DELETE FROM $schema.pauses WHERE ${names('owners')}`, ...tags);
-  yield* queryEach('DELETE FROM $schema.pauses USING $given(chat bigint) WHERE pauses.chat = given.chat', chats);
+  for (const table of ['pauses', 'pending_turns']) {
+    yield* query(`DELETE FROM $schema.${table} WHERE ${names('owners')}`, ...tags);
+    yield* queryEach(`DELETE FROM $schema.${table} USING $given(chat bigint) WHERE ${table}.chat = given.chat`, chats);
+  }
   yield* query(`DELETE FROM $schema.keyed_values WHERE ${names('owners')}`, ...tags);
   yield* query(`DELETE FROM $schema.updates WHERE ${names('owners')}`, ...tags);
 

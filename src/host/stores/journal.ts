@@ -7,7 +7,7 @@ import type { NewTurn } from './turns.js';
 /** Only the engine knows what the kinds mean. An entry that cannot be read has no `value`. */
 export type JournalEntry = { kind: string; position: string; value?: Json };
 
-/** The store's own kind: what a run adds to its conversation if it is cancelled between two attempts. */
+/** The store's own kind: what a run adds to its conversation if it is cancelled or paused between two attempts. */
 export const TURN_SO_FAR = 'turn-so-far';
 
 /** The lock makes a write wait for an erasure that is under way, and then find no run. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Database, lock, type Offer, query, queryEach, type Statements } from './driver.js';
-import { COMING_BACK, type Ranks } from './ranks.js';
+import { COMING_BACK, RANK_COMING_BACK, type Ranks, STAFF } from './ranks.js';
 
 /**
  * Where an unfinished run is. The three in `HOLDS_A_PLACE` each use one of their lane's `max_runs`.
@@ -8,9 +8,14 @@ import { COMING_BACK, type Ranks } from './ranks.js';
  *   scheduled ─▶ behind ─▶ ready ─▶ running ─▶ done or failed
  *                  ▲         ▲        │ │
  *                  │     retrying ◀───┘ │
- *                  └───── waiting ◀─────┘
+ *                  └─ waiting, paused ◀─┘
+ *
+ * `waiting` is for an approval, and `paused` is a reminder or a trigger until its chat's pause ends.
  */
-export type QueueState = 'scheduled' | 'behind' | 'ready' | 'running' | 'retrying' | 'waiting';
+export type QueueState = 'scheduled' | 'behind' | 'ready' | 'running' | 'retrying' | 'waiting' | 'paused';
+
+/** Why a run is to send nothing more. */
+export type Halt = 'cancelled' | 'paused';
 
 export interface QueueRow {
   seq: number;
@@ -26,10 +31,10 @@ export interface QueueRow {
 }
 
 export interface StoreHooks {
-  /** Says that a run of this agent may start. With none, another process may have changed anything. */
+  /** Says that a run of this agent may start. With none, anything may have changed, and staff may have written. */
   wake(agent?: string): void;
-  /** Names runs that this process has claimed and another has cancelled or erased. */
-  cancelled(ids: string[]): void;
+  /** Names runs that this process may have claimed, and that were cancelled, erased or silenced by a pause. */
+  halt(ids: string[], why: Halt): void;
   /** Says when the next run is due. */
   setAlarm(at: number): void;
   report(error: Error): void;
@@ -53,7 +58,7 @@ const LOWEST_RANK = `SELECT rank FROM $schema.queue INDEXED BY queue_ready
 const MAKE_READY = `UPDATE $schema.queue
   SET state = 'ready', rank = given.rank, ticket = given.ticket, delivery = -1, due_at = NULL
   FROM $given(seq bigint, rank float8, ticket text) WHERE queue.seq = given.seq`;
-const COME_BACK = `UPDATE $schema.queue SET state = 'behind', rank = ${COMING_BACK}, due_at = NULL, started_at = NULL
+const COME_BACK = `UPDATE $schema.queue SET state = 'behind', rank = ${RANK_COMING_BACK}, due_at = NULL, started_at = NULL
   WHERE seq = $1`;
 const OVERTAKE = `UPDATE $schema.queue SET state = 'behind', ticket = NULL
   WHERE lane = $1 AND state = 'ready' AND seq > $2 AND started_at IS NULL`;
@@ -72,7 +77,7 @@ export async function changeLanes<Result>(shared: Shared, work: (lanes: Lanes) =
  */
 export class Lanes {
   readonly ranks: Ranks;
-  readonly agentsToWake = new Set<string>();
+  readonly agentsToWake = new Set<string | undefined>();
 
   constructor(ranks: Ranks) {
     this.ranks = ranks;
@@ -111,7 +116,7 @@ export class Lanes {
         agent: run.agent,
         lane: run.lane,
         adapter: run.adapter,
-        rank: run.rank === COMING_BACK ? COMING_BACK : this.ranks.take(run),
+        rank: run.rank === COMING_BACK || run.rank === STAFF ? run.rank : this.ranks.take(run),
         ticket: randomUUID(),
       }));
     yield* queryEach(MAKE_READY, ready);
@@ -120,7 +125,7 @@ export class Lanes {
 
   /** For runs that have become ready. A job that is offered and no longer wanted is dropped by the worker that gets it. */
   *offer(ready: Offer[]): Statements<void> {
-    for (const { agent } of ready) this.agentsToWake.add(agent);
+    for (const { agent, rank } of ready) this.agentsToWake.add(rank === STAFF ? undefined : agent);
     if (ready.length > 0) yield (tx) => tx.offer?.(ready);
   }
 

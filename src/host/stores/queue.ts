@@ -7,6 +7,7 @@ import { lock, query, type Statements } from './driver.js';
 import { lookupKey, threadKey } from './encoding.js';
 import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, type Shared } from './lanes.js';
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
+import { STAFF } from './ranks.js';
 import { createReminders } from './reminders.js';
 import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
 import { addToTallies } from './stats.js';
@@ -29,6 +30,7 @@ type RunColumns = ReturnType<typeof toRunColumns>;
 
 const RELEASE_BATCH = 500;
 
+export const FAILED_RUN = 'SELECT * FROM $schema.runs WHERE id = $1 AND failed = 1';
 const INSERT_RUN = `INSERT INTO $schema.runs (id, agent, lane, max_runs, chat, sender, created_at, owners, quoted, request)
   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING RETURNING seq`;
 /** With no state given, the run is ready if its lane has a free place and nobody is behind. */
@@ -59,7 +61,10 @@ export function createQueue(shared: Shared) {
     },
 
     /** Queues a failed run again, with fresh attempts. False for any other. */
-    retry: (id: string): Promise<boolean> => changeLanes(shared, (lanes) => retry(lanes, id)),
+    retry: (id: string): Promise<boolean> =>
+      changeLanes(shared, function* (lanes) {
+        return (yield* requeue(lanes, yield* lanes.lockSelected<RunRow>(FAILED_RUN, id))) > 0;
+      }),
 
     /** Lets the runs that are due go on, and returns when the next one is. */
     async release(now: number): Promise<number | undefined> {
@@ -86,7 +91,7 @@ export function createQueue(shared: Shared) {
     /** Whether one of these agents has a queued or running run. */
     async busy(agents: string[]): Promise<boolean> {
       const sql = `SELECT 1 FROM $given(agent text), $schema.queue
-        WHERE queue.agent = given.agent AND state NOT IN ('scheduled', 'waiting') LIMIT 1`;
+        WHERE queue.agent = given.agent AND state NOT IN ('scheduled', 'waiting', 'paused') LIMIT 1`;
       const given = agents.map((agent) => ({ agent }));
       return (await read(sql, given)).length > 0;
     },
@@ -130,7 +135,7 @@ function* insertRun(run: NewRun, { json, chat, sender, owners, quoted }: RunColu
 /** The request of a failed run may be damaged. */
 export function toQueued(
   run: Pick<RunRow, 'seq' | 'lane' | 'max_runs' | 'chat' | 'sender'>,
-  { agent, input }: RunRequest,
+  { agent, input, say }: RunRequest,
 ) {
   const { seq, lane, max_runs, chat, sender } = run;
   const thread = threadKey(typeof input?.threadId === 'string' ? directThreadOf(input) : undefined);
@@ -145,7 +150,7 @@ export function toQueued(
     sender,
     thread,
     ticket: randomUUID(),
-    rank: null as number | null,
+    rank: say ? STAFF : null,
   };
 }
 
@@ -159,10 +164,10 @@ function* add(lanes: Lanes, run: NewRun, columns: RunColumns): Statements<boolea
   const queued = yield* insertRun(run, columns);
   if (!queued) return false;
   yield* lanes.alignRanks(queued.agent);
-  const ranked = Object.assign(queued, { rank: lanes.ranks.next(queued) });
+  const ranked = Object.assign(queued, { rank: queued.rank ?? lanes.ranks.next(queued) });
   const [row] = yield* enqueue(ranked);
   if (row?.state === 'ready') {
-    lanes.ranks.take(ranked, ranked.rank);
+    if (ranked.rank !== STAFF) lanes.ranks.take(ranked, ranked.rank);
     yield* lanes.offer([ranked]);
   }
   return true;
@@ -182,16 +187,20 @@ function* schedule(run: ScheduledRun, columns: RunColumns): Statements<'added' |
   return queued ? 'added' : 'known';
 }
 
-function* retry(lanes: Lanes, id: string): Statements<boolean> {
-  const failed = 'SELECT * FROM $schema.runs WHERE id = $1 AND failed = 1';
-  const [run] = yield* lanes.lockSelected<RunRow>(failed, id);
-  const revive = 'UPDATE $schema.runs SET failed = 0, finished_at = NULL, attempts = 0 WHERE seq = $1 AND failed = 1';
-  // It may be pruned at this moment.
-  if (!run || (yield* query(`${revive} RETURNING seq`, run.seq)).length === 0) return false;
-  yield* enqueue(toQueued(run, requestOf(run)), 'behind');
-  yield* lanes.comeBack(run);
-  yield* addToTallies([{ at: run.finished_at as number, failed: -1 }]);
-  return true;
+/** Queues runs again that have failed or were skipped, with fresh attempts. Their lanes are locked. Returns how many. */
+export function* requeue(lanes: Lanes, runs: RunRow[]): Statements<number> {
+  const revive = `UPDATE $schema.runs SET failed = 0, skipped = NULL, finished_at = NULL, attempts = 0
+    WHERE seq = $1 AND request IS NOT NULL RETURNING seq`;
+  const uncounted = [];
+  for (const run of runs) {
+    // It may be pruned or erased at this moment.
+    if ((yield* query(revive, run.seq)).length === 0) continue;
+    yield* enqueue(toQueued(run, requestOf(run)), 'behind');
+    yield* lanes.comeBack(run);
+    uncounted.push({ at: run.finished_at as number, [run.failed ? 'failed' : 'skipped']: -1 });
+  }
+  yield* addToTallies(uncounted);
+  return uncounted.length;
 }
 
 function* release(lanes: Lanes, now: number): Statements<void> {
@@ -200,9 +209,8 @@ function* release(lanes: Lanes, now: number): Statements<void> {
   yield* lanes.makeReady(due.filter(({ state }) => state === 'retrying'));
   for (const run of due) {
     if (run.state === 'scheduled') yield* fallDue(run);
-    if (run.state !== 'waiting') continue;
-    yield* expireApprovals(run.seq, now);
-    yield* lanes.comeBack(run);
+    if (run.state === 'waiting') yield* expireApprovals(run.seq, now);
+    if (run.state === 'waiting' || run.state === 'paused') yield* lanes.comeBack(run);
   }
   yield* lanes.fill(due.filter(({ state }) => state === 'scheduled'));
 }

@@ -22,7 +22,7 @@ export class Ranks {
   /** Follows the claims, which may be of runs that another process has ranked. */
   serve(agent: string, rank: number): void {
     const ranks = this.#of(agent);
-    if (rank === COMING_BACK || rank === ranks.serving) return;
+    if (rank <= COMING_BACK || rank === ranks.serving) return;
     ranks.serving = rank;
     for (const [sender, last] of ranks.lastOf) if (last <= rank) ranks.lastOf.delete(sender);
   }
@@ -54,3 +54,7 @@ type Ranked = { agent: string; sender: number | null };
 
 /** The rank of a run that has begun before. It is ahead of all that have not. */
 export const COMING_BACK = 0;
+/** The rank of staff's words, which go before all that the bot does. They keep it until they end. */
+export const STAFF = -1;
+/** In SQL, the rank that a queued run comes back with. */
+export const RANK_COMING_BACK = `CASE WHEN rank = ${STAFF} THEN rank ELSE ${COMING_BACK} END`;

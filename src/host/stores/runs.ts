@@ -20,7 +20,7 @@ export interface RunRecord {
   /** Why a run that is done was not answered. */
   skipped?: string;
   createdAt: number;
-  /** Only while it is scheduled. Once due, it is created anew, as of that time. */
+  /** Only while it is scheduled, or waits for a pause to end. A scheduled run is created anew when it is due. */
   dueAt?: number;
   /** Only while it is running: when the attempt began. */
   startedAt?: number;
@@ -163,7 +163,7 @@ export function toRunRecord(row: RunRow): RunRecord {
     error: fromJsonText(error) ?? undefined,
     ...(skipped !== null && { skipped: fromJsonText<string>(skipped) ?? undefined }),
     createdAt: created_at,
-    ...(state === 'scheduled' && { dueAt: row.due_at ?? undefined }),
+    ...((state === 'scheduled' || state === 'paused') && { dueAt: row.due_at ?? undefined }),
     ...(state === 'running' && { startedAt: row.started_at ?? undefined }),
     finishedAt: finished_at ?? undefined,
   };

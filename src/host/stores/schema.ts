@@ -59,6 +59,8 @@ export const SCHEMA = `
     claims integer NOT NULL DEFAULT 0,
     in_outage integer NOT NULL DEFAULT 0,
     cancelled integer NOT NULL DEFAULT 0,
+    -- What a pause of its chat has made of it: 'silent', or 'goes on'.
+    in_pause text,
     -- New each time that it becomes ready. Only the claim with this ticket and delivery can end it.
     ticket text,
     delivery integer NOT NULL DEFAULT -1
@@ -134,6 +136,20 @@ export const SCHEMA = `
     data text NOT NULL
   );
   CREATE INDEX turns_by_conversation ON $schema.turns (conversation, pinned, thread);
+
+  -- Staff's words, and notes to an agent, until a run takes them into its conversation.
+  CREATE TABLE $schema.pending_turns (
+    seq $counter,
+    agent text NOT NULL,
+    chat bigint,
+    address text NOT NULL,
+    conversation $id,
+    after_seq bigint NOT NULL,
+    owners text,
+    data text NOT NULL
+  );
+  CREATE INDEX pending_turns_of_chat ON $schema.pending_turns (chat);
+  CREATE INDEX pending_turns_of_conversation ON $schema.pending_turns (conversation);
 
   CREATE TABLE $schema.pauses (chat bigint NOT NULL UNIQUE, ends_at float8 NOT NULL, owners text, data text NOT NULL);
   CREATE INDEX pauses_by_end ON $schema.pauses (ends_at);

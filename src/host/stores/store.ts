@@ -27,7 +27,7 @@ export interface Store extends ReturnType<typeof createTables> {
   open(hooks: StoreHooks, role: Role): Promise<void>;
   /** Once `hurry` aborts, it waits for no server. */
   close(hurry?: AbortSignal): Promise<void>;
-  /** Has the `cancelled` hook hear what other processes did to a run until now. Returns nothing if none has written. */
+  /** Has the `halt` hook hear what other processes did to a run until now. Returns nothing if none has written. */
   catchUp(claim: Claim): Promise<unknown> | undefined;
   /** Rids the store's files of what was deleted from them, where it can. */
   scrub(): Promise<void>;
@@ -35,7 +35,7 @@ export interface Store extends ReturnType<typeof createTables> {
 
 type Open = { connection?: Connection; watch?: Watch };
 
-const NO_HOOKS: StoreHooks = { wake() {}, cancelled() {}, setAlarm() {}, report() {} };
+const NO_HOOKS: StoreHooks = { wake() {}, halt() {}, setAlarm() {}, report() {} };
 
 /** `database` returns the open one, or throws. */
 export function share(database: () => Database): Shared {

@@ -29,7 +29,7 @@ type TurnRow = ReturnType<typeof toTurnRow>;
 /** A transaction that rewrites or erases turns locks this first. Otherwise an erasure could miss a rewritten row. */
 export const TURNS_LOCK = 'chatlane:turns';
 
-const INSERT = `INSERT INTO $schema.turns (conversation, pinned, thread, owners, quoted, data)
+export const INSERT_TURN = `INSERT INTO $schema.turns (conversation, pinned, thread, owners, quoted, data)
   SELECT given.conversation, given.pinned, given.thread, given.owners, given.quoted, given.data
   FROM $given(conversation text, pinned integer, thread bigint, owners text, quoted text, data text)`;
 const COUNT =
@@ -57,7 +57,8 @@ export function createTurns({ read, transaction }: Database) {
 
 function* forget(conversation: string): Statements<void> {
   yield* lock([TURNS_LOCK]);
-  yield* query('DELETE FROM $schema.turns WHERE conversation = $1', conversation);
+  for (const table of ['pending_turns', 'turns'])
+    yield* query(`DELETE FROM $schema.${table} WHERE conversation = $1`, conversation);
 }
 
 export function toTurnRow(conversation: string, data: string, turn: TurnData, owners: string[], quoted: string[]) {
@@ -70,8 +71,8 @@ export function* addTurns(turns: NewTurn[]): Statements<void> {
     turns.filter(({ keep }) => keep === ALL_TURNS),
     turns.filter(({ keep }) => keep < ALL_TURNS),
   ];
-  yield* queryEach(INSERT, keeping.map(fromNewTurn));
-  const sql = `${INSERT} RETURNING conversation, ${COUNT} AS count`;
+  yield* queryEach(INSERT_TURN, keeping.map(fromNewTurn));
+  const sql = `${INSERT_TURN} RETURNING conversation, ${COUNT} AS count`;
   const counted = yield* queryEach<{ conversation: string; count: number }>(sql, bounded.map(fromNewTurn));
   // Postgres does not count the rows that the statement itself adds.
   const counts = new Map<string, number>();
@@ -127,5 +128,5 @@ export function* rewriteTurns({ conversation, loaded, turns, sender }: Rewrite):
   }
   const leaving = stored.filter((row) => !staying.has(row)).map(({ seq }) => ({ seq }));
   yield* queryEach('DELETE FROM $schema.turns USING $given(seq bigint) WHERE turns.seq = given.seq', leaving);
-  yield* queryEach(INSERT, wanted.slice(staying.size));
+  yield* queryEach(INSERT_TURN, wanted.slice(staying.size));
 }

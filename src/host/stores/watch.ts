@@ -3,14 +3,16 @@ import { systemClock, within } from '../../core/clock.js';
 import { batched } from './batch.js';
 import type { Claim } from './claims.js';
 import type { Connection } from './driver.js';
-import type { Shared } from './lanes.js';
+import { groupBy } from './group-by.js';
+import type { Halt, Shared } from './lanes.js';
 import { nextDue } from './queue.js';
 
-/** How soon what another process wrote is noticed, and how long a send waits to hear whether its run was cancelled. */
+/** How soon what another process wrote is noticed, and how long a send waits to hear whether its run was halted. */
 const POLL_MS = 250;
 
-const CANCELLED = `SELECT runs.id FROM $given(id text), $schema.runs
-  WHERE runs.id = given.id AND (request IS NULL OR (SELECT cancelled FROM $schema.queue WHERE queue.seq = runs.seq) = 1)`;
+const HALTED = `SELECT runs.id, CASE WHEN request IS NULL OR cancelled = 1 THEN 'cancelled' ELSE 'paused' END AS why
+  FROM $given(id text), $schema.runs LEFT JOIN $schema.queue ON queue.seq = runs.seq
+  WHERE runs.id = given.id AND (request IS NULL OR cancelled = 1 OR in_pause = 'silent')`;
 
 /** Tells a started engine of what other processes write. Its times are real, and not the engine's. */
 export class Watch {
@@ -21,10 +23,13 @@ export class Watch {
   #isLooking = false;
   /** Whether there was a change that no look has followed up. */
   #isBehind = false;
-  readonly #findCancelled = batched<{ id: string }, void>(async (take) => {
+  readonly #findHalted = batched<{ id: string }, void>(async (take) => {
     await setImmediate();
-    const rows = await this.#shared.read<{ id: string }>(CANCELLED, take());
-    if (rows.length > 0) this.#shared.hooks.cancelled(rows.map(({ id }) => id));
+    const rows = await this.#shared.read<{ id: string; why: Halt }>(HALTED, take());
+    for (const [why, runs] of groupBy(rows, ({ why }) => why)) {
+      const ids = runs.map(({ id }) => id);
+      this.#shared.hooks.halt(ids, why as Halt);
+    }
     return [];
   });
 
@@ -34,10 +39,10 @@ export class Watch {
     this.#claimed = claimed;
   }
 
-  /** Resolves once the `cancelled` hook has heard of this run, if it has to, or the store is slow to say. */
+  /** Resolves once the `halt` hook has heard of this run, if it has to, or the store is slow to say. */
   catchUp({ id }: Claim): Promise<unknown> | undefined {
     if (!this.#hasChanged() && !this.#isLooking) return undefined;
-    return within(systemClock, POLL_MS, this.#findCancelled({ id })).catch(() => {});
+    return within(systemClock, POLL_MS, this.#findHalted({ id })).catch(() => {});
   }
 
   stop(): void {
@@ -55,7 +60,7 @@ export class Watch {
       const { hooks, ranks } = this.#shared;
       ranks.aligned.clear();
       hooks.wake();
-      const asked = [...this.#claimed].map(({ id }) => this.#findCancelled({ id }));
+      const asked = [...this.#claimed].map(({ id }) => this.#findHalted({ id }));
       const [dueAt] = await Promise.all([nextDue(this.#shared), Promise.all(asked)]);
       if (dueAt !== undefined) hooks.setAlarm(dueAt);
     } catch {

@@ -21,49 +21,17 @@ describeEachStore((newDatabase) => {
       await desk.engine.chats.pause(desk.address, { reason: 'Angry' });
       await desk.restart();
       await desk.say('anyone?', { text: 'elsewhere', threadId: 'test:direct-2' });
-      expect(await desk.engine.chats.paused()).toEqual([{ address: desk.address, reason: 'Angry', since }]);
+      expect(await desk.engine.chats.paused()).toEqual([
+        { address: desk.address, reason: 'Angry', since, until: new Date(+since + DAY) },
+      ]);
       expect(await desk.engine.runs.list({ address: desk.address })).toMatchObject([
         { status: 'done', skipped: 'paused' },
       ]);
 
       await desk.engine.chats.resume(desk.address);
       await desk.say('now?');
-      expect(desk.texts()).toEqual(['Re: elsewhere', 'Re: now?']);
-      expect(desk.histories.at(-1)).toEqual(['user: anyone?']);
+      expect(desk.texts()).toEqual(['Re: elsewhere', 'Re: anyone?', 'Re: now?']);
       expect(await desk.engine.chats.paused()).toEqual([]);
-    });
-
-    it('lets a run go on that was retrying or waiting before', async () => {
-      let failures = 1;
-      const desk = await startDesk(newDatabase(), async (text, context) => {
-        if (text === 'ask') await source(context).approve({ body: 'May I?' });
-        else if (failures-- > 0) throw new Error('Again.');
-        await context.reply(`Re: ${text}`);
-      });
-      await desk.say('ask');
-      await desk.send('retry');
-      await desk.backingOff(1);
-      await desk.engine.chats.pause(desk.address);
-      await desk.advance(1000);
-      await desk.decide('approve');
-
-      expect(desk.texts().slice(1)).toEqual(['Re: retry', 'Re: ask']);
-    });
-
-    it('keeps a run skipped for a step that has to try again, though the chat is resumed', async () => {
-      const desk = await startDesk(newDatabase());
-      const seen: unknown[] = [];
-      await desk.use(async (ctx, next) => {
-        if (seen.push(ctx.skipped) === 1) throw new Error('Again.');
-        await next();
-      });
-      await desk.engine.chats.pause(desk.address);
-      await desk.send();
-      await desk.backingOff(1);
-      await desk.engine.chats.resume(desk.address);
-      await desk.advance(1000);
-
-      expect({ seen, texts: desk.texts() }).toEqual({ seen: ['paused', 'paused'], texts: [] });
     });
 
     it("runs out after its time, which each of staff's messages starts again", async () => {
@@ -116,7 +84,10 @@ describeEachStore((newDatabase) => {
       await desk.clock.advance(DAY);
       await desk.engine.start();
       await desk.say('later');
-      expect(desk.texts()).toEqual(['Re: human', 'Re: later']);
+      // Whether "please" is still the last message when the pause is found to have run out is a race.
+      expect(desk.texts().filter((text) => text !== 'Re: please')).toEqual(['Re: human', 'Re: later']);
+      expect(desk.texts().at(-1)).toBe('Re: later');
+      expect(desk.histories.at(-1)).toContainEqual(expect.stringContaining('handed this chat back'));
     });
 
     it('acts once, though staff resume the chat before a replay', async () => {
@@ -140,13 +111,11 @@ describeEachStore((newDatabase) => {
   });
 
   describe('say', () => {
-    it("is sent once for each key, in the chat's order, and remembered as staff's", async () => {
-      const slow = gate();
-      const desk = await startDesk(newDatabase(), (text, { reply }) => slow.opened.then(() => reply(`Re: ${text}`)));
-      await desk.send('first');
+    it("is sent once for each key, and remembered as staff's", async () => {
+      const desk = await startDesk(newDatabase());
+      await desk.say('first');
       const say = () => desk.engine.chats.say(desk.address, 'I will look.', { key: 'k', by: 'Grace' });
       const [one, two] = await Promise.all([say(), say()]);
-      slow.open();
       await desk.say();
       await desk.say('thanks');
 
@@ -301,7 +270,7 @@ it('keeps the beginning of a pause that is asked for again', async () => {
   await desk.advance(HOUR);
   await desk.engine.chats.pause(desk.address);
 
-  expect(await desk.engine.chats.paused()).toEqual([{ address: desk.address, reason: 'Angry', since }]);
+  expect(await desk.engine.chats.paused()).toMatchObject([{ address: desk.address, reason: 'Angry', since }]);
 });
 
 it("passes staff's words through the outbound steps and no execution step, and remembers none that is dropped", async () => {
@@ -313,6 +282,7 @@ it("passes staff's words through the outbound steps and no execution step, and r
   await desk.use(step);
   await desk.say('hi');
   for (const text of ['drop', 'Hello']) await desk.engine.chats.say(desk.address, text, { key: text });
+  await desk.say();
   await desk.say('bye');
 
   expect(desk.texts()).toEqual(['Re: hi!', 'Hello!', 'Re: bye!']);

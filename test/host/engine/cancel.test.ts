@@ -160,7 +160,7 @@ describeEachStore((newDatabase) => {
     const rig = await startRig(newDatabase(), agentWith(() => {}).options);
     await rig.say('hello');
 
-    await expect(cancelNth(rig)).rejects.toThrow('no queued, running or waiting run has this id');
+    await expect(cancelNth(rig)).rejects.toThrow('no queued, running, waiting or failed run has this id');
     for (const id of ['0'.repeat(32), 'nul \0', undefined]) {
       await expect(rig.engine.runs.cancel(id as string)).rejects.toThrow('runs.cancel');
     }

@@ -120,7 +120,7 @@ savedFormat(3).describeEachCopy((newCopy) => {
     expect(all.runs).toEqual(SHOWN.runs.map(asShown));
     expect(all.details).toEqual(SHOWN.details.map(asShown));
     expect(all.transcripts).toEqual(SHOWN.transcripts);
-    expect(all.paused).toEqual(SHOWN.paused);
+    expect(all.paused).toMatchObject(SHOWN.paused);
     expect(all.approvals).toEqual(SHOWN.approvals);
     expect(all.decided).toEqual(SHOWN.decided);
     const { queued, running, ...rest } = SHOWN.stats;
@@ -295,14 +295,22 @@ savedFormat(3).describeEachCopy((newCopy) => {
     expect(texts('group-handed-over')).toEqual(['Staff will answer.']);
 
     await engine.chats.resume(addressOf('direct-paused'));
+    await engine.idle();
     await say('Paula', 'direct-paused', 'note thanks');
-    expect(texts('direct-paused')).toEqual(['Noted hinges.', 'New hinges are on their way.', 'Noted thanks.']);
+    expect(texts('direct-paused')).toEqual([
+      'Noted hinges.',
+      'New hinges are on their way.',
+      'Noted nails.',
+      'Noted thanks.',
+    ]);
     expect(remembered('note thanks')).toEqual([
       'note hinges',
       'Noted hinges.',
       'note screws',
       expect.stringContaining('New hinges are on their way.'),
+      expect.stringContaining('handed this chat back'),
       'note nails',
+      'Noted nails.',
     ]);
     const again = { key: 'reply', by: 'Stella', agent: 'scribe' };
     expect(await engine.chats.say(addressOf('direct-paused'), 'Again.', again)).toMatchObject({ deduplicated: true });

@@ -38,7 +38,7 @@ export function failStatements(pattern: RegExp, { after = 0, times = Infinity, e
 }
 
 /** Keeps a running bot from finding out that a script has cancelled or erased a run that it is executing. */
-export const hideCancellations = () => failStatements(/^SELECT runs.id FROM .*request IS NULL/);
+export const hideCancellations = () => failStatements(/^SELECT runs.id, CASE WHEN request IS NULL/);
 
 /** A list to which each statement that matches is added from now on. */
 export function recordStatements(pattern = /./): Statement[] {

@@ -11,7 +11,7 @@ import { sql } from './stores.js';
 export type Schema = { connectionString: string; schema: string };
 type RunOptions = { lane?: string; maxRuns?: number; agent?: string; text?: string };
 
-export const NO_HOOKS = { wake() {}, cancelled() {}, setAlarm() {}, report() {} };
+export const NO_HOOKS = { wake() {}, halt() {}, setAlarm() {}, report() {} };
 export const DONE = { status: 'done', now: 100, attempts: 1 } as const;
 export const FAILED = { ...DONE, status: 'failed' } as const;
 export const APPROVED = { status: 'approved', at: 50 } as const;

@@ -22,7 +22,7 @@ export interface Run extends RunRequest {
   skipped?: string;
   /** When it was stored, or for a scheduled run, when it fell due. */
   createdAt: Date;
-  /** Only while it is scheduled. */
+  /** Only while it is scheduled, or waits for its chat's pause to end. */
   dueAt?: Date;
   /** Only while it is running: when the attempt began. */
   startedAt?: Date;
@@ -43,7 +43,7 @@ export interface Runs {
   get(id: string): Promise<RunDetails | undefined>;
   /** Queues a failed run again, with fresh attempts. What it had finished is not repeated. */
   retry(id: string): Promise<void>;
-  /** Aborts an unfinished run, wherever it is. It sends nothing more, and ends `done`, skipped as `cancelled`. */
+  /** Aborts an unfinished run, wherever it is, or dismisses a failed one. It sends nothing more, and ends `done`, skipped as `cancelled`. */
   cancel(id: string): Promise<void>;
 }
 
@@ -88,7 +88,7 @@ export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, cl
     },
     async cancel(id) {
       const cancelled = isDigest(id) && (await use((store) => store.cancel(id, clock.now())));
-      if (!cancelled) throw new ValidationError('runs.cancel: no queued, running or waiting run has this id.');
+      if (!cancelled) throw new ValidationError('runs.cancel: no queued, running, waiting or failed run has this id.');
       abortRuns([id]);
     },
   };

@@ -44,7 +44,7 @@ export async function tellSender(sender: Sender, position: string, approval: App
   const { attempt } = sender;
   const { channel: name, address, agent, triggered, input } = attempt.claim.request;
   const channel = attempt.runtime.channels.get(name);
-  const nobodyWaits = triggered || input.interaction?.type === 'reaction' || attempt.journal.entry('paused').read();
+  const nobodyWaits = triggered || input.interaction?.type === 'reaction' || attempt.claim.paused;
   if (!channel || nobodyWaits) return;
 
   const to = audienceOf(sender, { channel, address });
@@ -55,7 +55,7 @@ export async function tellSender(sender: Sender, position: string, approval: App
   try {
     await sendOnce(sender, { kind: 'message', key, body }, to, recordAt(sender, key, to, 'awaiting'));
   } catch (error) {
-    attempt.report('could not tell its sender that it waits for an approval', error);
+    if (!attempt.isSilenced) attempt.report('could not tell its sender that it waits for an approval', error);
   }
 }
 
@@ -77,7 +77,7 @@ export async function closeNotice(
     await sendOnce(sender, { ...toNotice(key, approval, audienceOf(sender, to), decision), replaces }, to, record);
   } catch (error) {
     // The notice stays open, for `AbandonedNotices`.
-    if (attempt.halted === 'cancelled') return;
+    if (attempt.isSilenced) return;
     attempt.report('could not edit the notice of an approval that has been decided', error);
   }
   notice.state = 'current';

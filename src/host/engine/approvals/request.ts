@@ -35,8 +35,8 @@ export async function ask(
 
   if (decision?.withdrawn) {
     // Another process has cancelled the run, and this one has yet to hear of it.
-    attempt.cancel();
-    attempt.throwIfCancelled();
+    attempt.halt('cancelled');
+    attempt.throwIfSilenced();
   }
   if (decision) {
     const { at, by: _, ...decided } = decision;

@@ -32,7 +32,8 @@ export async function clearTyping({ typing, runtime, claim: { request } }: Attem
 export function actionsOf(scope: Scope): RunActions {
   const { attempt, effects } = scope;
   const { channel, address, input } = attempt.claim.request;
-  const chat = () => (effects.closed.aborted ? undefined : findChannel(attempt.runtime, channel).actionsAt(address));
+  const chat = () =>
+    effects.closed.aborted || attempt.isSilenced ? undefined : findChannel(attempt.runtime, channel).actionsAt(address);
 
   return {
     reply: (content) =>
@@ -52,7 +53,7 @@ export function actionsOf(scope: Scope): RunActions {
       try {
         await effects.start(async () => {
           const [messageId, reacted] = [sourceMessageId(input), attempt.journal.entry('reaction', emoji)];
-          if (!messageId || reacted.read()) return;
+          if (!messageId || reacted.read() || attempt.isSilenced) return;
           await chat()?.react(messageId, emoji);
           await reacted.write(true);
         });

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { forwardAbort } from '../../../core/abort.js';
 import type { ApprovalRecord } from '../../stores/approvals.js';
 import type { Claim } from '../../stores/claims.js';
+import type { Halt } from '../../stores/lanes.js';
 import { type HalfReply, MessageLog } from '../replies/message-log.js';
 import type { PostedReply } from '../replies/posted-reply.js';
 import type { Runtime } from '../runtime.js';
@@ -56,9 +58,14 @@ export class Attempt {
   typing: Promise<void> | undefined;
   /** The latest status that it has shown with the indicator, which stays when that is renewed. */
   status: string | undefined;
+  /** For an agent that begins tool calls by itself. Resolves once those that have begun are known. */
+  findWork: (() => Promise<unknown>) | undefined;
   /** Why the run was taken from this attempt, if it was. */
   interruptedBy: unknown;
   #cancelled: Error | undefined;
+  #paused: Error | undefined;
+  /** The tool calls and `once`s that have begun and have no outcome on record. A pause lets them finish. */
+  readonly #work = new Set<object>();
   #running: Running | undefined;
   readonly #sends: Promise<unknown>[] = [];
   #caughtUp: Promise<unknown> | undefined;
@@ -74,8 +81,9 @@ export class Attempt {
     this.halfReply = this.messages.halfReply;
   }
 
-  get halted(): 'waiting' | 'cancelled' | undefined {
+  get halted(): Halt | 'waiting' | undefined {
     if (this.#cancelled) return 'cancelled';
+    if (this.#paused) return 'paused';
     return this.waitingFor.length > 0 ? 'waiting' : undefined;
   }
 
@@ -130,17 +138,40 @@ export class Attempt {
     this.#running?.abandon(reason);
   }
 
-  /** Lets nothing more begin. A post under way is waited for, so that it is remembered and nothing overtakes it. */
-  cancel(): void {
-    if (this.#cancelled) return;
-    this.#cancelled = new Error('The run was cancelled.');
-    this.#close(this.#cancelled);
-    // One turn of the event loop lets the code that awaited the post add it to the answer.
-    void Promise.allSettled(this.#sends).then(() => setImmediate(() => this.#running?.windDown(this.#cancelled)));
+  /** Lets nothing more begin. A pass that only skips a paused message goes on. */
+  halt(why: Halt): void {
+    if (why === 'cancelled' && !this.#cancelled)
+      this.#windDown((this.#cancelled = new Error('The run was cancelled.')));
+    if (why !== 'paused' || this.claim.paused || this.isSilenced) return;
+    this.#paused = new Error('The chat was paused.');
+    const search = {};
+    this.beginWork(search);
+    if (this.findWork) void this.findWork().then(() => this.endWork(search));
+    else this.endWork(search);
   }
 
-  throwIfCancelled(): void {
-    if (this.#cancelled) throw this.#cancelled;
+  /** Whether it may send nothing more. */
+  get isSilenced(): boolean {
+    return (this.#cancelled ?? this.#paused) !== undefined;
+  }
+
+  throwIfSilenced(): void {
+    if (this.isSilenced) throw this.#cancelled ?? this.#paused;
+  }
+
+  /** For new work in a silenced attempt. It throws only once the work under way has finished, which it would otherwise cut off. */
+  async refuseWork(): Promise<void> {
+    const { closed } = this.agentEffects;
+    if (!closed.aborted) await once(closed.signal, 'abort');
+    this.throwIfSilenced();
+  }
+
+  beginWork(work: object): void {
+    this.#work.add(work);
+  }
+
+  endWork(work: object): void {
+    if (this.#work.delete(work) && this.#work.size === 0 && this.#paused) this.#windDown(this.#paused);
   }
 
   /** Ends the attempt until an approval is decided. */
@@ -151,12 +182,18 @@ export class Attempt {
     throw reason;
   }
 
-  /** Makes a send, or another change to a chat, unless this process or another has cancelled the run. */
-  async send(out: () => Promise<unknown>): Promise<void> {
+  /** Resolves once it has heard whether another process has halted the run. Nothing if it has already. */
+  catchUp(): Promise<unknown> | undefined {
     const catchingUp = this.runtime.directStore.catchUp(this.claim);
     // Each check also waits for the one before, so that sends keep their order.
-    if (catchingUp ?? this.#caughtUp) await (this.#caughtUp = Promise.all([this.#caughtUp, catchingUp]));
-    this.throwIfCancelled();
+    return (catchingUp ?? this.#caughtUp) && (this.#caughtUp = Promise.all([this.#caughtUp, catchingUp]));
+  }
+
+  /** Makes a send, or another change to a chat, unless this process or another has cancelled the run. */
+  async send(out: () => Promise<unknown>): Promise<void> {
+    const catchingUp = this.catchUp();
+    if (catchingUp) await catchingUp;
+    if (this.#cancelled) throw this.#cancelled;
     const sending = out();
     this.#sends.push(sending);
     await sending;
@@ -172,6 +209,13 @@ export class Attempt {
     const { id: runId, request } = this.claim;
     const error = new Error(`Agent "${request.agent}": run ${runId} ${problem}.`, cause === undefined ? {} : { cause });
     this.runtime.report(Object.assign(error, { runId }));
+  }
+
+  /** A post under way is waited for, so that it is remembered and nothing overtakes it. */
+  #windDown(reason: Error): void {
+    this.#close(reason);
+    // One turn of the event loop lets the code that awaited the post add it to the answer.
+    void Promise.allSettled(this.#sends).then(() => setImmediate(() => this.#running?.windDown(reason)));
   }
 
   #close(reason: unknown): void {

@@ -5,11 +5,9 @@ import type { RunRequest } from '../../../core/host.js';
 import { checkOptions } from '../../../core/options.js';
 import type { RunActions } from '../../../core/run.js';
 import { senderOf } from '../../stores/people.js';
-import { pausing } from '../chats/pauses.js';
 import { remindersOf, schedule, timeSchema } from '../chats/schedule.js';
 import { toNewRun } from '../identifiers.js';
 import type { Attempt } from './attempt.js';
-import type { Kind } from './journal.js';
 import type { Scope } from './scope.js';
 import { clip } from './timeline.js';
 
@@ -74,8 +72,7 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'remind
         checkOptions('handOver', z.string().optional(), reason, ValidationError);
         const { id: runId, request } = claim;
         const asked = { address: request.address, reason: reason && clip(reason), runId, person: senderOf(request) };
-        const once = { runId, kind: 'handed-over' satisfies Kind };
-        await attempt.send(() => store.changePause(request.address, pausing(asked, clock.now()), once));
+        await attempt.send(() => store.pause(asked, clock.now()));
       }),
   };
 }

@@ -7,8 +7,8 @@ import { runModel } from '../../model/model-loop.js';
 import { runStream } from '../../model/stream-agent.js';
 import { asCancelled, type Ending } from '../../stores/endings.js';
 import { type Agent, hasStream } from '../agent.js';
-import { holds } from '../chats/pauses.js';
-import { saySteps } from '../chats/say.js';
+import { endPauses } from '../chats/pauses.js';
+import { saySteps, staffTurn } from '../chats/say.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
 import type { CrashGuard } from '../queue/crash-guard.js';
 import { actionsOf, clearTyping } from './actions.js';
@@ -17,7 +17,7 @@ import { type Attempt, RunTimeoutError } from './attempt.js';
 import { type AttemptContext, attemptContext } from './context.js';
 import { positions } from './positions.js';
 import { admitReminder } from './reminder.js';
-import { Scope } from './scope.js';
+import { type Frame, Scope } from './scope.js';
 
 const ERROR_MAX_CHARS = 2000;
 const LONG_WAIT_MS = 60_000;
@@ -29,10 +29,16 @@ type Failure = { cause: unknown } | { cause: unknown; dueAt: number; inOutage: b
 
 /** Makes one attempt at a run, and says how it ended. It never rejects. */
 export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard): Promise<Ending> {
+  const { request, paused, pauseIsDue } = attempt.claim;
   try {
-    attempt.throwIfCancelled();
-    if (!isSoundRequest(attempt.claim.request)) throw new DamagedError('request');
-    return endingOf(attempt, await guard.run(attempt, (forcedError) => runSteps(agent, attempt, forcedError)));
+    attempt.throwIfSilenced();
+    if (!isSoundRequest(request)) throw new DamagedError('request');
+    if (paused) await attempt.runtime.retries.forgetOutage(attempt);
+    // It comes back with the note that staff have handed back.
+    if (pauseIsDue) await endPauses(attempt.runtime);
+    if (pauseIsDue || (paused && request.triggered)) return endingOf(attempt, { givenBack: true });
+    const ending = endingOf(attempt, await guard.run(attempt, (forcedError) => runSteps(agent, attempt, forcedError)));
+    return request.say && agent.conversation ? { ...ending, staffTurn: staffTurn(attempt, request.say) } : ending;
   } catch (cause) {
     return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
   } finally {
@@ -53,14 +59,23 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const { turn, rewrite } = ctx?.memory ?? {};
   if (!attempt.halted && !givenBack && !failure) {
     const skipped = ctx?.skipped === undefined ? undefined : String(ctx.skipped);
-    return { status: 'done', now, attempts: number, timeline, turn, rewrite, skipped };
+    const pausedIn = claim.paused && skipped === 'paused' ? claim.request.address : undefined;
+    return { status: 'done', now, attempts: number, timeline, turn, rewrite, skipped, pausedIn };
   }
 
   const counted = { now, attempts: number, timeline };
   const uncounted = { ...counted, attempts: ctx ? number - 1 : claim.attempts };
   const isBlank = !attempt.messages.hasReplied && repairMessages(ctx?.answer ?? []).length === 0;
-  const turnSoFar = turn && { ...turn, isBlank };
+  // A pass that skips the run must not take the place of what an earlier attempt has done.
+  const turnSoFar = turn && !claim.paused ? { ...turn, isBlank } : undefined;
   if (attempt.halted === 'cancelled') return asCancelled(ctx ? { ...counted, turnSoFar } : uncounted);
+  if (attempt.halted === 'paused' || (claim.paused && claim.request.triggered)) {
+    const silenced = { ...uncounted, dueAt: now, turnSoFar: isBlank ? undefined : turnSoFar };
+    // A message comes straight back, to pass the steps as skipped.
+    return claim.request.triggered
+      ? { ...silenced, status: 'paused', pausedIn: claim.request.address }
+      : { ...silenced, status: 'queued' };
+  }
   if (givenBack) return { ...uncounted, status: 'queued', dueAt: now, interruptions: claim.interruptions };
   if (failure) {
     const { cause, ...retry } = failure;
@@ -89,7 +104,7 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
   );
   ctx.addTaint(...claim.request.taint);
   const pass = new ExecutionPass(ctx, (step, unawaited) =>
-    actionsOf(new Scope(attempt, attempt.stepEffects, unawaited, { position: positions.step(claim.id, step) })),
+    actionsOf(new Scope(attempt, attempt.stepEffects, unawaited, frameOf(attempt, step))),
   );
 
   try {
@@ -107,21 +122,20 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
   return { ctx };
 }
 
-/** The steps that a run passes through. Before them, it may be marked as skipped. */
-async function stepsFor(attempt: Attempt, ctx: AttemptContext): Promise<Slot<never>[]> {
-  const { claim, runtime, journal } = attempt;
-  const { request } = claim;
-  if (request.say) return saySteps(attempt, request.say);
-  if (request.input.scheduled && !(await admitReminder(attempt, ctx))) return [];
-  if (beginsInPause(attempt)) await journal.entry('paused').write(true);
-  if (journal.entry('paused').read()) ctx.skipped = 'paused';
-  return runtime.steps;
+function frameOf({ claim }: Attempt, step: string): Frame {
+  const position = positions.step(claim.id, step);
+  let sends = 0;
+  const nextPosition = async () => positions.send(positions.inPause(position), ++sends);
+  return claim.paused ? { position, nextPosition } : { position };
 }
 
-/** A run that has left any trace was under way before the pause, and goes on. */
-function beginsInPause({ claim: { pause, request, journal, messages, timeline }, runtime }: Attempt): boolean {
-  if (request.triggered || !holds(pause, runtime.clock.now()) || pause.address !== request.address) return false;
-  return journal.length + messages.length === 0 && !(Array.isArray(timeline) && timeline.length > 0);
+/** The steps that a run passes through. Before them, it may be marked as skipped. */
+async function stepsFor(attempt: Attempt, ctx: AttemptContext): Promise<Slot<never>[]> {
+  const { request, paused } = attempt.claim;
+  if (request.say) return saySteps(attempt, request.say);
+  if (request.input.scheduled && !(await admitReminder(attempt, ctx))) return [];
+  if (paused) ctx.skipped = 'paused';
+  return attempt.runtime.steps;
 }
 
 async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Promise<void> {

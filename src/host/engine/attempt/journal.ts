@@ -67,8 +67,6 @@ interface Kinds {
   expired: number;
   /** The time that a reminder's prompt gives as now. */
   'reminded-at': number;
-  /** The run began in a paused chat. */
-  paused: true;
   /** The store writes this one, together with the pause. */
   'handed-over': true;
   tries: Tries;

@@ -13,9 +13,6 @@ import { clip } from './timeline.js';
 /** `quoted` stays JSON in the store, so that erasure can take a person's quotes out of it. */
 type StoredTurn = TurnData & Seen & { quoted?: Json[] };
 
-/** Staff's words pass no step, so they leave the older turns for the next run's steps to fold. */
-const TURNS_AFTER_SAY = 1000;
-
 /** One attempt's view of a conversation. What it changes is stored with the run's ending. */
 export class StoredMemory implements ConversationMemory {
   readonly maxMessages: number;
@@ -33,7 +30,7 @@ export class StoredMemory implements ConversationMemory {
   constructor(attempt: Attempt) {
     const { request } = attempt.claim;
     this.maxMessages = attempt.runtime.maxMessages;
-    this.#keep = Math.max(this.maxMessages, request.say ? TURNS_AFTER_SAY : 0);
+    this.#keep = this.maxMessages;
     this.#attempt = attempt;
     this.#owner = { conversation: attempt.claim.lane, sender: senderOf(request) };
   }

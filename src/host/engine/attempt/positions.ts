@@ -6,6 +6,8 @@
 export const positions = {
   agent: (runId: string) => runId,
   step: (runId: string, name: string) => `${runId}:step:${JSON.stringify(name)}`,
+  /** A step's sends while it skips a paused message. If that is answered later, the step may send others. */
+  inPause: (step: string) => `${step}:paused`,
   instructions: (runId: string) => `${runId}:instructions`,
   modelText: (runId: string, number: number) => `${runId}:text-${number}`,
   tool: (runId: string, number: number, name: string) => `${runId}:tool-${number}-${name}`,

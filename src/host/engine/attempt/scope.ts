@@ -137,8 +137,14 @@ export class Scope {
     const entry = attempt.journal.entry(effects === attempt.stepEffects ? 'step-once' : 'once', position);
     let outcome = entry.read();
     if (!outcome) {
-      outcome = await this.#doOnce(new StartMark(attempt, position, options.repeatable), work, outbox);
-      await entry.write(outcome);
+      if (attempt.isSilenced && this.workUnderWay.length === 0) await attempt.refuseWork();
+      const mark = new StartMark(attempt, position, options.repeatable);
+      try {
+        outcome = await this.#doOnce(mark, work, outbox);
+        await entry.write(outcome);
+      } finally {
+        mark.end();
+      }
     }
     if (!around.outbox) outbox.throwIfFailed();
     // A send that needs an approval waits for the outermost work to end.

@@ -29,10 +29,18 @@ export class StartMark {
   }
 
   /** Throws if the work may not begin after all: the attempt has ended meanwhile, or another worker has the run. */
-  async set({ closed }: PendingEffects): Promise<void> {
+  async set(effects: PendingEffects): Promise<void> {
+    const { closed } = effects;
     await this.#write();
+    if (effects === this.#attempt.agentEffects) await this.#attempt.catchUp();
     if (closed.aborted) await this.clear();
     closed.throwIfAborted();
+    this.#attempt.beginWork(this);
+  }
+
+  /** Says that the work has ended, and that all of it is on record that will be. */
+  end(): void {
+    this.#attempt.endWork(this);
   }
 
   async clear(): Promise<void> {

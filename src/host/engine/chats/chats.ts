@@ -4,11 +4,11 @@ import type { TranscriptEntry } from '../../../core/chats.js';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
 import type { Content } from '../../../core/outgoing.js';
+import { holds } from '../../stores/pauses.js';
 import { directPersonOf } from '../../stores/people.js';
 import { requestAt, type TriggerParts } from '../admin/trigger.js';
 import { isSoundRequest } from '../damage.js';
 import { collect, readContent } from '../replies/content.js';
-import { holds, pausing } from './pauses.js';
 import { toSay } from './say.js';
 import { ENTRY_ID, readTranscript } from './transcript.js';
 
@@ -18,14 +18,15 @@ export type PausedChat = { address: string; reason?: string; since: Date; until:
 export interface Chats {
   /** The latest `limit` entries (default 100), oldest first. With `after`, those before the entry with that id. */
   transcript(address: string, page?: { limit?: number; after?: string }): Promise<TranscriptEntry[]>;
-  /** Stores staff's words, to be sent in the chat's order and remembered. An agent's chat gets one message for each key. */
+  /** Stores staff's words, to be sent at once, in their own order, and remembered. An agent's chat gets one message for each key. */
   say(
     address: string,
     content: Content,
     options: { key: string; by?: string; agent?: string },
   ): Promise<{ runId: string; deduplicated: boolean }>;
-  /** Has people's messages stored and remembered but not answered, for `forMs` (default a day) from the last `say`. */
+  /** Silences the bot at once. People's messages are stored and remembered but not answered, for `forMs` (default a day) from the last `say`. */
   pause(address: string, options?: { reason?: string; forMs?: number }): Promise<void>;
+  /** Ends the pause. The bot then answers each person's last message, unless staff have. */
   resume(address: string): Promise<void>;
   /** The longest paused first. */
   paused(): Promise<PausedChat[]>;
@@ -69,9 +70,7 @@ export function createChats(parts: TriggerParts): Chats {
       return use(async (store) => {
         const wanted = { agent, address, text: content.body, key: ['say', address, key] };
         const stored = await add({ ...(await requestAt('chats.say', wanted, store, parts)), say }, { files });
-        const now = clock.now();
-        if (!stored.deduplicated)
-          await store.changePause(address, (old) => (holds(old, now) ? pausing(old, now)(old) : old));
+        if (!stored.deduplicated) await store.extendPause(address, clock.now());
         return stored;
       });
     },
@@ -81,14 +80,14 @@ export function createChats(parts: TriggerParts): Chats {
       await use(async (store) => {
         const [latest] = await store.listRuns({ address, order: 'newest', limit: 1 });
         const person = latest && isSoundRequest(latest.request) ? directPersonOf(latest.request) : undefined;
-        await store.changePause(address, pausing({ ...options, address, person }, clock.now()));
+        await store.pause({ ...options, address, person }, clock.now());
       });
       // A longer one is found by the next sweep.
       if (options.forMs) setAlarm(clock.now() + options.forMs);
     },
     async resume(address) {
       decodeAddress(address, Infinity);
-      await use((store) => store.changePause(address, () => undefined));
+      await use((store) => store.resume(address));
     },
     async paused() {
       return (await use((store) => store.pauses()))

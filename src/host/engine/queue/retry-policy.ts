@@ -82,6 +82,12 @@ export class RetryPolicy {
     };
   }
 
+  /** For a run that a pause holds up. That time must not count as part of an outage that it was waiting out. */
+  async forgetOutage({ journal }: Judged): Promise<void> {
+    const tries = journal.entry('tries').read();
+    if (tries?.outage) await journal.entry('tries').write({ ...tries, outage: undefined });
+  }
+
   /** Keeps a verdict for the next attempt. */
   async record({ journal, interruptedBy }: Judged, { tries, delayMs, outageMs }: Verdict): Promise<void> {
     const hasRoom = this.#outageBacklog.length < MAX_OUTAGE_DELAY_MS / SPACING_MS;

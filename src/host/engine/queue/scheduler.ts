@@ -1,5 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Interruption } from '../../../core/failure.js';
+import type { Halt } from '../../stores/lanes.js';
 import type { Agent } from '../agent.js';
 import { AbandonedNotices } from '../approvals/abandoned.js';
 import { endPauses } from '../chats/pauses.js';
@@ -37,7 +38,7 @@ export class Scheduler {
     for (const agent of agents) {
       const worker = new Worker(agent, runtime, guard, (ending) => {
         if ('dueAt' in ending) this.setAlarm(ending.dueAt);
-        if (ending.status === 'done' && ending.skipped === 'cancelled') this.#notices.close();
+        if (ending.status === 'done' && (ending.skipped === 'cancelled' || ending.pausedIn)) this.#notices.close();
         this.#recheckIdle();
       });
       this.#workers.set(agent.name, worker);
@@ -48,20 +49,21 @@ export class Scheduler {
   /** Has one agent's worker, or all of them, look for runs. */
   wake(agent?: string): void {
     if (agent) return this.#workers.get(agent)?.wake();
-    for (const worker of this.#workers.values()) worker.wake();
+    for (const worker of this.#workers.values()) worker.wake({ forStaff: true });
     this.#recheckIdle();
   }
 
-  /** Ends the attempts at runs that have been cancelled in the store. */
-  cancel(ids: string[]): void {
-    for (const worker of this.#workers.values()) worker.cancel(ids);
-    if (ids.length > 0) this.#notices.close();
+  /** Ends the attempts at runs that have been cancelled or silenced in the store. */
+  halt(ids: string[], why: Halt): void {
+    for (const worker of this.#workers.values()) worker.halt(ids, why);
+    if (ids.length > 0 && why === 'cancelled') this.#notices.close();
     this.#recheckIdle();
   }
 
   async idle(): Promise<void> {
     const { directStore, stopping } = this.#runtime;
-    await this.#sweeping;
+    // A sweep that finds something overdue starts another.
+    for (let sweep; sweep !== this.#sweeping; ) await (sweep = this.#sweeping);
     while (!stopping.aborted) {
       const changed = new Promise<void>((resolve) => this.#idleWaiters.add(resolve));
       if (!(await directStore.busy([...this.#workers.keys()]))) return;
@@ -107,10 +109,10 @@ export class Scheduler {
     // A clock that was set back would add the difference to each retry's wait.
     if (expectedNow === undefined) await store.hastenRetries(now, now);
     else if (now < expectedNow - DRIFT_MS) await store.hastenRetries(now, -1);
+    this.setAlarm((await endPauses(this.#runtime)) ?? Infinity);
     const next = await store.release(clock.now());
     this.setAlarm(next ?? Infinity);
     this.wake();
-    this.setAlarm((await endPauses(this.#runtime)) ?? Infinity);
     // For the runs that another process has cancelled, and the edits that have failed.
     this.#notices.close();
     // Not awaited, since a long prune must not delay the next release.

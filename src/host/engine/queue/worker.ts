@@ -1,7 +1,10 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Interruption } from '../../../core/failure.js';
 import type { Claim } from '../../stores/claims.js';
+import type { ClaimFilter } from '../../stores/driver.js';
 import type { Ending } from '../../stores/endings.js';
+import type { Halt } from '../../stores/lanes.js';
+import { STAFF } from '../../stores/ranks.js';
 import type { Agent } from '../agent.js';
 import { Attempt } from '../attempt/attempt.js';
 import { execute } from '../attempt/execute.js';
@@ -9,10 +12,12 @@ import type { Runtime } from '../runtime.js';
 import type { CrashGuard } from './crash-guard.js';
 
 type Held = { attempt?: Attempt; settled?: Promise<void> };
+type Wanted = ClaimFilter & { limit: number; looksFor: 'any' | 'others' | 'staff' };
 
 /**
  * Takes one agent's runs from the queue, `concurrency` at a time. It claims no run before it can execute it.
  * A run that waits for its platform's rate lends its place to the runs of other platforms.
+ * Staff's words do not wait for a place that the bot holds.
  */
 export class Worker {
   readonly #agent: Agent;
@@ -24,12 +29,12 @@ export class Worker {
   /** How many of them have an attempt under way. */
   #executing = 0;
   readonly #rateWaits = new Set<{ claim: Claim }>();
-  /** The runs that were cancelled while a claim was under way. That claim may still return them. */
-  readonly #cancelled = new Set<string>();
+  /** The runs that were halted while a claim was under way. That claim may still return them. */
+  readonly #halted = new Map<string, Halt>();
   #cutOff: Interruption | undefined;
   #claiming: Promise<void> | undefined;
-  /** Whether the store may hold runs that can start: any at all, and any that the lent places are for. */
-  #mayFind = { any: false, others: false };
+  /** Whether the store may hold runs that can start: any at all, any that the lent places are for, and staff's. */
+  #mayFind = { any: false, others: false, staff: false };
   // A run must not inherit the async context of the webhook that woke the worker: adapters keep tokens there.
   readonly #startClaiming = AsyncResource.bind(() => this.#claim());
 
@@ -40,7 +45,8 @@ export class Worker {
     this.#onSettled = onSettled;
   }
 
-  wake(): void {
+  wake({ forStaff = false } = {}): void {
+    this.#mayFind.staff ||= forStaff;
     this.#mayFind.any = this.#mayFind.others = true;
     this.#fillPlaces();
   }
@@ -58,9 +64,9 @@ export class Worker {
     return this.#attempts.map(({ claim }) => claim.id);
   }
 
-  cancel(ids: string[]): void {
-    for (const attempt of this.#attempts) if (ids.includes(attempt.claim.id)) attempt.cancel();
-    if (this.#claiming) for (const id of ids) this.#cancelled.add(id);
+  halt(ids: string[], why: Halt): void {
+    for (const attempt of this.#attempts) if (ids.includes(attempt.claim.id)) attempt.halt(why);
+    if (this.#claiming) for (const id of ids) if (this.#halted.get(id) !== 'cancelled') this.#halted.set(id, why);
   }
 
   get #attempts(): Attempt[] {
@@ -71,17 +77,20 @@ export class Worker {
     if (!this.#claiming && this.#wanted()) this.#claiming = this.#startClaiming();
   }
 
-  /** How many runs to claim now, if any, and which adapters to leave out. */
-  #wanted(): { limit: number; except: string[] } | undefined {
+  /** How many runs to claim now, if any, and which. */
+  #wanted(): Wanted | undefined {
     const { concurrency } = this.#runtime;
     // The next runs are claimed while the last ones' endings are stored, but endings that are held up must not pile up.
     const free = Math.min(concurrency - this.#executing, 2 * concurrency - this.#running.size);
     if (this.#runtime.stopping.aborted || !this.#mayFind.any) return undefined;
-    if (free > 0) return { limit: free, except: [] };
+    if (free > 0) return { limit: free, looksFor: 'any' };
+    const forStaff =
+      this.#mayFind.staff && concurrency - this.#attempts.filter(({ claim }) => claim.request.say).length;
+    if (forStaff && forStaff > 0) return { limit: forStaff, maxRank: STAFF, looksFor: 'staff' };
     if (!this.#mayFind.others || this.#rateWaits.size === 0) return undefined;
     const waiting = [...new Set([...this.#rateWaits].map(({ claim }) => claim))];
     const except = [...new Set(waiting.map(({ request }) => request.input.adapter))];
-    return free + waiting.length > 0 ? { limit: free + waiting.length, except } : undefined;
+    return free + waiting.length > 0 ? { limit: free + waiting.length, except, looksFor: 'others' } : undefined;
   }
 
   async #claim(): Promise<void> {
@@ -91,17 +100,16 @@ export class Worker {
       await new Promise((resolve) => process.nextTick(resolve));
       const wanted = this.#wanted();
       if (!wanted) break;
-      const { limit, except } = wanted;
-      const looksFor = except.length > 0 ? 'others' : 'any';
+      const { limit, looksFor } = wanted;
       this.#mayFind[looksFor] = false;
-      const claims = await store.claim(this.#agent.name, limit, clock.now(), except).catch(() => []);
+      const claims = await store.claim(this.#agent.name, limit, clock.now(), wanted).catch(() => []);
       if (claims.length === limit) this.#mayFind[looksFor] = true;
       for (const claim of claims) {
         const held: Held = {};
         this.#running.add(held);
         held.settled = this.#execute(claim, held);
       }
-      this.#cancelled.clear();
+      this.#halted.clear();
       // The turns that came with a claim are only for a step that asks at once: someone may be erased later.
       setImmediate(() => {
         for (const claim of claims) claim.turns = undefined;
@@ -128,7 +136,8 @@ export class Worker {
   async #execute(claim: Claim, held: Held): Promise<void> {
     const { store, report } = this.#runtime;
     held.attempt = new Attempt(claim, this.#runtime, (waiting) => this.#lendPlace(claim, waiting));
-    if (claim.cancelled || this.#cancelled.has(claim.id)) held.attempt.cancel();
+    const halt = claim.cancelled ? 'cancelled' : this.#halted.get(claim.id);
+    if (halt) held.attempt.halt(halt);
     if (this.#cutOff) held.attempt.interrupt(this.#cutOff);
     this.#executing++;
     const ending = await execute(this.#agent, held.attempt, this.#guard);

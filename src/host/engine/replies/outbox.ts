@@ -37,7 +37,9 @@ export class Outbox {
       if (!this.isOwing && !gatedIn) return await send();
     } catch (cause) {
       const isWrong = cause instanceof ValidationError || cause instanceof InvalidAgentDefinitionError;
-      const isOver = cause instanceof Interruption || attempt.halted || effects.abandoned.aborted;
+      // Work that a pause lets finish owes what it sends.
+      const isOver =
+        cause instanceof Interruption || (attempt.halted && effects.closed.aborted) || effects.abandoned.aborted;
       if (isWrong || isOver || (throwsIfFinal && readFailure(cause).kind === 'final')) throw cause;
       this.#fail(cause);
     }

@@ -170,7 +170,7 @@ export class Reply {
     try {
       return await collect(content, (text) => {
         effects.abandoned.throwIfAborted();
-        attempt.throwIfCancelled();
+        if (effects.closed.aborted) attempt.throwIfSilenced();
         updates?.offer(text);
       });
     } finally {

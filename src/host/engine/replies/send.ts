@@ -43,7 +43,7 @@ export function recordAt(
 
 /**
  * Passes a message to its channel, and keeps its record up to date. Resolves to false if an outbound step dropped it.
- * A `partial` one is a stream's text so far, whose posts are not recorded. A run that is cancelled stops before the next post.
+ * A `partial` one is a stream's text so far, whose posts are not recorded. A run that is silenced stops before the next post.
  */
 export async function send(
   { attempt, effects }: Sender,
@@ -58,20 +58,24 @@ export async function send(
   const options: SendOptions = {
     sent: {
       has(key) {
-        attempt.throwIfCancelled();
+        attempt.throwIfSilenced();
         return updates ? updates.has(key) : messages.hasArrived(key);
       },
       add: (key) => (updates ? updates.add(key) : messages.noteArrival(record, key)),
     },
     onShown: (latest) => messages.noteShown(record, (shown = latest)),
     onRateWait: (waiting) => attempt.onRateWait(waiting),
+    goesFirst: claim.request.say !== undefined,
     posted,
     partial,
     runId: claim.id,
     meta: claim.request.meta,
     signal: effects.abandoned,
   };
-  await attempt.send(() => to.channel.out(message, to.address, options));
+  await attempt.send(() => {
+    attempt.throwIfSilenced();
+    return to.channel.out(message, to.address, options);
+  });
   if (shown?.isServed) await messages.stored;
   return shown !== undefined;
 }
@@ -84,7 +88,7 @@ export function sendOnce(
   record: StoredMessage,
   posted?: PostedParts,
 ): true | Promise<boolean> {
-  sender.attempt.throwIfCancelled();
+  sender.attempt.throwIfSilenced();
   const hasLeftOvers = posted?.parts.some(({ send }) => send !== message.key);
   return (
     (sender.attempt.messages.hasArrived(message.key) && !hasLeftOvers) || send(sender, message, to, record, { posted })

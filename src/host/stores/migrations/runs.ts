@@ -1,12 +1,13 @@
 import type { RunRequest } from '../../../core/host.js';
 import { blankRequest, isSoundRequest } from '../../engine/damage.js';
+import { laneOf } from '../../engine/identifiers.js';
 import { query, queryEach, type Statements } from '../driver.js';
 import { fromJsonText, lookupKey } from '../encoding.js';
 import { groupBy } from '../group-by.js';
 import type { Lanes, QueueRow } from '../lanes.js';
 import { tagOfKey } from '../people.js';
 import { toQueued, toRunColumns } from '../queue.js';
-import { COMING_BACK } from '../ranks.js';
+import { COMING_BACK, STAFF } from '../ranks.js';
 import { addToTallies } from '../stats.js';
 import { convertApprovals } from './approvals.js';
 import { convertJournal } from './journal.js';
@@ -68,7 +69,9 @@ function keysOf({ author_key, address_key }: RunRow, request: Partial<RunRequest
 
 /** Returns its rows for each table. */
 function convertRun(old: OldRun, { chat, sender, owners, quoted }: Keys, from: number) {
-  const { seq, id, agent, lane, max_runs, created_at, finished_at, attempts, skipped, error, status } = old;
+  const { seq, id, agent, created_at, finished_at, attempts, skipped, error, status } = old;
+  // Staff's words were in the bot's lane.
+  const { lane, max_runs } = old.asked.say ? { lane: laneOf(old.asked), max_runs: 1 } : old;
   const messages = new Messages(old);
   const journal = convertJournal(old, messages, from);
   const timeline = convertTimeline(old, messages, from);
@@ -88,11 +91,14 @@ function placeOf(old: OldRun) {
   const inLane = status === 'queued' && due_at !== null ? 'retrying' : hasBegun ? 'ready' : 'behind';
   const state: QueueRow['state'] = status === 'scheduled' || status === 'waiting' ? status : inLane;
   const wasInOutage = journal.some(({ key, value }) => key === '"tries"' && value.includes('"outage"'));
+  const has = (kind: string) => journal.some(({ key }) => key === JSON.stringify(kind));
+  const rank = hasBegun || attempts > 0 || journal.length > 0 ? COMING_BACK : null;
   return {
     state,
     due_at,
     claims,
-    rank: hasBegun || attempts > 0 || journal.length > 0 ? COMING_BACK : null,
+    rank: old.asked.say ? STAFF : rank,
+    in_pause: has('paused') ? 'silent' : status === 'waiting' || has('handed-over') ? 'goes on' : null,
     started_at: hasBegun ? (old.started_at ?? old.created_at) : null,
     in_outage: old.in_outage ?? Number(wasInOutage),
     cancelled: Number(old.cancelled ?? 0),

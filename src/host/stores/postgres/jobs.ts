@@ -1,6 +1,6 @@
 import type { Db, PgBoss, Job as PgBossJob } from 'pg-boss';
 import { Interruption } from '../../../core/failure.js';
-import type { Job, Jobs, Offer, Transaction } from '../driver.js';
+import type { ClaimFilter, Job, Jobs, Offer, Transaction } from '../driver.js';
 import { groupBy } from '../group-by.js';
 import type { OutageDetector } from './outages.js';
 
@@ -58,9 +58,14 @@ export class PgBossJobs implements Jobs {
     };
   }
 
-  async take(agent: string, batchSize: number, ignoreGroups: string[]): Promise<Job[]> {
+  async take(agent: string, batchSize: number, { except, maxRank }: ClaimFilter): Promise<Job[]> {
     if (this.#outages.catchingUp) return [];
-    const options = { batchSize, ignoreGroups, db: this.#connections.fetches };
+    const options = {
+      batchSize,
+      ignoreGroups: except,
+      minPriority: maxRank && -maxRank,
+      db: this.#connections.fetches,
+    };
     const jobs = await this.#boss.fetch<JobData>(await this.#queue(agent), options);
     return this.#stopped ? [] : jobs.map((job) => this.#hold(job));
   }

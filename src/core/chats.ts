@@ -19,7 +19,7 @@ export interface TranscriptEntry {
   /** The files that came with a person's message, and could not be downloaded. */
   missingFiles?: { type: string; name?: string }[];
   buttons?: Button[];
-  /** Set if the platform accepted the message, and later said that it could not deliver it. */
+  /** Set if the platform accepted the message, and later said that it could not deliver it, or a part of it. */
   undelivered?: true;
   /** Set for a click or a command. */
   interaction?: Interaction;

@@ -1,7 +1,7 @@
 import type { Transcripts } from './chats.js';
 import type { Clock } from './clock.js';
-import type { Addressing, ChatPayload, Json, Quote } from './messages.js';
-import type { Extras } from './outgoing.js';
+import type { Addressing, ChatIncoming, ChatPayload, Json, Quote } from './messages.js';
+import type { Extras, Shown } from './outgoing.js';
 import type { Meta } from './run.js';
 import type { ChannelSubscription } from './subscriptions.js';
 import type { Values } from './values.js';
@@ -96,6 +96,18 @@ export interface StoredRun {
 /** A run's post that has begun a thread, and that run's taint. */
 export type OwnPost = { quote: Quote; taint: string[] };
 
+/** @internal A message that has no run, or with `sent` what an intake step sent for a message. A redelivery has the same keys. */
+export interface IntakeEntry {
+  /** The idempotency key that the message's runs have, or would have. */
+  key: string;
+  channel: string;
+  address: string;
+  incoming: ChatIncoming;
+  payload: ChatPayload;
+  /** `ids` are the platform's, of all its parts. */
+  sent?: { key: string; address: string; shown: Shown; ids: string[] };
+}
+
 export interface HostAgent {
   name: string;
   conversation?: boolean;
@@ -120,4 +132,8 @@ export interface ChannelHost {
   decide?(click: DecisionRequest): Promise<boolean>;
   /** Acts once for each key, even if it finds nothing to cancel. A throw has it redelivered. */
   cancel?(request: CancelRequest): Promise<CancelResult>;
+  /** @internal Adds to a chat's transcript, once for each key. */
+  record?(entry: IntakeEntry): Promise<void>;
+  /** @internal Marks a message in the transcripts, by the platform's id. Its own write may come later. */
+  markUndelivered?(adapter: string, messageId: string): Promise<void>;
 }

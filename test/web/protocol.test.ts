@@ -338,6 +338,30 @@ it("gives what intake sends to that chat's request alone, ahead of the run's ans
   ]);
 });
 
+it('keeps what intake answered, and shows it once in the stream and once in the history', async () => {
+  const site = await startWeb({
+    edit: ({ intake }) =>
+      intake.after('allowMessage', async function greet({ channel, incoming }, next) {
+        void channel.out({ kind: 'message', key: 'k', body: 'Hello' }, channel.to(incoming));
+        if (incoming.message.text !== 'help') await next();
+      }),
+  });
+  const client = site.client();
+  for (const text of ['help', 'Hi']) {
+    await client.sendMessage({ text });
+    await client.regenerate();
+  }
+
+  expect(client.lines()).toEqual(['user: help', 'assistant: Hello', 'user: Hi', 'assistant: Hello | Re: Hi']);
+  expect(await site.lines()).toEqual([
+    'user: help',
+    'assistant: Hello',
+    'user: Hi',
+    'assistant: Hello',
+    'assistant: Re: Hi',
+  ]);
+});
+
 it('refuses a send that no run and no request would show', async () => {
   const site = await startWeb();
   await site.client().sendMessage({ text: 'Hi' });

@@ -58,27 +58,30 @@ export class Delivery implements OpenWebhook {
     }
     while (this.pending) await new Promise<void>((resolve) => (this.#onProgress = resolve));
     this.isAnswered = true;
-    if (body) this.#reportLosses(answer, body);
+    const marks = body && this.#reportLosses(answer, body);
+    if (marks?.length && (await Promise.all(marks)).includes(false)) return undefined;
     return this.#needsRedelivery ? undefined : (this.answer ?? answer);
   }
 
-  /** Reports the messages that the adapter dropped, and those that the platform could not deliver. */
-  #reportLosses({ ok, status }: Response, body: Buffer): void {
+  /** Reports the messages that the adapter dropped, and those that the platform could not deliver. Returns whether each of those is marked. */
+  #reportLosses({ ok, status }: Response, body: Buffer): Promise<boolean>[] {
     const { patches, adapter, workarounds } = this.#link;
     if (this.#messages > 0) workarounds.checkMark();
     // A request that got a 4xx may be forged.
-    if (status >= 400 && status < 500) return;
+    if (status >= 400 && status < 500) return [];
     const mayHaveDropped = patches.countMessages && (this.#messages === 0 || patches.batches);
     const content = (mayHaveDropped || patches.undelivered) && (patches.parseBody ?? readObject)(body.toString());
-    if (!content) return;
+    if (!content) return [];
 
-    for (const lost of (ok && patches.undelivered?.(content, adapter)) || []) workarounds.reportUndelivered(lost);
+    const undelivered = (ok && patches.undelivered?.(content, adapter)) || [];
+    const marks = undelivered.map((lost) => workarounds.reportUndelivered(lost));
     const dropped = (patches.countMessages?.(content, adapter) ?? 0) - this.#messages;
-    if (dropped <= 0) return;
+    if (dropped <= 0) return marks;
     const what = dropped === 1 ? 'a message' : `${dropped} messages`;
     workarounds.report(
       `the adapter answered a webhook with ${status} and did not hand over ${what}. Its log may say why`,
     );
+    return marks;
   }
 
   waitFor(safe: Promise<boolean>, what: 'message' | 'interaction'): void {

@@ -6,7 +6,7 @@ import { type Intake, type IntakeSettings, notStored, reportOutcome, wants } fro
 
 /** Builds the way for an adapter to give the channel a message or an interaction. */
 export function createHandOver(link: Link, intake: () => Intake | undefined, settings: IntakeSettings): HandOver {
-  link.workarounds.reportTo(settings.channel.name, settings.report);
+  link.workarounds.reportTo(settings);
   const take: HandOver['take'] = (arrival, options) => {
     const deliveries = Delivery.waitingFor(link, options);
     const inWebhook = deliveries.some(({ isAnswered }) => !isAnswered);

@@ -14,6 +14,7 @@ import type { Session } from '../session.js';
 import { ChatOrder } from './chat-order.js';
 import { Hold, Holding } from './holding.js';
 import { readIncoming } from './incoming.js';
+import { IntakeRecord } from './intake-record.js';
 import { readAct } from './interactions.js';
 import { hostFor } from './message-host.js';
 import { createSendOnce } from './send-once.js';
@@ -74,7 +75,6 @@ export function createIntake(
     const hold = isHeld
       ? new Hold(holding, place, (...what) => intakeError(settings.channel, link, ...what))
       : undefined;
-    const onOutcome = ({ status }: IntakeOutcome) => (hold && status === 'failed' ? undefined : place.leave());
     // Read once, since an act with no id of its own would get another each time.
     let incoming: ChatIncoming | undefined;
 
@@ -84,12 +84,22 @@ export function createIntake(
         if (!incoming) return withoutAuthor();
         const refusal = link.tenants && (await link.tenants.admit(incoming, hold));
         if (refusal) return { status: 'refused', error: refusal };
-        const channel: StepChannel = { ...settings.channel, out: (...send) => sendOnce(ctx, ...send) };
-        const host = hostFor(session, link, incoming.message, place, hold);
+        const record = new IntakeRecord(session, place);
+        const channel: StepChannel = { ...settings.channel, out: (...send) => sendOnce(ctx, record, ...send) };
+        const host = hostFor(session, link, incoming.message, place, hold, record);
         const earlier = place.earlierFinished;
         const given = { incoming, channel, clock, signal, stopping, inWebhook, redelivers, report, host, earlier };
-        const ctx: IntakeContext = new MessageContext(given, onOutcome);
+        const ctx: IntakeContext = new MessageContext(given, ({ status }) => {
+          record.update(ctx);
+          if (hold && status === 'failed') return;
+          if (status === 'accepted' && !record.writing) return place.leave();
+          // The chat's next message waits for this one's entry. A step may set the outcome, and then send at once.
+          queueMicrotask(() => void Promise.resolve(record.writing).then(place.leave));
+        });
         await runSteps(ctx);
+        // A served chat may be read as soon as it has the answer, and its sends are quick.
+        if (link.profile.serve) await Promise.allSettled(record.sends);
+        if (record.writing) await record.writing;
         return ctx.outcome as IntakeOutcome;
       } catch (error) {
         return { status: 'failed', error: toError(error) };

@@ -5,6 +5,7 @@ import type { Link } from '../link.js';
 import type { Session } from '../session.js';
 import type { Place } from './chat-order.js';
 import type { Hold } from './holding.js';
+import type { IntakeRecord } from './intake-record.js';
 
 /**
  * The host as one message's steps see it: `dispatch` and `cancel` wait for the chat's earlier messages.
@@ -16,6 +17,7 @@ export function hostFor(
   message: Message,
   place: Place,
   hold: Hold | undefined,
+  record: IntakeRecord,
 ): ChannelHost {
   const { agents, keepsFiles, values } = host;
   const [cancel, decide, ownPost] = [host.cancel?.bind(host), host.decide?.bind(host), host.ownPost?.bind(host)];
@@ -37,7 +39,7 @@ export function hostFor(
     values: values && hold ? patientValues(values, call) : values,
     ownPost: ownPost && ((thread) => call(() => ownPost(thread))),
     decide: decide && ((click) => call(() => decide(click))),
-    cancel: cancel && ((request) => inTurn(() => cancel(request))),
+    cancel: cancel && ((request) => inTurn(() => cancel(request)).then((result) => record.noteCancel(result))),
     dispatch(run) {
       async function store() {
         if (patches.beforeStoring) await patches.beforeStoring(message, adapter);

@@ -1,10 +1,13 @@
 import type { SendOptions, StepChannel } from '../../core/channel.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
-import type { ChannelMessage } from '../../core/outgoing.js';
+import { ChatError, ValidationError } from '../../core/errors.js';
+import { checkOptions } from '../../core/options.js';
+import { type ChannelMessage, messageSchema, type Shown } from '../../core/outgoing.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
 import type { AddressBook } from '../address-book.js';
+import { replacedBy } from '../outbound/outbound.js';
 import type { Session } from '../session.js';
+import type { IntakeRecord } from './intake-record.js';
 
 /** WhatsApp redelivers the longest, for seven days. */
 const KEPT_MS = 8 * 24 * 3_600_000;
@@ -45,12 +48,32 @@ export function createSendOnce(session: Session, { channel, addresses, report }:
     return before;
   }
 
-  async function send(ctx: IntakeContext, message: ChannelMessage, to?: string, options?: SendOptions): Promise<void> {
+  async function send(
+    ctx: IntakeContext,
+    record: IntakeRecord,
+    message: ChannelMessage,
+    to?: string,
+    given?: SendOptions,
+  ) {
     const { address, link } = addresses.lookUp(to ?? message?.replaces?.address);
-    // A served chat gets it only in the answer to this delivery, so an earlier one does not count.
-    if (link.profile.serve || options?.sent) return channel.out(message, to, options);
+    checkOptions('channel.out', messageSchema, message, ValidationError);
+    const posted = replacedBy(message);
+    let shown: Shown | undefined;
+    const options: SendOptions = { ...given, posted, onShown: (latest) => (shown = latest) };
+    record.noteSending(ctx, address);
+    // A served chat gets it in the answer to each delivery, so an earlier one does not count.
+    const isClaimed = !link.profile.serve && !options.sent;
+    try {
+      if (isClaimed) await sendClaimed(`intake send ${ctx.key(address, message.key)}`, message, address, options);
+      else await channel.out(message, address, options);
+    } finally {
+      // What a redelivery adds to a send that broke off is an entry of its own.
+      const key = ctx.key('sent', address, message.key, (isClaimed && shown?.postId) || '');
+      if (shown) record.noteSent(ctx, { key, address, shown, ids: posted.parts.map(({ id }) => id) });
+    }
+  }
 
-    const id = `intake send ${ctx.key(address, message?.key)}`;
+  async function sendClaimed(id: string, message: ChannelMessage, to: string, options: SendOptions): Promise<void> {
     const arrived = new Set<string>();
     // Claimed only when a post is due: by then a stopping channel waits for the send.
     let claimed: Promise<Progress> | undefined;
@@ -71,8 +94,9 @@ export function createSendOnce(session: Session, { channel, addresses, report }:
     }
   }
 
-  return (...given: Parameters<typeof send>): Promise<void> => {
-    const sending = send(...given);
+  return (...[ctx, record, ...out]: Parameters<typeof send>): Promise<void> => {
+    const sending = send(ctx, record, ...out);
+    record.sends.push(sending);
     return session.track(sending, () => sending);
   };
 }

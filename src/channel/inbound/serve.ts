@@ -1,4 +1,5 @@
 import type { Message } from 'chat';
+import type { SendOptions } from '../../core/channel.js';
 import type { Transcripts } from '../../core/chats.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, ValidationError } from '../../core/errors.js';
@@ -32,8 +33,12 @@ export function createServing(session: Session, intake: Intake, settings: Intake
     return { status: outcome.status, runs: ('runs' in outcome && outcome.runs) || [], sent };
   }
 
-  /** No transcript keeps a send from outside a run, so it can reach a served chat only in the answer to a message. */
-  function sendInAnswer<T>({ link, target }: Destination, send: (onShown: (shown: Shown) => void) => Promise<T>) {
+  /** A page follows only runs, so any other send reaches a served chat in the answer to a message. */
+  function sendInAnswer<T>(
+    { link, target }: Destination,
+    options: SendOptions,
+    send: (options: SendOptions) => Promise<T>,
+  ) {
     const listeners = [...accepting].filter((one) => one.link === link && one.threadId === target.threadId);
     if (listeners.length === 0) {
       throw new ValidationError(
@@ -41,7 +46,13 @@ export function createServing(session: Session, intake: Intake, settings: Intake
       );
     }
     let shown: Shown | undefined;
-    const sending = send((latest) => (shown = latest));
+    const sending = send({
+      ...options,
+      onShown(latest) {
+        shown = latest;
+        options.onShown?.(latest);
+      },
+    });
     for (const { sends } of listeners) sends.push(Promise.allSettled([sending]).then(() => shown));
     return sending;
   }

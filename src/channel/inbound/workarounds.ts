@@ -1,9 +1,11 @@
 import type { Adapter } from 'chat';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
 import { ChatError } from '../../core/errors.js';
+import type { ChannelHost } from '../../core/host.js';
 import { keepAnswers } from '../../platforms/adapter-error.js';
 import type { Patches, StateWatch, Undelivered } from '../../platforms/patches.js';
 
+type Settings = { channel: { name: string }; report: (error: Error) => void; host?: ChannelHost };
 type Wrapped = { name: string; adapter: Adapter; patches: Patches };
 
 /** Applies an adapter's workarounds, and reports where the adapter does not behave as they expect. */
@@ -11,7 +13,7 @@ export class Workarounds implements StateWatch {
   readonly #wrapped: Wrapped;
   readonly #reported = new Set<string>();
   #hidMark = false;
-  #channel?: { name: string; report: (error: Error) => void };
+  #settings?: Settings;
 
   constructor(wrapped: Wrapped) {
     const { adapter, patches } = wrapped;
@@ -20,8 +22,8 @@ export class Workarounds implements StateWatch {
     if (patches.losesAnswers) keepAnswers(adapter);
   }
 
-  reportTo(name: string, report: (error: Error) => void): void {
-    this.#channel = { name, report };
+  reportTo(settings: Settings): void {
+    this.#settings = settings;
   }
 
   hidMark(): void {
@@ -40,13 +42,25 @@ export class Workarounds implements StateWatch {
     this.report(`a workaround no longer fits, since ${how}. Install a tested version of the adapter`);
   }
 
-  reportUndelivered({ code, messageId, advice = "The platform's log may say why" }: Undelivered): void {
+  /** Resolves to false if the message could not be marked in its transcript. */
+  async reportUndelivered({
+    code,
+    messageId,
+    advice = "The platform's log may say why",
+  }: Undelivered): Promise<boolean> {
     const named = Number.isInteger(code) ? ` (${code})` : '';
     this.report(`the platform accepted a message, and could not deliver it${named}. ${advice}`, { code, messageId });
+    try {
+      if (typeof messageId === 'string') await this.#settings?.host?.markUndelivered?.(this.#wrapped.name, messageId);
+      return true;
+    } catch (cause) {
+      this.report('an undelivered message could not be marked in its transcript', cause);
+      return false;
+    }
   }
 
   report(problem: string, cause?: unknown): void {
-    const message = `Channel "${this.#channel?.name}", adapter "${this.#wrapped.name}": ${problem}.`;
-    this.#channel?.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+    const message = `Channel "${this.#settings?.channel.name}", adapter "${this.#wrapped.name}": ${problem}.`;
+    this.#settings?.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
   }
 }

@@ -121,11 +121,12 @@ export function createOutbound(
     if (replaces && (replaces.channel !== channel.name || replaces.address !== destination.address)) {
       throw new ValidationError('The receipt in "replaces" is from another chat; nothing was sent.');
     }
-    if (options.onShown || !destination.link.profile.serve) return await send(message, destination, options);
-    return settings.sendInAnswer(destination, (onShown) => send(message, destination, { ...options, onShown }));
+    const isOfRun = options.onShown && options.runId !== undefined;
+    if (isOfRun || !destination.link.profile.serve) return await send(message, destination, options);
+    return settings.sendInAnswer(destination, options, (heard) => send(message, destination, heard));
   };
 }
 
-function replacedBy({ key, replaces }: ChannelMessage): PostedParts {
+export function replacedBy({ key, replaces }: ChannelMessage): PostedParts {
   return { key, parts: replaces?.ids.map((id) => ({ id })) ?? [], async save() {} };
 }

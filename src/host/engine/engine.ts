@@ -4,7 +4,14 @@ import type { ChatChannel } from '../../channel/chat-channel.js';
 import type { Transcripts } from '../../core/chats.js';
 import { type Clock, systemClock } from '../../core/clock.js';
 import { ValidationError } from '../../core/errors.js';
-import type { CancelRequest, CancelResult, ChannelHost, DecisionRequest, RunRequest } from '../../core/host.js';
+import type {
+  CancelRequest,
+  CancelResult,
+  ChannelHost,
+  DecisionRequest,
+  IntakeEntry,
+  RunRequest,
+} from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
 import { createReporter } from '../../core/report.js';
 import type { Values } from '../../core/values.js';
@@ -28,9 +35,10 @@ import { type Agent, hasStream } from './agent.js';
 import { type Approvals, createApprovals } from './approvals/approvals.js';
 import { decideByClick } from './approvals/notices.js';
 import { type Chats, createChats } from './chats/chats.js';
+import { toRunless } from './chats/intake-entries.js';
 import { schedule } from './chats/schedule.js';
 import { readProgress } from './chats/transcript.js';
-import { conversationIdOf, toNewRun } from './identifiers.js';
+import { conversationIdOf, runIdOf, toNewRun } from './identifiers.js';
 import { openStore } from './opening.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions, type Limits } from './options.js';
 import { Scheduler } from './queue/scheduler.js';
@@ -141,6 +149,18 @@ export class Engine implements ChannelHost {
     const { ids, ...result } = await this.#store.use((store) => store.cancelFrom(request, now, expiresAt));
     this.#abortRuns(ids);
     return { cancelled: ids.length, ...result };
+  }
+
+  /** @internal */
+  async record(entry: IntakeEntry): Promise<void> {
+    // An earlier delivery of the message may have been accepted.
+    const runs = entry.sent ? [] : this.agents.map(({ name }) => runIdOf({ agent: name, idempotencyKey: entry.key }));
+    await this.#store.use((store) => store.addRunless(toRunless(entry), this.clock.now(), runs));
+  }
+
+  /** @internal */
+  markUndelivered(adapter: string, messageId: string): Promise<void> {
+    return this.#store.use((store) => store.markUndelivered(adapter, messageId, this.clock.now()));
   }
 
   /** Stores a run that no message started, once for each agent and key. It resolves after the commit. */

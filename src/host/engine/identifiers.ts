@@ -13,7 +13,7 @@ export function isDigest(value: unknown): value is string {
   return typeof value === 'string' && /^[0-9a-f]{32}$/.test(value);
 }
 
-function runIdOf({ agent, idempotencyKey }: RunRequest): string {
+export function runIdOf({ agent, idempotencyKey }: Pick<RunRequest, 'agent' | 'idempotencyKey'>): string {
   return digest('run', agent, idempotencyKey);
 }
 

@@ -4,6 +4,7 @@ import { lock, query, queryEach, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
 import { TURN_SO_FAR } from './journal.js';
 import { changeLanes, type Lanes, type QueueRow, type Shared } from './lanes.js';
+import { type MessageRow, toMessage } from './messages.js';
 import { type Person, senderOf, tagOf, tagsIn, toColumn, withoutQuotes } from './people.js';
 import { type RunRow, requestOf } from './runs.js';
 import { TURNS_LOCK } from './turns.js';
@@ -47,6 +48,9 @@ function* erase(lanes: Lanes, erasure: Erasure): Statements<Erased> {
   );
   const direct = own.filter((run) => requestOf(run).input?.event === 'direct');
   const addresses = new Set([...erasure.direct.addresses, ...direct.map((run) => requestOf(run).address)]);
+  const runless = `SELECT * FROM $schema.messages WHERE run IS NULL AND ${names('owners')}`;
+  for (const { target } of (yield* query<MessageRow>(runless, ...tags)).map(toMessage))
+    if (target?.directWith === erasure.authorId) addresses.add(target.address);
   const runs = [...own, ...(yield* triggeredIn(addresses, direct))];
   // The runs go before the turns, since an ending that is being written may add a turn.
   const files = yield* eraseRuns(lanes, runs, erasure.now);

@@ -1,5 +1,6 @@
 import { createMemoryStore } from 'chatlane/engine';
 import { expect, it } from 'vitest';
+import { matcher } from '../../../src/host/engine/admin/search.js';
 import { beforeStatements, recordStatements } from '../support/driver.js';
 import { describeEachStore } from '../support/stores.js';
 import { startDesk } from './support.js';
@@ -38,6 +39,36 @@ describeEachStore((newDatabase) => {
     expect(await found('l', { status: 'failed' })).toBe('');
     expect(await found(' ', { limit: 1 })).toBe('Zoë Müller');
   });
+});
+
+it.each([
+  ['"late kettle"', 'my kettle is late', true],
+  ['“late kettle”', 'my kettle is late', true],
+  ["'late kettle'", 'my kettle is late', true],
+  ['kettle, late', 'my kettle is late', true],
+  ['late,kettle?!', 'my kettle is late', true],
+  ['(kettle) - *late*…', 'my kettle is late', true],
+  ['late...kettle—my', 'my kettle is late', true],
+  ['"late teapot"', 'my kettle is late', false],
+  ['¿«pedido»?', 'mi pedido', true],
+  ['„Kanne“', 'die Kanne', true],
+  ['「注文」、ケトル。', 'ケトルの注文', true],
+  ['الطلب،متأخر؟', 'متأخر هذا الطلب', true],
+  ['देर।', 'देर से', true],
+  ['don’t', "I don't know", true],
+  ["don't", 'I don’t know', true],
+  ['#A-12', 'order #A-12.', true],
+  ['#A-12,', 'order A‑12', true],
+  ['#A-12', 'a kettle for 12', false],
+  ['<ada.l+shop@example.org>.', 'I am ada.l+shop@example.org', true],
+  ['ada@example.org', 'ada, at bob@example.org', false],
+  ['1,000', '1 of 2000', false],
+  ['12:30', '30 at 12', false],
+  ['C#', 'a cat', false],
+  ['???', 'what???', true],
+  ['???', 'what', false],
+])('takes the punctuation of %s as it is meant, in %s', (search, text, isFound) => {
+  expect(matcher(search)(text)).toBe(isFound);
 });
 
 it('reads in batches, lets other work in between, and can stop and go on', async () => {

@@ -1,11 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
+import { decodeAddress } from '../../../core/address.js';
 import type { RunProgress, TranscriptEntry } from '../../../core/chats.js';
+import { lookupKey } from '../../stores/encoding.js';
 import type { Place, PlacedMessage } from '../../stores/messages.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
 import { isSoundRequest } from '../damage.js';
 
-type Placed = Omit<TranscriptEntry, 'id'> & { place: Place };
+type Placed = Omit<TranscriptEntry, 'id'> & { place: Place; key?: string; posts?: number[] };
 
 const BATCH = 200;
 const byPlace = (a: Placed, b: Placed) => a.place[0] - b.place[0] || a.place[1] - b.place[1];
@@ -17,7 +19,24 @@ export async function readTranscript(store: Store, address: string, limit: numbe
   const sent = await store.messagesAt(address, before, limit);
   const floor = sent[limit - 1]?.place[0] ?? 0;
   const said = await readMessages(runsAt(store, address, before[0] + Math.sign(before[1]), floor), limit);
-  return [...fromSent(sent, address), ...said].sort(byPlace).slice(-limit).map(toEntry);
+  const entries = merge(fromSent(sent, address), said).sort(byPlace).slice(-limit);
+  const lost = await store.undeliveredOf(
+    decodeAddress(address, Infinity).adapter,
+    entries.flatMap(({ posts = [] }) => posts),
+  );
+  return entries.map((entry) =>
+    toEntry(entry.posts?.some((post) => lost.has(post)) ? { ...entry, undelivered: true } : entry),
+  );
+}
+
+/** A message that has a row got a run too if a later delivery was accepted. It shows once, where it first came. */
+function merge(rows: Placed[], said: Set<Placed>): Placed[] {
+  const byKey = new Map(Array.from(said, (entry) => [entry.key, entry]));
+  const merged = rows.map((row) => {
+    const twin = byKey.get(row.key);
+    return twin && said.delete(twin) ? { ...twin, place: row.place, at: row.at } : row;
+  });
+  return [...merged, ...said];
 }
 
 export async function readProgress(store: Store, runId: string): Promise<RunProgress | undefined> {
@@ -33,7 +52,7 @@ export async function readProgress(store: Store, runId: string): Promise<RunProg
 }
 
 /** Through JSON, which leaves out the fields that are undefined. */
-export function toEntry({ place, at, ...entry }: Placed): TranscriptEntry {
+export function toEntry({ place, at, key: _key, posts: _posts, ...entry }: Placed): TranscriptEntry {
   return { id: place.join('-'), at, ...JSON.parse(JSON.stringify(entry)) };
 }
 
@@ -72,10 +91,11 @@ async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number):
   return entries;
 }
 
-function fromMessage({ seq, id, createdAt, request: { input } }: RunRecord): Placed {
+function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {
   const { id: messageId, author, text, forwarded, attachments, missingFiles } = input.message;
   return {
     place: [seq, 0],
+    key: idempotencyKey,
     at: new Date(createdAt),
     from: 'person',
     name: author.name,
@@ -93,11 +113,14 @@ function fromSent(messages: PlacedMessage[], address: string): Placed[] {
   return messages.flatMap((message) => (message.target?.address === address && fromRow(message)) || []);
 }
 
-export function fromRow({ place, runId, at, shown }: PlacedMessage): Placed | undefined {
+export function fromRow(message: PlacedMessage): Placed | undefined {
+  const { place, position, runId, at, shown } = message;
   if (!shown) return undefined;
   const { person, staff, text, format, files, buttons } = shown;
   return {
     place,
+    key: position,
+    posts: postsOf(message),
     at: new Date(at),
     from: person ? 'person' : staff ? 'staff' : 'bot',
     name: staff?.name,
@@ -108,4 +131,10 @@ export function fromRow({ place, runId, at, shown }: PlacedMessage): Placed | un
     buttons,
     ...person,
   };
+}
+
+/** The lookup keys of the platform's ids of a message's parts. A reply's first row lists those of its latest version. */
+function postsOf({ post, target }: PlacedMessage): number[] {
+  const parts = Array.isArray(target?.parts) ? target.parts.flatMap((part) => lookupKey(part?.id) ?? []) : [];
+  return parts[0] === post ? parts : [post ?? []].flat();
 }

@@ -31,8 +31,9 @@ export function createRunless({ read, transaction }: Database) {
 
     /** Those of the lookup keys of an adapter's posts that were reported as undelivered. */
     async undeliveredOf(adapter: string, posts: number[]): Promise<Set<number>> {
-      const sql = `SELECT given.post AS post FROM $given(position text, post bigint), $schema.messages INDEXED BY messages_runless
-        WHERE run IS NULL AND messages.position = given.position`;
+      // No join, for which Postgres might read all the rows.
+      const sql = `SELECT given.post AS post FROM $given(position text, post bigint) WHERE 1 =
+        (SELECT 1 FROM $schema.messages INDEXED BY messages_runless WHERE run IS NULL AND position = given.position)`;
       const given = posts.map((post) => ({ post, position: JSON.stringify(reportOf(adapter, post)) }));
       return new Set((await read<{ post: number }>(sql, given)).map(({ post }) => post));
     },

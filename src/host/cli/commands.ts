@@ -18,6 +18,7 @@ start runs the app or bot that <file> exports by default, until SIGTERM or Ctrl-
 
 The others work on a store, whether or not its bot is running. runs list shows the newest 20,
 and its --search looks for words in the sender's name and the message.
+runs cancel ends an unfinished run, or dismisses a failed one, so that no retry sends it.
 erase deletes all that one person wrote or caused, for good.
   --db <where>     A SQLite file or a postgres:// URL. Default: $CHATLANE_DB, or else chatlane.sqlite.
   --schema <name>  The Postgres schema. Default: chatlane.

@@ -1,24 +1,26 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { unlessInvalid, ValidationError } from '../../core/errors.js';
-import type { Engine } from '../engine/engine.js';
+import type { Site } from '../http/site.js';
 import type { ChatNames } from './chat-names.js';
 import { chatPage, NAME_MAX_CHARS } from './pages/chat.js';
-import { pausedPage } from './pages/chats.js';
-import { numberedPage } from './paging.js';
-import { type Chat, readChat, readPausedChats, usualAgent } from './read-chats.js';
+import { chatsPage, pausedPage } from './pages/chats.js';
+import { keptFor } from './pages/transcript.js';
+import { numberedPage, readPage } from './paging.js';
+import { type Chat, pageFrom, readChat, usualAgent, withNames } from './read-chats.js';
 import { missing, refuse } from './refuse.js';
 import { addressOf } from './run-filter.js';
 import { type Ctx, type Env, link } from './visit.js';
 
-const NO_SUCH = 'Nothing is stored of this chat. Its address may be mistyped, or its runs pruned or erased.';
+const OTHER_CAUSES = 'It may also have been erased, or its address mistyped.';
 const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u;
 
-export function chatRoutes(engine: Engine, chatName: ChatNames): Hono<Env> {
-  const { chats } = engine;
+export function chatRoutes(site: Site, chatName: ChatNames): Hono<Env> {
+  const { engine } = site;
+  const { chats, runs } = engine;
   const routes = new Hono<Env>();
 
-  const read = async (c: Ctx) => readChat(engine, addressOf(c.req.param('chat') ?? ''), c.req.query('after'));
+  const read = async (c: Ctx) => readChat(site, addressOf(c.req.param('chat') ?? ''), c.req.query('after'));
   const find = (c: Ctx) => read(c).catch(unlessInvalid);
 
   /** A form acts only on a chat that is stored, so that a mistyped address reaches no stranger. */
@@ -35,19 +37,37 @@ export function chatRoutes(engine: Engine, chatName: ChatNames): Hono<Env> {
     });
   }
 
-  routes.get('/', async (c) =>
-    c.html(pausedPage(c.var.visit, numberedPage(await readPausedChats(engine), c.req.query('page')))),
-  );
+  routes.get('/', async (c) => {
+    const search = c.req.query('q')?.trim() ?? '';
+    const page = await readPage(c.req.query('after'), (part) => runs.chats.page({ ...part, search, nameOf: chatName }));
+    return c.html(chatsPage(c.var.visit, { ...page, items: await withNames(page.items, chatName) }, search));
+  });
+
+  routes.get('/paused', async (c) => {
+    const page = numberedPage(await runs.chats.paused(), c.req.query('page'));
+    return c.html(pausedPage(c.var.visit, { ...page, items: await withNames(page.items, chatName) }));
+  });
 
   routes.get('/:chat', async (c) => {
     const chat = await find(c);
-    if (!chat) return missing(c, NO_SUCH, '/console/chats');
-    const [latest] = chat.runs;
-    return c.html(chatPage(c.var.visit, chat, latest && (await chatName(latest))));
+    if (!chat)
+      return missing(c, `Nothing is stored of this chat. ${keptFor(runs.chats)} ${OTHER_CAUSES}`, '/console/chats');
+    const from = c.req.query('from');
+    if (from) {
+      const after = await pageFrom(engine, chat.address, from);
+      return c.redirect(`${link(c.req.path, { after })}#entry-${encodeURIComponent(from)}`, 303);
+    }
+    const name = await chatName({ channel: chat.runs[0]?.channel, address: chat.address });
+    return c.html(chatPage(c.var.visit, chat, name));
   });
 
   onForm('pause', ({ address }) => chats.pause(address));
   onForm('resume', ({ address }) => chats.resume(address));
+  onForm('cancel', async (chat, c) => {
+    // One that has been retried or dismissed since the page was shown is left as it is.
+    const run = chat.runs.find(({ id, status }) => id === c.var.form.run && status === 'failed');
+    if (run) await runs.cancel(run.id).catch(unlessInvalid);
+  });
   onForm('say', async (chat, c) => {
     const { visit, form } = c.var;
     const { by = '', once, agent = usualAgent(chat, visit.agents) ?? '' } = form;

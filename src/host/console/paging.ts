@@ -2,27 +2,27 @@ import { ValidationError } from '../../core/errors.js';
 
 export const PAGE_SIZE = 25;
 
-export interface Page<Item> {
+export interface Page<Item, Stop = Item> {
   items: Item[];
   isFirst: boolean;
   /** What to ask for as `after`, if there are older items. */
   next?: string;
   /** The last item that a search read, if it stopped before the page was full. */
-  stoppedAt?: Item;
+  stoppedAt?: Stop;
 }
 
 /** `count` is how many pages there are. With `hasMore`, it is only how many were counted. */
 export type NumberedPage<Item> = { items: Item[]; number: number; count: number; hasMore?: boolean };
 
 export type Part = { limit: number; after?: string };
-export type Listed<Item> = Pick<Page<Item>, 'items' | 'stoppedAt'>;
+export type Listed<Item, Stop = Item> = Pick<Page<Item, Stop>, 'items' | 'stoppedAt'>;
 
 /** One page of a list that is newest first. If the item named by `after` is gone, it is the first page. */
-export async function readPage<Item extends { id: string }>(
+export async function readPage<Item extends { id: string }, Stop extends { id: string } = Item>(
   after: string | undefined,
-  list: (part: Part) => Promise<Listed<Item>>,
+  list: (part: Part) => Promise<Listed<Item, Stop>>,
   size = PAGE_SIZE,
-): Promise<Page<Item>> {
+): Promise<Page<Item, Stop>> {
   try {
     const { items, stoppedAt } = await list({ limit: size + 1, after });
     const isFirst = after === undefined;

@@ -9,9 +9,9 @@ import { createChatNames } from './chat-names.js';
 import { chatRoutes } from './chat-routes.js';
 import { CHAT_SCRIPT } from './pages/chat-script.js';
 import { messagePage } from './pages/layout.js';
-import { overviewPage } from './pages/overview.js';
+import { overviewPage, SHOWN } from './pages/overview.js';
 import { ZONE_SCRIPT } from './pages/sign-in.js';
-import { readPausedChats } from './read-chats.js';
+import { withNames } from './read-chats.js';
 import { missing, refuse } from './refuse.js';
 import { runRoutes } from './run-routes.js';
 import { createSessions } from './sessions.js';
@@ -71,12 +71,14 @@ export function consoleRoutes(site: Site, ownerToken: string, rateLimit: Middlew
       engine.overview(),
       engine.runs.list({ status: 'failed', order: 'newest', limit: 3 }),
       engine.runs.list({ status: 'running', limit: 1000 }),
-      readPausedChats(engine),
+      engine.runs.chats.paused(),
     ]);
-    return c.html(overviewPage(c.var.visit, { ...stats, ...overview }, { failures, active, paused }));
+    const waiting = paused.filter(({ isWaiting }) => isWaiting);
+    const chats = [...(await withNames(waiting.slice(0, SHOWN), chatName)), ...waiting.slice(SHOWN)];
+    return c.html(overviewPage(c.var.visit, { ...stats, ...overview }, { failures, active, chats }));
   });
   routes.route('/console/runs', runRoutes(site, chatName));
-  routes.route('/console/chats', chatRoutes(engine, chatName));
+  routes.route('/console/chats', chatRoutes(site, chatName));
   routes.route('/approvals', approvalRoutes(engine, chatName));
   for (const root of ROOTS) routes.all(`${root}/*`, (c) => missing(c, 'There is no such page.', root));
 

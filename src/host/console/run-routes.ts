@@ -10,13 +10,14 @@ import { runPage } from './pages/run.js';
 import { runsPage } from './pages/runs.js';
 import { type Listed, readPage } from './paging.js';
 import { missing, refuse } from './refuse.js';
-import { readFilter, toQuery } from './run-filter.js';
+import { type RunFilter, readFilter, toQuery } from './run-filter.js';
 import { type Ctx, type Env, link } from './visit.js';
 
 const NO_SUCH = 'There is no such run. It may have been pruned or erased.';
 const BATCH = 200;
 /** How many runs one request searches. */
 const SEARCHED = 50_000;
+const RUNLESS_SEARCHED = 2000;
 
 export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<Env> {
   const { runs, values } = engine;
@@ -35,7 +36,11 @@ export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<E
     try {
       const query = { ...toQuery(filter), order: 'newest' } as const;
       const page = await readPage(c.req.query('after'), (part) => list({ ...query, ...part }));
-      return await c.html(runsPage(c.var.visit, { filter, page, retried }));
+      const runless =
+        isOnlySearch(filter) && page.isFirst
+          ? await engine.searchRunless({ search: filter.q, limit: 5 }, RUNLESS_SEARCHED)
+          : undefined;
+      return await c.html(runsPage(c.var.visit, { filter, page, runless, retried, left: Number(c.req.query('left')) }));
     } catch (error) {
       if (!(error instanceof ValidationError)) throw error;
       return c.html(runsPage(c.var.visit, { filter, problem: error.message }), 400);
@@ -44,14 +49,17 @@ export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<E
 
   routes.post('/retry', async (c) => {
     let retried = 0;
+    let left = 0;
     async function retryAll(): Promise<string> {
-      for await (const id of failedRuns(engine, toQuery(readFilter(c.req.query())))) {
-        if (await succeeded(runs.retry(id))) retried++;
+      for await (const run of failedRuns(engine, toQuery(readFilter(c.req.query())))) {
+        if (await isOvertaken(engine, run)) left++;
+        else if (await succeeded(runs.retry(run.id))) retried++;
       }
       return `${retried}`;
     }
     try {
-      return c.redirect(link(c.var.visit.here, { retried: (await actOnce(c, values, retryAll)) ?? 'already' }), 303);
+      const outcome = (await actOnce(c, values, retryAll)) ?? 'already';
+      return c.redirect(link(c.var.visit.here, { retried: outcome, left }), 303);
     } catch (cause) {
       if (retried === 0 && cause instanceof ValidationError) return refuse(c, 400, 'bad-filter');
       if (retried === 0) throw cause;
@@ -85,19 +93,31 @@ export function runRoutes({ engine, report }: Site, chatName: ChatNames): Hono<E
   return routes;
 }
 
+const isOnlySearch = ({ q, ...others }: RunFilter) => q !== '' && !Object.values(others).some(Boolean);
 const showChange = (c: Ctx) => c.redirect(link(c.var.visit.here, { changed: c.var.visit.now }), 303);
 
 /** Oldest first, as they were meant to run. Runs that come meanwhile are left, so that it ends. */
-async function* failedRuns({ runs, clock }: Engine, filter: RunQuery): AsyncGenerator<string> {
+async function* failedRuns({ runs, clock }: Engine, filter: RunQuery): AsyncGenerator<Run> {
   if (filter.status && filter.status !== 'failed') return;
   const asked = clock.now();
   let after: string | undefined;
   do {
     const batch = await runs.list({ ...filter, status: 'failed', order: 'oldest', limit: BATCH, after });
     const due = batch.filter(({ createdAt }) => createdAt.getTime() <= asked);
-    for (const { id } of due) yield id;
+    yield* due;
     after = due.length > 0 ? batch[BATCH - 1]?.id : undefined;
   } while (after);
+}
+
+/** Whether it is an answer of staff, and the chat has had a later one. Sent now, it would pass for the last word. */
+async function isOvertaken({ runs }: Engine, { id, say, address }: Run): Promise<boolean> {
+  if (!say) return false;
+  const later = await runs.list({ address, after: id, limit: BATCH });
+  return later.length === BATCH || later.some(isAnswer);
+}
+
+function isAnswer({ say, triggered, status, skipped }: Run): boolean {
+  return skipped === undefined && (say ? status !== 'failed' : !triggered && status === 'done');
 }
 
 /** Nothing if the run was in no state for the action. */

@@ -9,6 +9,7 @@ export const STYLE = `
 .busy { --tone: var(--accent) } .plain { --tone: var(--soft) }
 
 * { box-sizing: border-box; min-width: 0 }
+[hidden] { display: none !important }
 body { margin: 0; background: var(--page); color: var(--text); font: .9375rem/1.5 Inter, system-ui, sans-serif;
   overflow-wrap: anywhere }
 header, main { padding-inline: max(1rem, 50% - 32rem) }
@@ -32,7 +33,7 @@ header { display: flex; flex-wrap: wrap; align-items: center; gap: 0 1.5rem; min
   border-bottom: 1px solid var(--line); background: var(--card) }
 .brand { display: flex; align-items: center; gap: .5rem; font-size: 1.05rem; font-weight: 700 }
 .brand svg { width: 1.25rem; fill: none; stroke: var(--accent); stroke-width: 3.5; stroke-linecap: round }
-header nav, .tabs { display: flex }
+header nav, .tabs { display: flex; flex-wrap: wrap; white-space: nowrap }
 header nav a, .tabs a { color: var(--soft); font-weight: 500; text-align: center; text-decoration: none }
 header nav a { padding: .85rem .9rem; outline-offset: -2px }
 header nav [aria-current=page] { box-shadow: inset 0 -2px var(--accent); color: var(--text) }
@@ -41,7 +42,7 @@ header form { margin-inline: auto -1rem }
   min-height: 2.75rem; margin-bottom: 1rem }
 .title .badge { vertical-align: .2em }
 .tabs { padding: .2rem; border-radius: .6rem; background: var(--line) }
-.tabs a { padding: .45rem .9rem; border-radius: .45rem }
+.tabs a { flex: auto; padding: .45rem .9rem; border-radius: .45rem }
 .tabs [aria-current=page] { background: var(--card); color: var(--text) }
 .count { color: var(--soft) }
 
@@ -73,8 +74,8 @@ button:disabled { border-color: var(--line); opacity: .45; cursor: default }
 .primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent) }
 .quiet, .quiet:hover { border-color: transparent; background: none; color: var(--soft); font-weight: 400 }
 label { color: var(--soft); font-size: .8125rem }
-.actions { display: flex; gap: .75rem; margin: 1.25rem 0 0 }
-.actions > * { flex: 1 }
+.actions { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1.25rem 0 0 }
+.actions > * { flex: 1; min-width: fit-content }
 .filter { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; margin-bottom: 1rem }
 .filter label { flex: 1 1 9rem }
 .filter .whole { flex-basis: 100% }
@@ -83,7 +84,7 @@ fieldset { margin: 0; padding: 0; border: 0 }
   border: 1px solid var(--line); border-radius: .5rem; color: inherit; font-size: inherit }
 .option input { flex: none }
 .option:has(:checked) { border-color: var(--accent) }
-.pager { display: flex; align-items: center; justify-content: center; gap: 1rem; margin-top: 1rem; color: var(--soft) }
+.pager { display: flex; flex-wrap: wrap; align-items: center; justify-content: center; gap: 1rem; margin-top: 1rem; color: var(--soft) }
 .stopped { margin-top: 1rem; color: var(--soft); text-align: center }
 
 .rows { margin: 0; padding: 0; overflow: clip; list-style: none }
@@ -140,30 +141,82 @@ blockquote { margin: .25rem 0 .5rem; padding-left: .6rem; border-left: 2px solid
 .error p { margin: 0 }
 .call { grid-template-columns: 3rem 1fr }
 
-.chat { flex-wrap: nowrap; align-items: start }
+/* A chat's page fills the screen, and only its transcript scrolls. */
+body:has(.desk), main:has(.desk), .desk { display: flex; flex: 1; flex-direction: column }
+body:has(.desk) { min-height: 100dvh }
+main:has(.desk) { padding-block: .75rem }
+.chat { flex-wrap: nowrap; gap: .5em; margin-bottom: .5em }
 .chat h1, .chat small { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
-.switch { display: flex; flex: none; gap: .5rem }
-.state { color: var(--soft); font-size: .875rem }
-.state .excerpt { margin-top: .25rem; color: var(--text) }
+.name { flex: 1 }
+.back { flex: none; padding: 0 .4em; font-size: 1.75em; text-decoration: none }
+.switch { display: flex; flex: none; gap: .4em }
+.desk { --side: 1.1rem; padding: .6em var(--side) }
+.state { color: var(--soft); font-size: .875em }
+.state .excerpt { margin-top: .25em; color: var(--text) }
 /* Reversed, so that it opens at its end and stays there as messages come. */
-.transcript { display: flex; flex-direction: column-reverse; height: max(18rem, 100svh - 27rem); margin: .75rem -1.1rem;
-  padding: 0 1.1rem .75rem; overflow: auto; border-block: 1px solid var(--line); outline-offset: -2px }
-.transcript ol { margin: 0; padding: 0; list-style: none }
-.transcript li { display: grid; justify-items: start; gap: .15rem; max-width: min(88%, 40rem); margin-top: .75rem }
-.transcript li:not(.person) { justify-items: end; margin-left: auto }
-.transcript li:not(.person) .bubble { border-radius: 1rem .25rem 1rem 1rem }
+.transcript { display: flex; flex: 1 0 25dvh; flex-direction: column-reverse; margin: .6em calc(-1 * var(--side));
+  padding: 0 var(--side) .75rem; contain: size; overflow: auto; border-block: 1px solid var(--line); outline-offset: -2px;
+  font-size: .9375rem }
+.transcript > div { margin-bottom: auto }
+.transcript > div > ol { margin: 0; padding: 0; list-style: none }
+.person, .bot, .staff { display: grid; justify-items: start; gap: .15rem; max-width: min(92%, 40rem); margin-top: .6rem }
+.bot, .staff { justify-items: end; margin-left: auto }
+.transcript .bubble { max-width: 100% }
+.bot .bubble, .staff .bubble { border-radius: 1rem .25rem 1rem 1rem }
 .bot .bubble { background: color-mix(in srgb, var(--soft) 13%, var(--card)) }
-#answer { margin: 0 }
+.bubble .markdown > * { margin-block: 0 } .bubble .markdown > * + * { margin-top: .5em }
+.markdown :is(ul, ol) { padding-left: 1.5em }
+.markdown ul { list-style: disc }
+.markdown li > p:first-child { display: inline }
+.markdown table { display: block; overflow: auto; overflow-wrap: normal; text-align: start }
+.markdown td { padding: .2em .5em } .markdown tr:first-child { font-weight: 600 }
+.right { text-align: right } .center { text-align: center }
+/* Above the transcript's end, so that it moves nothing. */
+.news { position: relative }
+.news > * { position: absolute; inset: auto 0 1.25em; width: fit-content; margin: 0 auto }
+#answer { gap: .4em; margin: 0 }
+#answer > * { margin: 0 }
+#answer textarea { flex: 100% }
+#answer :is(input, label) { flex: 1 }
 
 @media (max-width: 46rem) {
   header nav { order: 1; width: 100% }
-  header nav a { flex: 1; padding: .65rem 0 }
+  header nav a { flex: auto; padding: .65rem .3rem }
   .columns, .charts { grid-template-columns: 1fr }
   .tiles { grid-template-columns: 1fr 1fr }
-  .switch button { padding: 0 .6rem }
   .call { grid-template-columns: 1fr; gap: .25rem }
   figcaption strong { width: 100% }
   .row { grid-template-columns: auto 1fr auto; column-gap: .6rem }
   .row > .excerpt, .row > small { grid-column: 1 / -1 }
+}
+/* The transcript gets a small screen's room. What is around it grows less with large text. */
+@media (max-width: 46rem), (max-height: 30rem) {
+  body:has(.desk) header { display: none }
+  main:has(.desk) { padding: .4em 0 0; font-size: min(.9375rem, 5vmin) }
+  .chat { min-height: 0; margin-bottom: .4em; padding-right: .6em }
+  .chat h1 { font-size: 1.2em }
+  .state { font-size: .8em; line-height: 1.35 }
+  .chat small, .state .badge, #answer label { font-size: .85em }
+  .desk { --side: 10px; border-width: 1px 0 0; border-radius: 0 }
+  .switch button, .news button, #answer :is(button, input, select, textarea) { min-height: 44px; padding: 0 .6em }
+  #answer :is(input, select, textarea) { padding-inline: .6em; font-size: max(16px, 1.1em) }
+  #answer textarea { padding-block: .3em; line-height: 1.3 }
+}
+@media (max-height: 30rem) and (orientation: landscape) { #answer textarea { flex: 3 } }
+/* A phone with large text. */
+@media (max-width: 18rem) {
+  header, main { padding-inline: 10px }
+  header { column-gap: 0; font-size: min(.9375rem, 5vw) }
+  header form { margin-right: 0 }
+  header .brand { font-size: 1.1em }
+  header button, header nav a, .tabs a { min-height: 44px; padding: .5em .25em }
+  .tabs { flex: 100% }
+  .card, .row, .banner, .quiet { padding-inline: 10px }
+  .desk { padding-inline: var(--side) }
+  .bubble { padding: .3rem .5rem; line-height: 1.3 }
+  .transcript small { font-size: .65rem }
+  .tiles, dl { grid-template-columns: 1fr }
+  .row, .step { display: flex; flex-wrap: wrap; gap: 0 .5rem }
+  .row > strong, .row > .excerpt, .row > small { order: 1; width: 100% }
 }
 `;

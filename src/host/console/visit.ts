@@ -24,7 +24,7 @@ export type Ctx = Context<Env>;
 export function visitOf(c: Context, { clock, agents }: Engine): Visit {
   const { pathname, searchParams } = new URL(c.req.url);
   const notice = searchParams.get('notice') ?? undefined;
-  for (const name of ['notice', 'retried', 'sent']) searchParams.delete(name);
+  for (const name of ['notice', 'retried', 'left', 'sent']) searchParams.delete(name);
   // A form posts to its page, or to one of these below it.
   const page = pathname.replace(/\/(retry|cancel|say|pause|resume|sign-in|sign-out)\/?$/, '');
   return {

@@ -90,7 +90,7 @@ export class Engine implements ChannelHost {
 
     const hooks = { wake: this.#wake, report: this.#report, halt: this.#abortRuns, setAlarm: this.#setAlarm };
     this.#store = new StoreHandle(options.store, hooks);
-    this.runs = createRuns(this.#store.use, this.#abortRuns, this.clock);
+    this.runs = createRuns(this.#store.use, this.#abortRuns, this.clock, this.#limits.retentionMs);
     this.approvals = createApprovals(this.#store.use, this.clock);
     this.#parts = {
       agents: this.agents,

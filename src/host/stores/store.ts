@@ -1,5 +1,6 @@
 import { createApprovals } from './approvals.js';
 import { createCancelling } from './cancelling.js';
+import { createChatList } from './chat-list.js';
 import { type Claim, createClaims } from './claims.js';
 import type { Connection, Database, Driver, Role } from './driver.js';
 import { createErasure } from './erasure.js';
@@ -57,6 +58,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createClaims(shared, claimed),
     ...createCancelling(shared),
     ...createRuns(shared),
+    ...createChatList(shared),
     ...createStats(shared),
     ...createMessages(shared),
     ...createRunless(shared),

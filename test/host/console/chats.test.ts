@@ -1,44 +1,12 @@
-import { splitText } from 'chatlane';
 import { createMemoryStore, Engine } from 'chatlane/engine';
 import { expect, it } from 'vitest';
 import { encodeAddress } from '../../../src/core/address.js';
-import { OWNER_TOKEN, testApp } from '../support/app.js';
 import { describeInBrowser, openTab, signedInTab, startTlsProxy } from '../support/browser.js';
-import { HOSTILE, read, SCRIPTS, signIn, submit } from '../support/console.js';
+import { HOSTILE, read, SCRIPTS, submit } from '../support/console.js';
 import { failStatements } from '../support/driver.js';
-import { agentThat, DAY, echo } from '../support/rig.js';
+import { DAY, echo } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
-
-const agent = agentThat(async (text, { reply, handOver }) => {
-  if (text.startsWith('help')) await handOver(`Wants ${text}`);
-  await reply(`Re: ${text}`);
-});
-
-/** An app whose agent hands a chat over on "help", and in which Ada has said hello. */
-async function startDesk(options: Parameters<typeof testApp>[0] = {}) {
-  const parts = testApp({ agents: [agent], http: { ownerToken: OWNER_TOKEN }, maxAttempts: 1, ...options });
-  const { app, send } = parts;
-  parts.channel.outbound.use(splitText());
-  await app.start();
-  async function write(text: string, name = 'Ada') {
-    await send({ text, threadId: `test:direct-${name}`, author: { userId: name, fullName: name } });
-    await app.engine.idle();
-  }
-  await write('hello');
-  const [{ address }] = await app.engine.runs.list();
-  const url = `${app.url}/console/chats/${address}`;
-  const owner = await signIn(app.url);
-  return {
-    ...parts,
-    write,
-    address,
-    url,
-    owner,
-    say: (form: Record<string, string>) => submit(`${url}/say`, form, owner),
-    /** What has been posted since the answer to hello. */
-    posted: () => app.engine.idle().then(() => parts.texts().slice(1)),
-  };
-}
+import { agent, startDesk } from './desk.js';
 
 type Tab = Awaited<ReturnType<typeof openTab>>;
 const box = ({ page }: Tab) => page.getByLabel('Answer as staff');
@@ -137,7 +105,7 @@ describeInBrowser("a chat's page", () => {
   it('sends a draft once that was stored though the page said otherwise', async () => {
     const { url, posted } = await startDesk();
     const tab = await signedInTab(url);
-    failStatements(/^DELETE FROM pauses WHERE chat/, { times: 1 });
+    failStatements(/^SELECT data FROM pauses WHERE chat/, { times: 1 });
     await box(tab).fill('Sorry!');
     await tab.press('Send');
     await tab.press('Send');
@@ -193,24 +161,6 @@ describeInBrowser("a chat's page", () => {
 
     expect(await app.engine.runs.list({ search: 'Refunded' })).toMatchObject([{ agent: 'billing' }]);
     await tab.expectSound();
-  });
-});
-
-describeInBrowser('the paused chats', () => {
-  it('are listed with the unanswered first, five on the overview and all on their page', async () => {
-    const { app, clock, say, write } = await startDesk();
-    for (const name of ['Ada', 'b', 'c', 'd', 'e', 'f']) {
-      await write('help', name);
-      await clock.advance(1000);
-    }
-    await say({ text: 'Here I am.' });
-    await app.engine.idle();
-    const { follow, rows } = await signedInTab(`${app.url}/console`);
-    const waiting = ['b', 'c', 'd', 'e', 'f'].map((name) => expect.stringMatching(`^Waiting\n${name}\n`));
-
-    expect(await rows()).toEqual(waiting);
-    await follow('1 more');
-    expect(await rows()).toEqual([...waiting, expect.stringMatching(/^Answered\nAda/)]);
   });
 });
 

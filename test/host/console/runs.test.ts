@@ -224,7 +224,7 @@ describeInBrowser('a run', () => {
       await say('fail');
       const { page, follow, press, holdFirstMoment, takesClicks } = await signedInTab(`${app.url}/console`);
       await holdFirstMoment();
-      await follow(name === 'Retry' ? /Broke on/ : /until you retry/);
+      await follow(name === 'Retry' ? /Broke on/ : /until retried/);
       expect(await takesClicks(name)).toBe(true);
       await press(name);
       await app.engine.idle();

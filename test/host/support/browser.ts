@@ -61,6 +61,11 @@ export async function openTab(url: string, options: BrowserContextOptions = {}) 
       const { x, y, width, height } = (await page.getByRole('button', { name, exact: true }).boundingBox())!;
       return [x + width / 2, y + height / 2] as const;
     },
+    /** As the browser's own setting does. Its usual size is 16. */
+    async setTextSize(standard: number) {
+      const session = await context.newCDPSession(page);
+      await session.send('Page.setFontSizes', { fontSizes: { standard } });
+    },
     text: (selector = 'main') => page.locator(selector).innerText(),
     rows: () => page.locator('.row').allInnerTexts(),
     async signIn(token = OWNER_TOKEN) {

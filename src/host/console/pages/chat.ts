@@ -16,25 +16,30 @@ export function chatPage(visit: Visit, chat: Chat, name?: string): Html {
   const { address, runs, pause } = chat;
   const { adapter, threadId } = decodeAddress(address, Infinity);
   const direct = runs.find(({ triggered, input }) => !triggered && input.event === 'direct');
+  const writer = runs.length === 0 ? chat.page.items.find(({ from }) => from === 'person')?.name : undefined;
   // Both buttons keep their places, so that the second click of a double one lands on a disabled button.
   const action = (label: string, disabled: boolean) =>
     html`<form method="post" action="${chatPath(address)}/${label.toLowerCase()}"><button ${disabled && 'disabled'}>${label}</button></form>`;
   const state = pause
-    ? html`${badge('Paused', 'warn')} Since ${time(visit, pause.since, localTime(visit, pause.since, 'day'))}, new messages are left to staff.
-      ${pause.reason && excerpt(pause.reason)}`
-    : html`${badge('Active', 'good')} The bot answers here. Pause it to take over.`;
+    ? html`${badge('Paused', 'warn')} Until ${time(visit, pause.until, localTime(visit, pause.until, 'day'))}.
+      Then, or on Resume, the bot answers an unanswered last message. ${pause.reason && excerpt(pause.reason)}`
+    : html`${badge('Active', 'good')} The bot answers here. Pause silences it at once.`;
 
   const content = html`<div class="title chat">
-      <div>
-        <h1>${inline(direct?.input.message.author.name ?? name ?? threadId)}</h1>
+      <a class="back" href="/console/chats" aria-label="All chats">‹</a>
+      <div class="name">
+        <h1>${inline(direct?.input.message.author.name ?? name ?? writer ?? threadId)}</h1>
         <small><a href="${runsOfChat(address)}">Its runs</a> · on ${inline(adapter)} · ${inline(threadId)}</small>
       </div>
       <div class="switch" id="switch" data-live>${action('Pause', pause !== undefined)}${action('Resume', !pause)}</div>
     </div>
-    <article class="card">
+    <article class="card desk">
       <div class="state" id="state" data-live>${state}</div>
       <section class="transcript" id="transcript" aria-label="Transcript" tabindex="0" data-live>${transcript(visit, chat)}</section>
-      <p class="banner warn" id="stale" hidden>New messages cannot be loaded. <a href="${visit.here}">Reload</a></p>
+      <div class="news">
+        <p class="banner warn" id="stale" hidden>New messages cannot be loaded. <a href="${visit.here}">Reload</a></p>
+        <button class="primary" id="unread" hidden>New messages</button>
+      </div>
       <noscript><p><a href="${visit.here}">Look for new messages</a></p></noscript>
       ${answerForm(visit, chat)}
     </article>
@@ -44,9 +49,9 @@ export function chatPage(visit: Visit, chat: Chat, name?: string): Html {
 
 function answerForm({ agents }: Visit, chat: Chat): Html {
   return html`<form class="filter" id="answer" method="post" action="${chatPath(chat.address)}/say" autocomplete="off">
-    <label class="whole">Answer as staff <textarea name="text" rows="3" dir="auto" required></textarea></label>
-    <label>Your name, for the record <input name="by" maxlength="${NAME_MAX_CHARS}" dir="auto"></label>
-    ${agents.length > 1 && choice('Agent that remembers it', 'agent', agents, usualAgent(chat, agents) ?? '')}
+    <textarea name="text" rows="2" dir="auto" aria-label="Answer as staff" placeholder="Answer as staff" required></textarea>
+    <input name="by" maxlength="${NAME_MAX_CHARS}" dir="auto" aria-label="Your name, for the record" placeholder="Your name">
+    ${agents.length > 1 && choice('Agent', 'agent', agents, usualAgent(chat, agents) ?? '')}
     ${onceField()}<button class="primary">Send</button>
   </form>`;
 }

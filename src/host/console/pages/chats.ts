@@ -1,27 +1,55 @@
 import { html } from 'hono/html';
 import { decodeAddress } from '../../../core/address.js';
-import type { NumberedPage } from '../paging.js';
-import type { PausedSummary } from '../read-chats.js';
+import type { ChatSummary } from '../../engine/admin/chat-list.js';
+import type { NumberedPage, Page } from '../paging.js';
+import type { NamedChat } from '../read-chats.js';
 import type { Visit } from '../visit.js';
-import { type Html, layout } from './layout.js';
-import { badge, chatPath, excerpt, inline, nameOf, numberedPager, rows } from './parts.js';
+import { type Html, layout, tab } from './layout.js';
+import { badge, chatPath, excerpt, inline, nameOf, numberedPager, pager, rows } from './parts.js';
 import { time } from './time.js';
 
-export function pausedPage(visit: Visit, page: NumberedPage<PausedSummary>): Html {
+export const PAUSED_PATH = '/console/chats/paused';
+
+export function chatsPage(visit: Visit, page: Page<NamedChat, { at: Date }>, search: string): Html {
+  const stoppedAt = page.stoppedAt?.at;
   const list = page.items.map((chat) => chatRow(visit, chat));
-  const content = html`<div class="title"><h1>Paused chats</h1></div>
-    ${rows(list, 'No chat is paused. Any run leads to its chat.')}${numberedPager(visit, page)}`;
-  return layout(visit, 'Paused chats', content);
+  const none = stoppedAt ? 'No chat so far.' : search ? 'No chat matches this search.' : 'There are no chats here.';
+  const content = html`${title(false)}
+    <form class="filter" role="search" action="/console/chats">
+      <label>Name or words <input type="search" name="q" value="${search}" maxlength="1000" dir="auto"></label>
+      <button>Search</button>
+    </form>
+    ${rows(list, none)}${pager(visit, page, stoppedAt)}`;
+  return layout(visit, 'Chats', content);
 }
 
-export function chatRow(visit: Visit, { address, reason, since, asked, isAnswered }: PausedSummary): Html {
+export function pausedPage(visit: Visit, page: NumberedPage<NamedChat>): Html {
+  const list = page.items.map((chat) => chatRow(visit, chat));
+  return layout(
+    visit,
+    'Paused chats',
+    html`${title(true)}${rows(list, 'No chat is paused.')}${numberedPager(visit, page)}`,
+  );
+}
+
+const title = (isPaused: boolean) => html`<div class="title"><h1>Chats</h1>
+  <nav class="tabs" aria-label="Chats">${tab('All', '/console/chats', !isPaused)}${tab('Paused', PAUSED_PATH, isPaused)}</nav>
+</div>`;
+
+function chatBadge({ pause, isWaiting }: ChatSummary): Html {
+  if (isWaiting) return badge('Waiting', 'warn');
+  return pause ? badge('Paused', 'busy') : badge('Active', 'plain');
+}
+
+export function chatRow(visit: Visit, chat: NamedChat): Html {
+  const { address, name, said, pause, at = said?.at } = chat;
   const { adapter, threadId } = decodeAddress(address, Infinity);
   return html`<a class="row" href="${chatPath(address)}">
-    ${isAnswered ? badge('Answered', 'plain') : badge('Waiting', 'warn')}
-    <strong>${nameOf({ id: threadId, name: asked?.name })}</strong>
-    <span class="age">${asked && time(visit, asked.at)}</span>
-    ${asked && excerpt(asked.text)}
-    ${reason && html`<small>${excerpt(reason)}</small>`}
-    <small>${inline(adapter)} · paused ${time(visit, since)}</small>
+    ${chatBadge(chat)}
+    <strong>${nameOf({ id: threadId, name })}</strong>
+    <span class="age">${at && time(visit, at)}</span>
+    ${said && excerpt(said.by ? `${said.by}: ${said.text}` : said.text)}
+    ${pause?.reason && html`<small>${excerpt(pause.reason)}</small>`}
+    <small>${inline(adapter)}${pause && html` · paused ${time(visit, pause.since)}`}</small>
   </a>`;
 }

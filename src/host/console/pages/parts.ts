@@ -56,9 +56,12 @@ export function message({ message, interaction }: ChatPayload): Html {
     ${replyTo && quote('In reply to', replyTo)}${forwarded && quote('Forwarded from', forwarded)}
     ${text ? prose(text) : html`<small>No text</small>`}
     ${attachments.map(({ name, type, size }) => html`<small>Attached: ${inline(name ?? type)}, ${counted(size, 'byte')}</small>`)}
-    ${missingFiles.map(({ name, type }) => html`<small>Could not be downloaded: ${inline(name ?? type)}</small>`)}
+    ${missingFiles.map(missingFile)}
   </div>`;
 }
+
+export const missingFile = ({ name, type }: { name?: string; type: string }): Html =>
+  html`<small>Could not be downloaded: ${inline(name ?? type)}</small>`;
 
 export function interactionNote(interaction: Interaction): Html {
   const { type } = interaction;
@@ -120,7 +123,7 @@ export const rows = (items: Html[], none: string): Html =>
     : html`<p class="card empty">${none}</p>`;
 
 /** `stoppedAt` is the time of the last item that a search read, if it stopped short. */
-export function pager(visit: Visit, { isFirst, next }: Page<unknown>, stoppedAt?: Date): Html {
+export function pager(visit: Visit, { isFirst, next }: Page<unknown, unknown>, stoppedAt?: Date): Html {
   const { here } = visit;
   return html`${stoppedAt && html`<p class="stopped" role="status">The search stopped at ${localTime(visit, stoppedAt)}. There may be older matches.</p>`}
   <nav class="pager" aria-label="Pages">

@@ -15,7 +15,7 @@ export function runPage(visit: Visit, run: RunDetails, chatName?: string, change
   const justChanged = isRecent(visit, changedAt);
   const retry = retryForm(`/console/runs/${id}/retry`, 'Retry', justChanged);
   // Far from Retry, whose second click would otherwise end the run for good.
-  const cancel = html`<form class="actions" method="post" action="/console/runs/${id}/cancel"><button class="final">Cancel run</button></form>`;
+  const cancel = html`<form class="actions" method="post" action="/console/runs/${id}/cancel"><button class="final">${finishedAt ? 'Dismiss' : 'Cancel run'}</button></form>`;
   const content = html`<div class="title">
       <h1>Run <span class="count">${id.slice(0, 8)}</span> ${runBadge(run)}</h1>
       ${status === 'failed' && retry}
@@ -38,7 +38,7 @@ export function runPage(visit: Visit, run: RunDetails, chatName?: string, change
         ${skipped && html`<dt>Skipped</dt><dd>${skipped === 'paused' ? 'Its chat was paused' : inline(skipped)}</dd>`}
         ${usage.totalTokens > 0 && html`<dt>Model</dt><dd>${tokens(usage)}</dd>`}
         <dt>Id</dt><dd><code>${id}</code></dd>
-      </dl>${!finishedAt && cancel}</aside>
+      </dl>${status !== 'done' && cancel}</aside>
     </div>`;
   return layout(visit, 'Run', content, { live: isMoving && justChanged });
 }

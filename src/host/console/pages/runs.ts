@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import type { Run, RunDetails } from '../../engine/admin/runs.js';
+import type { FoundRunless } from '../../engine/admin/search.js';
 import { failedCall } from '../../engine/attempt/timeline.js';
 import { RUN_STATUSES } from '../../stores/runs.js';
 import { onceField } from '../once.js';
@@ -7,29 +8,35 @@ import type { Page } from '../paging.js';
 import type { RunFilter } from '../run-filter.js';
 import { link, type Visit } from '../visit.js';
 import { alert, type Html, layout } from './layout.js';
-import { badge, choice, counted, excerpt, pager, rows, senderOf } from './parts.js';
+import { badge, chatPath, choice, counted, excerpt, nameOf, pager, rows, senderOf } from './parts.js';
 import { duration, localTime, time } from './time.js';
 
 interface Listing {
   filter: RunFilter;
   page?: Page<Run>;
+  /** What the search found among the messages that have no run. */
+  runless?: FoundRunless;
   /** Why there is no page. */
   problem?: string;
   /** A count, or `already` if the form had been sent before. */
   retried?: string;
+  /** How many answers of staff were not retried. */
+  left?: number;
 }
 
-export function runsPage(visit: Visit, { filter, page, problem, retried }: Listing): Html {
+export function runsPage(visit: Visit, { filter, page, runless, problem, retried, left = 0 }: Listing): Html {
   const { q } = filter;
   const isFiltered = Object.values(filter).some(Boolean);
   const retryAll = retryForm(link('/console/runs/retry', filter), 'Retry all that match', retried !== undefined);
   const list = page?.items.map((run) => runRow(visit, run)) ?? [];
+  const others = runless?.entries.map((entry) => runlessRow(visit, entry)) ?? [];
   const unmatched = page?.stoppedAt ? 'No match so far.' : 'No run matches this filter.';
   return layout(
     visit,
     'Runs',
     html`${alert(problem)}
-    ${retried && html`<p class="banner good" role="status">${retriedText(retried)}</p>`}
+    ${retried && (retried !== '0' || !left) && html`<p class="banner good" role="status">${retriedText(retried)}</p>`}
+    ${left > 0 && html`<p class="banner warn" role="status">Left out ${counted(left, 'answer')} of staff that a later answer has overtaken. Open one to retry or dismiss it.</p>`}
     <div class="title"><h1>Runs</h1>${filter.status === 'failed' && list.length > 0 && retryAll}</div>
     <form class="filter" role="search" action="/console/runs">
       <label class="whole">Name or words <input type="search" name="q" value="${q}" dir="auto"></label>
@@ -39,9 +46,19 @@ export function runsPage(visit: Visit, { filter, page, problem, retried }: Listi
       <label>Sender's id <input name="sender" value="${filter.sender}" autocapitalize="off"></label>
       <button>Filter</button>${isFiltered && html`<a class="button quiet" href="/console/runs">Clear</a>`}
     </form>
-    ${q && html`<p class="count">Also search the <a href="${link('/approvals', { q })}">waiting</a> or the <a href="${link('/approvals/history', { q })}">decided</a> approvals.</p>`}
-    ${page && html`${rows(list, isFiltered ? unmatched : 'There are no runs yet.')}${pager(visit, page, page.stoppedAt?.createdAt)}`}`,
+    ${q && html`<p class="count">Also search the <a href="${link('/console/chats', { q })}">chats</a>, or the <a href="${link('/approvals', { q })}">waiting</a> or the <a href="${link('/approvals/history', { q })}">decided</a> approvals.</p>`}
+    ${page && html`${rows(list, isFiltered ? unmatched : 'There are no runs yet.')}${pager(visit, page, page.stoppedAt?.createdAt)}`}
+    ${others.length > 0 && html`<h2>Latest messages with no run</h2>${rows(others, '')}`}`,
   );
+}
+
+function runlessRow(visit: Visit, { address, from, name, text, at }: FoundRunless['entries'][number]): Html {
+  return html`<a class="row" href="${chatPath(address)}">
+    ${badge('No run', 'plain')}
+    <strong>${from === 'person' ? nameOf({ id: '', name }) : 'Bot'}</strong>
+    <span class="age">${time(visit, at)}</span>
+    ${excerpt(text)}
+  </a>`;
 }
 
 /** A run that fails again at once brings the button back under a second click, so `afterRetry` it waits a moment. */

@@ -2,27 +2,34 @@ import { html } from 'hono/html';
 import type { TranscriptEntry } from '../../../core/chats.js';
 import type { Run } from '../../engine/admin/runs.js';
 import type { Chat } from '../read-chats.js';
-import type { Visit } from '../visit.js';
+import { link, type Visit } from '../visit.js';
 import type { Html } from './layout.js';
-import { badge, excerpt, inline, interactionNote, nameOf, pager, prose } from './parts.js';
-import { localTime, time } from './time.js';
+import { markdown } from './markdown.js';
+import { badge, chatPath, excerpt, inline, interactionNote, missingFile, nameOf, prose } from './parts.js';
+import { duration, localTime, time } from './time.js';
 
-/** `state` is there for an answer of staff that has not arrived. */
-type Line = Omit<TranscriptEntry, 'id'> & { state?: Html };
+/** `state` is there for an answer of staff that has not arrived, and then there is no `id`. */
+type Line = Omit<TranscriptEntry, 'id'> & { id?: string; state?: Html };
+
+export const keptFor = ({ retentionMs }: { retentionMs: number }) => `Messages are kept for ${duration(retentionMs)}.`;
 
 export function transcript(visit: Visit, chat: Chat): Html {
-  const { page } = chat;
+  const { page, address, after } = chat;
   const lines: Line[] = page.items.toReversed();
   for (const run of unsentAnswers(chat)) {
     // One that is still on its way will arrive after all that is there.
     const index = run.finishedAt ? lines.findIndex(({ at }) => at > run.createdAt) : -1;
     lines.splice(index === -1 ? lines.length : index, 0, toLine(run));
   }
-  const list = lines.map((line) => bubble(visit, line));
+  const step = (label: string, query: Record<string, string | undefined>) =>
+    html`<a class="button" href="${link(chatPath(address), query)}">${label}</a>`;
+  const earlier = page.next
+    ? html`<nav class="pager" aria-label="Older pages">${step('Older', { after: page.next })}</nav>`
+    : html`<p class="stopped">${lines.length === 0 && 'No messages are stored. '}${keptFor(chat)}</p>`;
   return html`<div>
-    ${page.next && pager(visit, { ...page, isFirst: true })}
-    ${list.length > 0 ? html`<ol>${list}</ol>` : html`<p class="empty">No messages are stored.</p>`}
-    ${!page.isFirst && pager(visit, { ...page, next: undefined })}
+    ${earlier}
+    <ol>${lines.map((line) => bubble(visit, line))}</ol>
+    ${!page.isFirst && html`<nav class="pager" aria-label="Newer pages">${step('Newer', { from: after })}${step('Newest', {})}</nav>`}
   </div>`;
 }
 
@@ -39,22 +46,40 @@ function unsentAnswers({ runs, page }: Chat): Run[] {
   return runs.filter((run) => run.say && isUnsent(run)).reverse();
 }
 
-function toLine({ id, say, input, createdAt, finishedAt, status, error }: Run): Line {
+function toLine({ id, address, say, input, createdAt, finishedAt, status, error }: Run): Line {
   const mark = finishedAt ? badge(status === 'failed' ? 'Failed' : 'Not sent', 'bad') : badge('Sending', 'busy');
-  const state = html`${mark}${error && status !== 'done' && html`<small class="error">${excerpt(error)}</small>`}`;
-  return { at: createdAt, from: 'staff', name: say?.by, text: input.message.text, runId: id, files: say?.files, state };
+  const dismiss = html`<form method="post" action="${chatPath(address)}/cancel">
+    <button class="final" name="run" value="${id}">Dismiss</button>
+  </form>`;
+  const state = html`${mark}${error && status !== 'done' && html`<small class="error">${excerpt(error)}</small>`}
+    ${status === 'failed' && dismiss}`;
+  const { by: name, files, format } = say ?? {};
+  const { text } = input.message;
+  return {
+    at: createdAt,
+    from: 'staff',
+    name,
+    text,
+    format: format === 'markdown' ? format : undefined,
+    runId: id,
+    files,
+    state,
+  };
 }
 
-function bubble(visit: Visit, { at, from, name, text, runId, files, buttons, interaction, state }: Line): Html {
+function bubble(visit: Visit, line: Line): Html {
+  const { id, at, from, name, text, format, runId, files, missingFiles, buttons, interaction } = line;
   const named = nameOf({ id: '', name });
   const who = { person: named, bot: 'Bot', staff: name ? html`${named} (staff)` : 'Staff' }[from];
-  return html`<li class="${from}">
-    <small><a href="/console/runs/${runId}" title="Open its run">${who} · ${time(visit, at, localTime(visit, at, 'day'))}</a></small>
+  const heading = html`${who} · ${time(visit, at, localTime(visit, at, 'day'))}`;
+  return html`<li class="${from}" ${id && html`id="entry-${id}"`}>
+    <small>${runId ? html`<a href="/console/runs/${runId}" title="Open its run">${heading}</a>` : heading}</small>
     <div class="bubble">
-      ${interaction && interactionNote(interaction)}${text && prose(text)}
+      ${interaction && interactionNote(interaction)}${text && (format ? markdown(text) : prose(text))}
       ${files?.map(({ name, mimeType }) => html`<small>Attached: ${inline(name ?? mimeType ?? 'a file')}</small>`)}
+      ${missingFiles?.map(missingFile)}
       ${buttons?.map(({ label }) => html`<small>Button: ${inline(label)}</small>`)}
     </div>
-    ${state}
+    ${line.undelivered && badge('Not delivered', 'bad')}${line.state}
   </li>`;
 }

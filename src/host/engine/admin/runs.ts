@@ -9,6 +9,7 @@ import { readTimeline, type TimelineEvent } from '../attempt/timeline.js';
 import { blankRequest, isSoundRequest } from '../damage.js';
 import { isDigest } from '../identifiers.js';
 import type { UseStore } from '../store-handle.js';
+import { type ChatList, createChatList } from './chat-list.js';
 import { type Found, searchRuns } from './search.js';
 
 export interface Run extends RunRequest {
@@ -40,6 +41,8 @@ export interface Runs {
   list(query?: RunQuery): Promise<Run[]>;
   /** @internal A search that reads about `most` runs at most, and says where it stopped. */
   search(query: RunQuery, most: number): Promise<Found<Run>>;
+  /** @internal */
+  readonly chats: ChatList;
   get(id: string): Promise<RunDetails | undefined>;
   /** Queues a failed run again, with fresh attempts. What it had finished is not repeated. */
   retry(id: string): Promise<void>;
@@ -59,7 +62,7 @@ const querySchema = z.strictObject({
   after: z.custom(isDigest, "expected a run's id").optional(),
 });
 
-export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, clock: Clock): Runs {
+export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, clock: Clock, retentionMs: number): Runs {
   async function search(query: RunQuery, most: number): Promise<Found<Run>> {
     checkOptions('runs.list', querySchema, query, ValidationError);
     const { runs, stoppedAt } = await use((store) => searchRuns(store, { ...query, limit: query.limit ?? 100 }, most));
@@ -73,6 +76,7 @@ export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, cl
       return (await use((store) => store.listRuns({ ...query, limit: query.limit ?? 100 }))).map(toRun);
     },
     search,
+    chats: createChatList(use, clock, retentionMs),
     async get(id) {
       if (!isDigest(id)) return undefined;
       return use(async (store) => {

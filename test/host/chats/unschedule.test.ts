@@ -13,11 +13,13 @@ describeEachDatabase((newDatabase) => {
   /** "in 50" asks for a reminder in so many seconds, and "go" has `go` run. */
   async function start(go: (context: RunContext) => unknown) {
     const database = newDatabase();
-    const desk = await startDesk(database.openStore, async (text, context) => {
+    async function run(text: string, context: RunContext) {
       if (text === 'go') return go(context);
       if (!text.startsWith('in ')) return context.reply(text);
       await context.schedule({ at: START + Number(text.slice(3)) * 1000, text: `note ${text.slice(3)}` });
-    });
+    }
+    // A memory would bring the taint along too.
+    const desk = await startDesk(database.openStore, run, { agent: { conversation: false } });
     const scheduled = () => desk.engine.runs.list({ status: 'queued' });
     async function replay() {
       await until(async () => (await scheduled()).some(({ attempts }) => attempts === 1));

@@ -104,7 +104,8 @@ export class ToolRecord {
   async end(outcome: ToolOutcome): Promise<void> {
     const writing = this.#entry.write(outcome);
     this.#noteOutcome();
-    await writing;
+    // Another process may have paused the chat meanwhile, and the model is called next.
+    await Promise.all([writing, this.#agentCall.attempt.catchUp()]);
     this.mark.end();
   }
 

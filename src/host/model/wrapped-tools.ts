@@ -58,6 +58,8 @@ export async function wrapTools(run: Streaming, reader: StreamReader) {
       const output = await callTool(agentCall, outbox, { record: made, tool, input, options });
       record.update();
       await outbox.askOwner();
+      // With the result, the AI SDK would call the model again.
+      if (agentCall.attempt.isSilenced) await agentCall.attempt.refuseWork();
       return output;
     }
 

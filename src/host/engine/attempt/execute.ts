@@ -143,6 +143,9 @@ async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Pro
   if (call.attempt.journal.damaged || call.attempt.messages.damaged) throw new DamagedError('journal');
   call.attempt.agentEffects.closed.throwIfAborted();
   if (!hasStream(agent) && 'run' in agent) return await runFunction(agent, call);
+  // Another process may have paused the chat while a step was at work.
+  await call.attempt.catchUp();
+  call.attempt.agentEffects.closed.throwIfAborted();
   call.ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
   await (hasStream(agent) ? runStream(agent, call) : runModel(agent, call));
 }

@@ -56,7 +56,7 @@ export interface RunChannel {
   ): Promise<{ approved: boolean; option?: string }>;
 }
 
-/** A run that `schedule` has stored, and that has not begun. */
+/** A run that `schedule` has stored, and that waits for its time or for a pause to end. */
 export type Reminder = { runId: string; at: Date; text: string };
 
 /** How agent code and steps send and act. The run's journal records it, so that a replay repeats nothing. */
@@ -75,7 +75,7 @@ export interface RunActions {
   reminders(): Promise<Reminder[]>;
   /** Ends one of `reminders()`, and throws for any other id. A replay does not throw because it is gone. */
   unschedule(runId: string): Promise<void>;
-  /** Pauses this chat for the runs after this one, so that staff can answer. It acts once, also on a replay. */
+  /** Pauses this chat, so that staff can answer. This run may say goodbye. It acts once, also on a replay. */
   handOver(reason?: string): Promise<void>;
   /**
    * Does `work` once in this run. Its result is recorded as JSON, and a replay gets that back.

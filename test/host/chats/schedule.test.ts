@@ -62,7 +62,7 @@ describeEachStore((newDatabase) => {
     expect(desk.texts()).toEqual(['slow', 'queued', 'note 1', 'note 2', 'note 3', 'last'].map((text) => `Re: ${text}`));
   });
 
-  it('keeps that order among those that fell due while the bot was down, and runs in a pause', async () => {
+  it('keeps that order among those that fell due while the bot was down, and through a pause', async () => {
     const desk = await startDesk(newDatabase(), reminding);
     const seconds = [6, 2, 5, 1, 4, 3];
     await desk.say(...seconds.map((second) => `in ${second}`));
@@ -70,6 +70,9 @@ describeEachStore((newDatabase) => {
     await desk.engine.stop();
     await desk.clock.advance(6000);
     await desk.engine.start();
+    await desk.say();
+    expect(desk.texts()).toEqual([]);
+    await desk.engine.chats.resume(desk.address);
     await desk.say();
 
     expect(desk.texts()).toEqual([1, 2, 3, 4, 5, 6].map((second) => `Re: note ${second}`));

@@ -128,6 +128,25 @@ describeEachDatabase((newDatabase) => {
     expect(taints).toEqual(Array(2).fill(['channel:chat', 'web']));
   });
 
+  it('lists and ends one that has fallen due in a pause', async () => {
+    let listed: unknown;
+    const desk = await start(async ({ channels, reminders, unschedule }) => {
+      await channels.findOneOrFail('chat').approve({ body: 'May I?' });
+      const [first] = (listed = await reminders());
+      await unschedule(first!.runId);
+    });
+    await desk.say('in 5', 'in 70', 'go');
+    await desk.engine.chats.pause(desk.address);
+    await desk.clock.advance(5000);
+    await until(async () => (await desk.database.query("SELECT 1 FROM queue WHERE state = 'paused'")).length === 1);
+    await desk.decide('approve');
+    await desk.engine.chats.resume(desk.address);
+    await desk.playOut();
+
+    expect(listed).toMatchObject([{ at: new Date(START + 5000), text: 'note 5' }, { text: 'note 70' }]);
+    expect(desk.texts().filter((text) => text.startsWith('note'))).toEqual(['note 70']);
+  });
+
   it('leaves out a reminder that is damaged in the store', async () => {
     const desk = await start(async ({ reminders, reply }) => reply(`${(await reminders()).length}`));
     await desk.say('in 50', 'in 70');

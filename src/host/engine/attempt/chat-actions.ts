@@ -46,11 +46,7 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'remind
             attempt,
             runs.flatMap(({ request }) => request.taint),
           );
-          return runs.map(({ id, dueAt, createdAt, request }) => ({
-            runId: id,
-            at: dueAt ?? createdAt,
-            text: request.input.message.text,
-          }));
+          return runs.map(({ id, at, request }) => ({ runId: id, at, text: request.input.message.text }));
         });
         return found.map((reminder) => ({ ...reminder, at: new Date(reminder.at) }));
       }),

@@ -3,7 +3,7 @@ import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { senderOf } from '../../stores/people.js';
 import type { NewRun } from '../../stores/queue.js';
-import type { RunRecord } from '../../stores/runs.js';
+import type { WaitingRun } from '../../stores/reminders.js';
 import type { Store } from '../../stores/store.js';
 import { isSoundRequest } from '../damage.js';
 
@@ -27,7 +27,7 @@ export async function schedule(store: Store, run: NewRun, at: Date | number, par
 }
 
 /** The reminders of a run's sender in its chat. The owner's triggers are none, and their text is private. */
-export async function remindersOf(store: Store, asking: RunRequest): Promise<RunRecord[]> {
+export async function remindersOf(store: Store, asking: RunRequest): Promise<WaitingRun[]> {
   return (await store.scheduledIn(asking.address)).filter(
     ({ request }) =>
       isSoundRequest(request) &&

@@ -184,6 +184,16 @@ it('lets a customer cancel a reminder, and keeps their other one', async () => {
   expect({ got: got(telegram), errors: desk.errors }).toEqual({ got: ['Done.'], errors: [] });
 });
 
+it('answers a message that staff have left open when they end the pause', async () => {
+  const { bot, say, got } = await startDesk();
+  for (const text of ['I want a person', 'Hello?']) await say(telegram, text);
+  expect({ got: got(telegram), toStaff: got(slack).length }).toEqual({ got: ['Done.'], toStaff: 2 });
+  await bot.engine.chats.resume((await bot.engine.chats.paused())[0]!.address);
+  await bot.engine.idle();
+
+  expect({ got: got(telegram), toStaff: got(slack) }).toEqual({ got: ['Done.'], toStaff: [] });
+});
+
 it('relays only what staff write, and only to the customer whose run opened the thread', async () => {
   const desk = await startDesk();
   const { bot, say, got } = desk;

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { check, type Evidence } from './check.js';
 import type { ToolEvent } from './check-tools.js';
+import { HANDED_BACK } from './traffic.js';
 
 const run = (id: number, status = 'done') => ({ text: `question-${id}`, status });
 const post = (id: number, other = {}) => ({
@@ -139,7 +140,7 @@ const TAKEOVER: Evidence = {
   })),
   runs: [...runsOf(...SPOKEN), paused('message-1')],
   posts: postsOf(...SPOKEN),
-  prompts: [[0], [0], [1, 2, 3, 5]],
+  prompts: [[0], [0], [1, 2, 3, HANDED_BACK, 5]],
   toolEvents: wholeCall('handover-0'),
 };
 
@@ -148,9 +149,10 @@ it.each<[string, Partial<Evidence>, string[]]>([
   ['an answer in the pause', { posts: [...TAKEOVER.posts, ...postsOf('message-1')] }, ['answered in a pause']],
   ['a message that is not stored', { runs: runsOf(...SPOKEN) }, ['lost']],
   ['a message that is not marked', { runs: runsOf(...SPOKEN, 'message-1') }, ['unanswered']],
-  ['a message that is forgotten', { prompts: [[2, 3, 5]] }, ['wrongly remembered']],
+  ['a message that is forgotten', { prompts: [[2, 3, HANDED_BACK, 5]] }, ['wrongly remembered']],
   ['a model that is asked in the pause', { prompts: [[0, 1]] }, ['wrongly remembered']],
-  ["staff's words forgotten", { prompts: [[1, 3, 5]] }, ['wrongly remembered']],
+  ["staff's words forgotten", { prompts: [[1, 3, HANDED_BACK, 5]] }, ['wrongly remembered']],
+  ["no word of the pause's end", { prompts: [[1, 2, 3, 5]] }, ['wrongly remembered']],
   ["staff's words missing", { posts: postsOf('handover-0', 'say-3', 'question-5') }, ['unanswered']],
   ["staff's words stored twice", { runs: [...TAKEOVER.runs, ...runsOf('say-2')] }, ['run twice']],
   ["staff's words sent twice", { posts: postsOf(...SPOKEN.toSpliced(1, 0, 'say-2')) }, ['repeated without cause']],

@@ -1,6 +1,18 @@
 import { checkTools, type ToolEvent } from './check-tools.js';
 import type { Post } from './stand-ins.js';
-import { answerTo, asksModel, callsTool, idIn, nameIn, postsOf, reminderOf, textOf, type Update } from './traffic.js';
+import {
+  answerTo,
+  asksModel,
+  callsTool,
+  HANDED_BACK,
+  idIn,
+  isStaffs,
+  nameIn,
+  postsOf,
+  reminderOf,
+  textOf,
+  type Update,
+} from './traffic.js';
 
 export interface Evidence {
   updates: Update[];
@@ -109,9 +121,12 @@ function checkReminders({ posts, runs, remindAt }: Evidence): string[] {
 function checkMemory({ updates, prompts }: Evidence): number[] {
   const memories = new Map<number, Update[]>();
   const expected = new Map<number, string>();
-  for (const update of updates.filter((update) => messagesOf(update) > 0)) {
+  // A message that is answered after a pause comes behind the note of that pause's end, which is the next update.
+  const place = ({ id, answeredLate }: Update) => (answeredLate ? id + 1.5 : id);
+  for (const update of updates.filter((update) => messagesOf(update) > 0).sort((a, b) => place(a) - place(b))) {
     const turns = [...(memories.get(update.chat) ?? []), update];
-    if (asksModel(update)) expected.set(update.id, turns.map(({ id }) => id).join());
+    if (asksModel(update))
+      expected.set(update.id, turns.map(({ id, kind }) => (kind === 'resume' ? HANDED_BACK : id)).join());
     while (turns.reduce((sum, turn) => sum + messagesOf(turn), 0) > REMEMBERED_MESSAGES) turns.shift();
     memories.set(update.chat, turns);
   }
@@ -120,7 +135,7 @@ function checkMemory({ updates, prompts }: Evidence): number[] {
 
 /** How many messages an update adds to its chat's memory. What a step answers adds none. */
 function messagesOf(update: Update): number {
-  if (update.paused || update.kind === 'say') return 1;
+  if (update.paused || isStaffs(update)) return 1;
   if (callsTool(update)) return 4;
   return asksModel(update) ? 2 : 0;
 }

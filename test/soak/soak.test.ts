@@ -16,7 +16,8 @@ async function survives(store: SoakOptions['store']) {
   });
   expect(counts.answered + counts['stored in a pause']).toBe(400);
   expect(counts.runs).toBe(400 + counts.reminders + counts["staff's messages"]);
-  for (const name of ['edits', 'sends in tools', 'reminders', 'stored in a pause', "staff's messages"] as const) {
+  const takeovers = ['stored in a pause', 'answered after a pause', "staff's messages"] as const;
+  for (const name of ['edits', 'sends in tools', 'reminders', ...takeovers] as const) {
     expect(counts[name], name).toBeGreaterThan(0);
   }
 }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Engine } from 'chatlane/engine';
+import { encodeAddress } from '../../src/core/address.js';
 import { check, type Evidence, REMEMBERED_MESSAGES } from './check.js';
 import type { ToolEvent } from './check-tools.js';
 import { DATABASES } from './databases.js';
@@ -12,6 +13,7 @@ import {
   answerTo,
   asksModel,
   isStaffs,
+  nameIn,
   planTraffic,
   postsOf,
   reminderOf,
@@ -19,6 +21,7 @@ import {
   textOf,
   toWebhook,
   type Update,
+  waitsItsTurn,
 } from './traffic.js';
 import { startWorkers } from './workers.js';
 
@@ -149,14 +152,23 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
       return status >= 200 && status < 300;
     }, 100);
 
+  /** The names of the updates that were seen to be skipped in a pause. */
+  const skippedInPause = new Set<string>();
+  async function hasEnded(update: Update) {
+    const address = encodeAddress({ adapter: 'telegram', threadId: `telegram:${update.chat}` });
+    // The store may be away.
+    const runs = await engine.runs.list({ address, order: 'newest', limit: 20 }).catch(() => []);
+    const run = runs.find(({ input }) => nameIn(input.message.text) === textOf(update));
+    if (run?.skipped === 'paused') skippedInPause.add(textOf(update));
+    return run?.status === 'done';
+  }
+
   /** Delivers an update, and now and then one again that its connection has `delivered`. */
   async function send(update: Update, delivered: Update[]) {
-    if (update.kind === 'resume') {
-      // Staff's last words come behind the paused messages, so by then those have had their turn.
-      await until(() => answered.has(textOf(updates[update.id - 1]!)), 100);
-      // Never again: it has no key, and would end a later pause.
-      return deliver(update);
-    }
+    const before = updates[update.id - 1]!;
+    if (waitsItsTurn(update, before)) await until(() => hasEnded(before), 100);
+    // Never again: it has no key, and would end a later pause.
+    if (update.kind === 'resume') return deliver(update);
     await deliver(update);
     delivered.push(update);
     if (!isStaffs(update)) webhooks.acknowledged++;
@@ -180,7 +192,7 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
         begun++;
       }
       const earlier = waiting.get(update.chat);
-      if (!earlier && update.kind !== 'resume') {
+      if (!earlier && !waitsItsTurn(update, updates[update.id - 1])) {
         await send(update, delivered);
         continue;
       }
@@ -246,6 +258,7 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
       runs: runs.length,
       answered: arrived(updates.filter((update) => !isStaffs(update)).map(textOf)),
       'stored in a pause': runs.filter(({ skipped }) => skipped === 'paused').length,
+      'answered after a pause': arrived([...skippedInPause]),
       takeovers: ofKind('handover').length,
       "staff's messages": arrived(ofKind('say').map(textOf)),
       reminders: arrived(reminders),
@@ -277,6 +290,8 @@ export async function soak({ store, size, chats, kills, outages, seed, built, on
       'tool calls repeated after a store outage took their lease': repeats.tools.lostLease,
       seconds: Math.round((performance.now() - started) / 1000),
     };
+    const early = updates.filter((update) => update.answeredLate && !skippedInPause.has(textOf(update)));
+    violations['answered in a pause'].push(...early.map(textOf));
     return { counts, violations: { ...violations, stalls: givenUp ? [`at ${dealtWith()} answers`] : [] } };
   } finally {
     givenUp = true;

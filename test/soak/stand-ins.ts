@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { ToolEvent } from './check-tools.js';
 import { rateLimits } from './rate-limits.js';
-import { answerTo, callsTool, idIn, nameIn, type Random, type Update } from './traffic.js';
+import { answerTo, callsTool, HANDED_BACK, idIn, nameIn, type Random, type Update } from './traffic.js';
 
 /** A message of the bot's, as its chat shows it. */
 export interface Post {
@@ -104,7 +104,7 @@ export async function startModel(random: Random, updates: Update[]) {
     const texts: string[] = messages
       .filter(({ role, content }) => role === 'user' || content?.startsWith('[Written by staff'))
       .map(({ content }) => content);
-    seen.prompts.push(texts.map(idIn));
+    seen.prompts.push(texts.map((text) => (text.includes('handed this chat back') ? HANDED_BACK : idIn(text))));
     const [text, last] = [texts.at(-1)!, messages.at(-1)];
     const update = updates[idIn(text)]!;
     response.writeHead(200, { 'content-type': 'text/event-stream' });

@@ -8,9 +8,14 @@ export interface Update {
   id: number;
   chat: number;
   kind: (typeof PLAIN | typeof WITH_TOOL)[number] | 'say' | 'resume';
-  /** It reaches a paused chat. */
+  /** It reaches a paused chat, and the bot never answers it. */
   paused?: boolean;
+  /** It is the last to reach a paused chat, so the bot answers it once the pause has ended. */
+  answeredLate?: boolean;
 }
+
+/** Stands in a prompt's ids for the note that staff have handed the chat back. */
+export const HANDED_BACK = -1;
 
 export type Random = () => number;
 
@@ -26,25 +31,26 @@ export function seeded(seed: number): Random {
  */
 export function planTraffic(size: number, chats: number, random: Random): Update[] {
   const updates: Update[] = [];
-  let [chat, left] = [1, size];
+  let [chat, left, takeovers] = [1, size, 0];
   // A short soak needs a larger share of tools, to have some of each.
   const among = Math.min(size / 8, 100);
   const plain = () => PLAIN[Math.floor(random() * PLAIN.length)]!;
-  function add(kind: Update['kind'], paused?: boolean) {
-    const update = { id: updates.length, chat, kind, paused };
+  function add(kind: Update['kind'], more?: Partial<Update>) {
+    const update = { id: updates.length, chat, kind, ...more };
     updates.push(update);
     if (!isStaffs(update)) left--;
   }
   while (left > 0) {
     if (random() > 1 / 3) chat = 1 + Math.floor(random() * chats);
     let kind: Update['kind'] = plain();
-    if (kind === 'question' && left > 3) kind = WITH_TOOL[Math.floor(random() * among)] ?? kind;
+    if (kind === 'question' && left > 4) kind = WITH_TOOL[Math.floor(random() * among)] ?? kind;
     add(kind);
     if (kind !== 'handover') continue;
-    add(plain(), true);
+    add(plain(), { paused: true });
     add('say');
-    add(plain(), true);
+    add(plain(), { paused: true });
     add('say');
+    if (++takeovers % 2 === 1) add('question', { answeredLate: true });
     add('resume');
     // It shows that the bot is back, and what it remembers of the pause.
     add('question');
@@ -53,6 +59,8 @@ export function planTraffic(size: number, chats: number, random: Random): Update
 }
 
 export const isStaffs = ({ kind }: Update) => kind === 'say' || kind === 'resume';
+/** Staff's words overtake a chat's runs. To know what order to expect, the soak lets the run before these end first. */
+export const waitsItsTurn = (update: Update, before?: Update) => isStaffs(update) || before?.kind === 'say';
 export const callsTool = ({ kind, paused }: Update) => !paused && WITH_TOOL.some((tool) => tool === kind);
 export const asksModel = (update: Update) => callsTool(update) || (update.kind === 'question' && !update.paused);
 

@@ -276,3 +276,17 @@ it("has a person's files that could not be downloaded", async () => {
     { type: 'image', name: 'a.png' },
   ]);
 });
+
+it('has a message for which a step cancelled a run, and said nothing', async () => {
+  async function hush(ctx, next) {
+    const { adapter, channelId, message } = ctx.incoming;
+    if (message.text !== 'hush') return next();
+    await ctx.host.cancel({ key: ctx.key(), channel: 'chat', adapter, channelId, authorId: message.author.userId });
+  }
+  const run = (body, { channels }) => channels.findOneOrFail('chat').approve({ body });
+  const desk = await deskWith(memoryDatabase(), [hush], { run });
+  await desk.say('one');
+  await desk.say('hush', 'hush');
+
+  expect((await desk.lines()).filter((line) => line.startsWith('person'))).toEqual(['person: one', 'person: hush']);
+});

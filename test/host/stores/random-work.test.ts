@@ -119,9 +119,11 @@ describeEachStore((newDatabase) => {
 
     async function cancel() {
       const run = pick(runs.slice(-20));
-      expect(await store.cancel(run.id, now), run.id).toBe(isUnfinished(run));
+      const mayEnd = isUnfinished(run) || run.state === 'failed';
+      expect(await store.cancel(run.id, now), run.id).toBe(mayEnd);
+      if (run.state === 'failed') ended.failed--;
       if (run.state === 'running') run.cancelled = true;
-      else if (isUnfinished(run)) end(run, 'done');
+      else if (mayEnd) end(run, 'done');
     }
 
     async function erase() {

@@ -131,7 +131,13 @@ describeEachDatabase((newDatabase) => {
       await clock.advance(1000);
       await (index % 4 === 0 ? sendTooLarge : write)('hello', name);
     }
-    const all = [...names.toReversed(), 'Ada'];
+    await sendTooLarge('unanswered', 'p1');
+    await app.engine.chats.pause((await app.engine.runs.list({ authorId: 'p1' }))[0].address);
+    await clock.advance(1000);
+    await write('Anyone?', 'p1');
+    await clock.advance(1000);
+    await sendTooLarge('latest', 'Ada');
+    const all = ['Ada', 'p1', ...names.filter((name) => name !== 'p1').toReversed()];
 
     expect(await readPages(`${app.url}/console/chats`, owner)).toEqual([all.slice(0, 25), all.slice(25)]);
     expect(await readPages(`${app.url}/console/chats?after={"seq":"x"}`, owner)).toHaveLength(2);

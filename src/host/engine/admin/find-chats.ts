@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { fromJsonText } from '../../stores/encoding.js';
+import type { Place } from '../../stores/messages.js';
 import type { RunlessCursor } from '../../stores/runless.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
@@ -62,14 +63,16 @@ export async function findChats(store: Store, query: ChatQuery): Promise<{ items
   return { items: [...hits.values()] };
 }
 
-/** The latest run of each chat. */
+/** The latest run of each chat that ends in a run. */
 async function* latestRuns(store: Store, before: number): Reader {
   for (let read = 0, seq = before; read < MOST_LISTED; read += BATCH) {
     const { count, oldest, latest } = await store.stretchBefore(seq, BATCH);
     for (const id of latest) {
       const run = await store.getRun(id);
       if (!run || !isSoundRequest(run.request)) continue;
-      yield { cursor: { seq: run.seq }, at: run.createdAt, hit: { address: run.request.address } };
+      const { address } = run.request;
+      const hit = (await runlessEnd(store, address)) ? undefined : { address };
+      yield { cursor: { seq: run.seq }, at: run.createdAt, hit };
     }
     if (!oldest || count < BATCH) return false;
     seq = oldest.seq;
@@ -109,16 +112,14 @@ async function* matchingRuns(store: Store, before: number, { search, nameOf }: C
   return true;
 }
 
-/** What intake dealt with by itself. With no search, it only adds the chats that have no run. */
+/** What intake dealt with by itself. With no search, it only has the chats that end in such a message. */
 async function* runlessMessages(store: Store, before: RunlessCursor | undefined, search: string): Reader {
   const matches = matcher(search);
   const seen = new Set<string>();
-  async function isLatestOfRunless(address: string, place: number[]): Promise<boolean> {
+  async function isEnd(address: string, place: Place): Promise<boolean> {
     if (seen.has(address)) return false;
     seen.add(address);
-    if ((await store.listRuns({ address, limit: 1 })).length > 0) return false;
-    const [latest] = await store.messagesAt(address, [Number.MAX_SAFE_INTEGER, 0], 1);
-    return latest?.place.join() === place.join();
+    return (await runlessEnd(store, address))?.join() === place.join();
   }
 
   for (let read = 0, runless = before; read < MOST_RUNLESS; read += BATCH) {
@@ -127,14 +128,21 @@ async function* runlessMessages(store: Store, before: RunlessCursor | undefined,
       runless = [at, place[0], position];
       const said = shown && { by: shown.person ? undefined : 'Bot', text: shown.text, at: new Date(at) };
       const hit = target && said && { address: target.address, said };
-      const isHit =
-        hit && (search ? matches(shown?.person?.name, said.text) : await isLatestOfRunless(hit.address, place));
+      const isHit = hit && (search ? matches(shown?.person?.name, said.text) : await isEnd(hit.address, place));
       yield { cursor: { runless }, at, hit: isHit ? hit : undefined };
     }
     if (batch.length < BATCH) return false;
     await setImmediate();
   }
   return true;
+}
+
+/** The place of a chat's last message, if that has no run. It decides which reader lists the chat, so that only one does. */
+async function runlessEnd(store: Store, address: string): Promise<Place | undefined> {
+  const [message] = await store.messagesAt(address, [Number.MAX_SAFE_INTEGER, 0], 1);
+  if (!message || message.runId) return undefined;
+  const [run] = await store.listRuns({ address, order: 'newest', limit: 1 });
+  return run && run.seq > message.place[0] ? undefined : message.place;
 }
 
 /** A group's threads share its name. */

@@ -182,9 +182,11 @@ export async function startSeededDesk(database: TestDatabase, schema: string | u
       const plan = plans.get(NAME.exec(message.body)?.[0] ?? '') ?? running.getStore()!;
       ctx.post = async (signal) => {
         await worker.alive();
-        begin('post', plan, message.body);
         const earlier = posts.findLast((post) => post.plan === plan && post.text === message.body);
         const isExcused = earlier?.worker.isDead && !earlier.isRecorded;
+        // A pause does not silence a run that has asked for an approval. So it repeats the word of that, if a kill cut it off.
+        if (isExcused && message.body.includes('needs approval')) pauses.get(plan.chat)?.onTheirWay.add('post');
+        begin('post', plan, message.body);
         if (earlier && message.body.startsWith(plan.name) && !isExcused) violate(`${message.body}: posted twice`);
         posts.push({ plan, text: message.body, worker });
         await holdUp('post', plan, worker);
@@ -192,7 +194,8 @@ export async function startSeededDesk(database: TestDatabase, schema: string | u
       };
       return next();
     });
-    await bot.start();
+    // The bot itself would listen for signals, also once it is dead.
+    await bot.engine.start();
     return Object.assign(worker, { bot, adapter });
   }
 

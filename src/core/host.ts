@@ -104,8 +104,7 @@ export interface IntakeEntry {
   address: string;
   incoming: ChatIncoming;
   payload: ChatPayload;
-  /** `ids` are the platform's, of all its parts. */
-  sent?: { key: string; address: string; shown: Shown; ids: string[] };
+  sent?: { key: string; address: string; shown: Shown };
 }
 
 export interface HostAgent {

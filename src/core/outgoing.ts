@@ -87,6 +87,8 @@ export interface Shown extends Pick<Extras, 'format'> {
   /** The platform's id of its first part, and of the first part of the message that it has replaced. */
   postId?: string;
   replaces?: string;
+  /** The platform's ids of its later parts, and of the files that this send has uploaded. */
+  otherIds: string[];
   text: string;
   files: { name: string; mimeType?: string; size: number }[];
   buttons: Button[];

@@ -5,7 +5,6 @@ import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type Shown } from '../../core/outgoing.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
 import type { AddressBook } from '../address-book.js';
-import { replacedBy } from '../outbound/outbound.js';
 import type { Session } from '../session.js';
 import type { IntakeRecord } from './intake-record.js';
 
@@ -57,9 +56,8 @@ export function createSendOnce(session: Session, { channel, addresses, report }:
   ) {
     const { address, link } = addresses.lookUp(to ?? message?.replaces?.address);
     checkOptions('channel.out', messageSchema, message, ValidationError);
-    const posted = replacedBy(message);
     let shown: Shown | undefined;
-    const options: SendOptions = { ...given, posted, onShown: (latest) => (shown = latest) };
+    const options: SendOptions = { ...given, onShown: (latest) => (shown = latest) };
     record.noteSending(ctx, address);
     // A served chat gets it in the answer to each delivery, so an earlier one does not count.
     const isClaimed = !link.profile.serve && !options.sent;
@@ -69,7 +67,7 @@ export function createSendOnce(session: Session, { channel, addresses, report }:
     } finally {
       // What a redelivery adds to a send that broke off is an entry of its own.
       const key = ctx.key('sent', address, message.key, (isClaimed && shown?.postId) || '');
-      if (shown) record.noteSent(ctx, { key, address, shown, ids: posted.parts.map(({ id }) => id) });
+      if (shown) record.noteSent(ctx, { key, address, shown });
     }
   }
 

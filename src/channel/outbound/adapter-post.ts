@@ -22,6 +22,7 @@ interface Send extends Pick<SendOptions, 'onRateWait' | 'goesFirst'> {
   drafts: Drafts;
   posted: PostedParts;
   pacer: Pacer | undefined;
+  onUpload: ((id: string) => void) | undefined;
 }
 
 /** The post that a request is for. */
@@ -125,7 +126,9 @@ export class AdapterPosts {
     if (await sent.has(key)) return;
     signal.throwIfAborted();
     this.#send.drafts.check({ files: [file] });
-    await this.#paced(occasion, (threadId) => this.#send.profile.files?.upload(threadId, file, this.#postKey(key)));
+    const upload = (threadId: string) => this.#send.profile.files?.upload(threadId, file, this.#postKey(key));
+    const { id } = Object(await this.#paced(occasion, upload)) as { id?: unknown };
+    if (typeof id === 'string') this.#send.onUpload?.(id);
     await sent.add(key);
   }
 

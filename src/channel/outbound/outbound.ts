@@ -99,6 +99,7 @@ export function createOutbound(
       posted,
       pacer: pacers.get(link),
       onRateWait,
+      onUpload: recorder?.uploaded,
       goesFirst: options.goesFirst,
     });
     const unlink = forwardAbort(options.signal, ctx.lazySignal);
@@ -127,6 +128,6 @@ export function createOutbound(
   };
 }
 
-export function replacedBy({ key, replaces }: ChannelMessage): PostedParts {
+function replacedBy({ key, replaces }: ChannelMessage): PostedParts {
   return { key, parts: replaces?.ids.map((id) => ({ id })) ?? [], async save() {} };
 }

@@ -15,6 +15,7 @@ export class SendRecorder {
   readonly #prepared = new Map<string, Post>();
   readonly #splits: { whole: string; parts: string[] }[] = [];
   readonly #arrived = new Set<string>();
+  readonly #uploadIds: string[] = [];
   #ended = false;
 
   constructor(send: Send) {
@@ -22,6 +23,7 @@ export class SendRecorder {
   }
 
   readonly follow = (pass: Pass): void => void this.#passes.push(pass);
+  readonly uploaded = (id: string): void => void this.#uploadIds.push(id);
   readonly split = (whole: string, parts: string[]): void => void this.#splits.push({ whole, parts });
 
   prepared(text: string, message: ChannelMessage): void {
@@ -81,6 +83,7 @@ export class SendRecorder {
       key: isEdited ? posted.key : postId ? `${posted.key}#${postId}` : message.key,
       postId,
       replaces: isEdited ? message.replaces?.ids[0] : undefined,
+      otherIds: [...posted.parts.slice(1).map(({ id }) => id), ...this.#uploadIds],
       text: this.#splits.find(({ parts }) => isIntact(parts))?.whole ?? paragraphs(...texts),
       format: posts[0]?.message.format,
       files: [...files].map(({ name, mimeType, data }) => ({ name, mimeType, size: data.length })),

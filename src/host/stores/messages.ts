@@ -15,6 +15,8 @@ export interface Visible extends Pick<Extras, 'format'> {
   text: string;
   files?: { name: string; mimeType?: string; size?: number }[];
   buttons?: Button[];
+  /** The lookup keys of the platform's ids of its later parts and its files. */
+  otherPosts?: (number | null)[];
   /** Set for the words of staff. */
   staff?: { name?: string };
   /** Set for a person's message that no run has. */

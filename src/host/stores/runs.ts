@@ -1,11 +1,9 @@
 import { ValidationError } from '../../core/errors.js';
 import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
-import { type Database, query, type Statements } from './driver.js';
+import type { Database } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
 import type { QueueState } from './lanes.js';
-import { pruneRunless } from './runless.js';
-import { oldestTally } from './stats.js';
 
 export const RUN_STATUSES = ['queued', 'running', 'waiting', 'done', 'failed'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
@@ -67,8 +65,8 @@ const HAS_STATUS: Record<RunStatus, string> = {
   failed: 'failed = 1',
 };
 
-/** Finds runs, and deletes old ones. No page costs more as finished runs pile up. */
-export function createRuns({ read, write, transaction }: Database) {
+/** Finds runs. No page costs more as finished runs pile up. */
+export function createRuns({ read }: Database) {
   async function findRuns(query: RunQuery, from: number | undefined, limit: number): Promise<RunRecord[]> {
     const { agent, status, address, authorId, order } = query;
     const values: unknown[] = [];
@@ -120,27 +118,7 @@ export function createRuns({ read, write, transaction }: Database) {
       const [file] = await read<{ data: Uint8Array }>('SELECT data FROM $schema.files WHERE ref = $1 LIMIT 1', [ref]);
       return file && Buffer.from(file.data.buffer, file.data.byteOffset, file.data.length);
     },
-
-    /**
-     * Deletes up to `limit` each of the runs and the messages with no run from before a time, and of the values expired by `now`.
-     * Returns the largest count, so `limit` means that there may be more. Old tallies go too.
-     */
-    async prune(before: number, limit: number, now: number): Promise<number> {
-      await write('DELETE FROM $schema.tallies WHERE hour < $1', [oldestTally(now)]);
-      return Math.max(
-        await transaction(pruneChats(before, limit)),
-        (await write(removal('keyed_values', 'expires_at <= $1'), [now, limit])).length,
-      );
-    },
   };
-}
-
-const removal = (table: string, isOld: string) => `DELETE FROM $schema.${table}
-  WHERE id IN (SELECT id FROM $schema.${table} WHERE ${isOld} LIMIT $2 FOR UPDATE SKIP LOCKED) RETURNING id`;
-
-function* pruneChats(before: number, limit: number): Statements<number> {
-  const runs = yield* query(removal('runs', 'created_at < $1 AND finished_at < $1'), before, limit);
-  return Math.max(runs.length, yield* pruneRunless(before, limit));
 }
 
 /** The narrowest way to the runs of a query, and the column that orders it. */

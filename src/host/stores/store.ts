@@ -8,6 +8,7 @@ import { createJournal } from './journal.js';
 import type { Shared, StoreHooks } from './lanes.js';
 import { createMessages } from './messages.js';
 import { createPauses } from './pauses.js';
+import { createPruning } from './pruning.js';
 import { createQueue } from './queue.js';
 import { Ranks } from './ranks.js';
 import { createRunless } from './runless.js';
@@ -59,6 +60,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createCancelling(shared),
     ...createRuns(shared),
     ...createChatList(shared),
+    ...createPruning(shared),
     ...createStats(shared),
     ...createMessages(shared),
     ...createRunless(shared),

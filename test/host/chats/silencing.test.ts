@@ -1,3 +1,4 @@
+import { chat } from 'chatlane';
 import { createMemoryStore, Engine } from 'chatlane/engine';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
@@ -44,6 +45,19 @@ describeEachStore((newDatabase) => {
         expect.stringContaining('handed this chat back'),
       ]);
       expect(desk.errors).toEqual([]);
+    });
+
+    it('lets no work begin once another process has asked for it', async () => {
+      const [began, paused, pay] = [gate(), gate(), vi.fn()];
+      const open = newDatabase();
+      const desk = await startDesk(open, (_, { once }) => (began.open(), paused.opened.then(() => once('pay', pay))));
+      await desk.send();
+      await began.opened;
+      await new Engine({ store: open(), agents: [], channels: [], clock: desk.clock }).chats.pause(desk.address);
+      paused.open();
+      await desk.say();
+
+      expect(pay).not.toHaveBeenCalled();
     });
 
     it('ends a run that waits out an outage, and one that is retried by the owner', async () => {
@@ -124,12 +138,12 @@ describeEachStore((newDatabase) => {
       const slow = gate();
       const desk = await startDesk(newDatabase(), () => slow.opened, { concurrency: 2 });
       await desk.send('hangs');
-      for (let chat = 0; chat < 5; chat++)
+      for (let n = 0; n < 5; n++)
         await desk.engine.trigger({
           agent: 'agent',
-          address: desk.addressOf(`direct-${chat}`),
+          address: desk.addressOf(`direct-${n}`),
           text: 'News',
-          key: `${chat}`,
+          key: `${n}`,
         });
       await until(() => desk.histories.length === 2);
       desk.adapter.fail();
@@ -266,6 +280,51 @@ it("answers each member of a group's last message", async () => {
   await desk.say();
 
   expect(desk.texts()).toEqual(['Re: b1', 'Re: a2']);
+});
+
+it("takes neither a reaction nor staff's failed words for an answer", async () => {
+  const desk = await startDesk(memory(), undefined, { agent: { channels: [chat.on({ interactions: ['reaction'] })] } });
+  await desk.engine.chats.pause(desk.address);
+  await desk.say('anyone?', { interaction: { type: 'reaction', emoji: '👀', added: true, messageId: 'm' } });
+  desk.adapter.fail(1, Object.assign(new Error('refused'), { status: 400 }));
+  await desk.engine.chats.say(desk.address, 'Here.', { key: 'k' });
+  await desk.say();
+  expect(await desk.statuses()).toEqual(['done', 'done', 'failed']);
+  await desk.engine.chats.resume(desk.address);
+  await desk.say();
+
+  expect(desk.texts()).toEqual(['Re: anyone?']);
+});
+
+it('lets a run go on that was approved just before the pause', async () => {
+  const desk = await startDesk(memory(), (_, context) =>
+    source(context)
+      .approve({ body: 'May I?' })
+      .then(() => context.reply('Approved.')),
+  );
+  await desk.say('ask');
+  await desk.engine.stop();
+  await desk.decide('approve');
+  await desk.engine.chats.pause(desk.address);
+  await desk.restart();
+  await desk.say();
+
+  expect(desk.texts().at(-1)).toBe('Approved.');
+});
+
+it('keeps a message skipped whose step has waited for an approval from one pause into the next', async () => {
+  const desk = await startDesk(memory());
+  await desk.use(async function askFirst(ctx, next) {
+    await source(ctx).approve({ body: 'Forward it?' });
+    await next();
+  });
+  await desk.engine.chats.pause(desk.address);
+  await desk.say('hi');
+  await desk.engine.chats.resume(desk.address);
+  await desk.engine.chats.pause(desk.address);
+  await desk.decide('approve');
+
+  expect(await endings(desk)).toEqual(['hi: paused']);
 });
 
 it('keeps what a step sent in the pause apart from what it sends when the message is answered', async () => {

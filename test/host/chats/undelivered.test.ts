@@ -6,6 +6,7 @@ import { twilio } from '../../platforms/support/twilio.js';
 import { whatsapp } from '../../platforms/support/whatsapp.js';
 import { describeEachDatabase, failStatements, type TestDatabase } from '../support/driver.js';
 
+const FILE = { name: 'label.pdf', mimeType: 'application/pdf', data: Buffer.from('%PDF') };
 const REPORTS = {
   whatsapp: (id: string) => ({
     entry: [{ changes: [{ field: 'messages', value: { statuses: [{ id, status: 'failed' }] } }] }],
@@ -32,7 +33,8 @@ async function start(platform: Platform, { openStore }: TestDatabase) {
   const bot = createBot({
     adapters: [adapter],
     allowMessage: () => true,
-    agent: ({ input, context }) => context.reply(input.message.text === 'long' ? long : 'Short.'),
+    agent: ({ input, context }) =>
+      context.reply({ long, file: { body: 'Short.', files: [FILE] } }[input.message.text] ?? 'Short.'),
     store: openStore(),
     onError: (error) => errors.push(error),
   });
@@ -70,6 +72,16 @@ async function start(platform: Platform, { openStore }: TestDatabase) {
 }
 
 describeEachDatabase((newDatabase) => {
+  it('marks a reply whose file did not arrive', async () => {
+    const bot = await start(whatsapp, newDatabase());
+    await bot.say('file');
+    // The file goes before the text.
+    expect(bot.ids).toEqual(['wamid.sent2']);
+    await bot.report('wamid.sent1');
+
+    expect(await bot.marks()).toEqual([true]);
+  });
+
   describe.each([whatsapp, twilio])('$name', (platform) => {
     it("marks a reply, a later part of one, and a step's send, and no other", async () => {
       const bot = await start(platform, newDatabase());

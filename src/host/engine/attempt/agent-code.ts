@@ -61,7 +61,7 @@ export async function runAgentCode<T>(
 ): Promise<Awaited<T>> {
   const unawaited = new UnawaitedCalls();
   const scope = new Scope(attempt, attempt.agentEffects, unawaited, frame);
-  const { runId, agent, input, invoker, meta, state, taint, history, readFile } = ctx;
+  const { runId, agent, input, invoker, meta, state, history, readFile } = ctx;
   const facts = {
     runId,
     agent,
@@ -69,9 +69,11 @@ export async function runAgentCode<T>(
     invoker,
     meta,
     state,
-    taint,
     history,
     readFile,
+    get taint() {
+      return ctx.taint;
+    },
     // Most code never asks for it, and it is slow to make.
     get signal() {
       return ctx.signal;

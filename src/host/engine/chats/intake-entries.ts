@@ -12,13 +12,19 @@ export function toRunless({ key, channel, address, incoming, payload, sent }: In
   const people = [authorId, (forwarded ?? incoming.forwarded)?.author?.id];
   const owners = toColumn(people.flatMap((id) => (id === undefined ? [] : tagOf({ adapter, authorId: id }))));
   if (sent) {
-    const { text, format, files, buttons, postId } = sent.shown;
+    const { text, format, files, buttons, postId, otherIds } = sent.shown;
     return {
       position: sent.key,
       owners,
       post: lookupKey(postId),
-      target: { channel, address: sent.address, parts: sent.ids.map((id) => ({ id })) },
-      shown: { text, format, files: unlessEmpty(files), buttons: unlessEmpty(buttons) },
+      target: { channel, address: sent.address },
+      shown: {
+        text,
+        format,
+        files: unlessEmpty(files),
+        buttons: unlessEmpty(buttons),
+        otherPosts: unlessEmpty(otherIds.map(lookupKey)),
+      },
     };
   }
   const person = {

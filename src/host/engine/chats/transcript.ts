@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { decodeAddress } from '../../../core/address.js';
 import type { RunProgress, TranscriptEntry } from '../../../core/chats.js';
-import { lookupKey } from '../../stores/encoding.js';
 import type { Place, PlacedMessage } from '../../stores/messages.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
@@ -120,7 +119,7 @@ export function fromRow(message: PlacedMessage): Placed | undefined {
   return {
     place,
     key: position,
-    posts: postsOf(message),
+    posts: [message.post, ...(message.shown?.otherPosts ?? [])].filter((post) => typeof post === 'number'),
     at: new Date(at),
     from: person ? 'person' : staff ? 'staff' : 'bot',
     name: staff?.name,
@@ -131,10 +130,4 @@ export function fromRow(message: PlacedMessage): Placed | undefined {
     buttons,
     ...person,
   };
-}
-
-/** The lookup keys of the platform's ids of a message's parts. A reply's first row lists those of its latest version. */
-function postsOf({ post, target }: PlacedMessage): number[] {
-  const parts = Array.isArray(target?.parts) ? target.parts.flatMap((part) => lookupKey(part?.id) ?? []) : [];
-  return parts[0] === post ? parts : [post ?? []].flat();
 }

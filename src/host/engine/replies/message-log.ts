@@ -86,11 +86,14 @@ export class MessageLog {
   /** Puts a message in its chat's transcript, or with no `shown` takes it out. Nothing waits for the write. */
   noteShown(message: StoredMessage, shown: Shown | undefined): void {
     const { say } = this.#claim.request;
+    // An earlier attempt may have uploaded some of its files.
+    const otherPosts = [...new Set([...(message.shown?.otherPosts ?? []), ...(shown?.otherIds.map(lookupKey) ?? [])])];
     const visible = shown && {
       text: shown.text,
       format: shown.format,
       files: shown.files.length > 0 ? shown.files : undefined,
       buttons: shown.buttons.length > 0 ? shown.buttons : undefined,
+      otherPosts: otherPosts.length > 0 ? otherPosts : undefined,
       staff: say && { name: say.by },
     };
     const post = lookupKey(shown?.postId);

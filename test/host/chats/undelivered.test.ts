@@ -21,6 +21,8 @@ async function start(platform: Platform, { openStore }: TestDatabase) {
   const [ids, errors] = [[] as string[], [] as Error[]];
   const hooks = { beforeAnswer: async (_id: string): Promise<unknown> => undefined };
   const api = await startStandIn(platform);
+  api.intercept('/media', () => ({ json: { id: 'media-1' } }));
+  api.intercept('/99/messages', ({ body }) => body.document && { json: { messages: [{ id: 'wamid.file' }] } });
   const adapter: any = platform.createAdapter(api);
   const method = name === 'whatsapp' ? 'sendSingleTextMessage' : 'postMessage';
   const post = adapter[method].bind(adapter);
@@ -75,9 +77,8 @@ describeEachDatabase((newDatabase) => {
   it('marks a reply whose file did not arrive', async () => {
     const bot = await start(whatsapp, newDatabase());
     await bot.say('file');
-    // The file goes before the text.
-    expect(bot.ids).toEqual(['wamid.sent2']);
-    await bot.report('wamid.sent1');
+    expect(await bot.marks()).toEqual([false]);
+    await bot.report('wamid.file');
 
     expect(await bot.marks()).toEqual([true]);
   });

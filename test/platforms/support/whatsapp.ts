@@ -44,7 +44,7 @@ export const whatsapp: Platform = {
   },
   sign: (body, { forged }) => ({ 'x-hub-signature-256': `sha256=${hmac(body, forged)}` }),
 
-  readPost: ({ path, body }) => (path.endsWith('/99/messages') ? { chat: body.to, text: body.text.body } : undefined),
+  readPost: ({ path, body }) => (path.endsWith('/99/messages') ? { chat: body.to, text: body.text?.body } : undefined),
   answer({ path, body }, { calls }) {
     if (!path.endsWith('/99/messages')) return undefined;
     if (body.text.body.length > 4096) return refusal(400, 100, 'Invalid parameter');

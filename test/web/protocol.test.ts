@@ -281,6 +281,8 @@ it("shows staff's words and a reminder, and no empty answer in a pause", async (
   await client.sendMessage({ text: 'one' });
   await client.sendMessage({ text: 'two' });
   await site.bot.engine.chats.say(site.address, 'Hello', { key: 'k', by: 'Grace Private' });
+  await site.bot.engine.idle();
+  await site.bot.engine.chats.resume(site.address);
   await site.clock.advance(1000);
   await site.bot.engine.idle();
 

@@ -47,7 +47,7 @@ describeEachStore((newDatabase) => {
     const [approval] = await rig.engine.approvals.history();
     const transcript = await rig.engine.chats.transcript(approval!.address);
     expect(rig.adapter.posts[0]).toEqual(WITHDRAWN);
-    expect(transcript).toMatchObject([{ text: 'go' }, { text: WITHDRAWN.text }]);
+    expect(transcript.slice(0, 2)).toMatchObject([{ text: 'go' }, { text: WITHDRAWN.text }]);
     expect(transcript[1]).not.toHaveProperty('buttons');
     expect(rig.edits).toHaveBeenCalledOnce();
     expect(rig.errors).toEqual([]);

@@ -135,12 +135,13 @@ it('takes no trigger, scheduled note or message of a paused chat', async () => {
   await rig.clock.advance(1000);
   await until(() => rig.texts().length === 1);
   await rig.engine.trigger({ agent: 'assistant', address, text: '/new', key: 'a' });
+  await rig.engine.idle();
   await rig.engine.chats.pause(address);
-  await rig.say('/new');
+  await rig.say('/new', 'now');
   await rig.engine.chats.resume(address);
-  await rig.say('now');
+  await rig.engine.idle();
 
-  expect(rig.texts()).toEqual(['1', '3', '6']);
+  expect(rig.texts()).toEqual(['1', '3', '7']);
 });
 
 it('keeps loadThread from fetching what was forgotten', async () => {

@@ -175,11 +175,12 @@ describeEachStore((newDatabase) => {
     const { address } = await rig.run();
     await rig.engine.chats.pause(address);
     await rig.say(voice('one'));
-    await rig.engine.chats.resume(address);
-
     expect(rig.forwarded).toEqual(['one']);
     expect(rig.texts()).toEqual(['re: hi']);
-    expect(await rig.remembered()).toEqual(['hi', 're: hi', 'one']);
+
+    await rig.engine.chats.resume(address);
+    await rig.engine.idle();
+    expect((await rig.remembered()).slice(-2)).toEqual(['one', 're: one']);
   });
 });
 

@@ -58,6 +58,7 @@ export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
 export { showTyping } from './steps/optional/show-typing.js';
 export { skipBots } from './steps/optional/skip-bots.js';
 export { splitText } from './steps/optional/split-text.js';
+export { steer } from './steps/optional/steer.js';
 export { stopOnRequest } from './steps/optional/stop-on-request.js';
 export { summarizeHistory } from './steps/optional/summarize-history.js';
 export { transcribeVoice } from './steps/optional/transcribe-voice.js';

@@ -18,6 +18,7 @@ import { retryRateLimit } from '../steps/optional/retry-rate-limit.js';
 import { showTyping } from '../steps/optional/show-typing.js';
 import { skipBots } from '../steps/optional/skip-bots.js';
 import { splitText } from '../steps/optional/split-text.js';
+import { steer } from '../steps/optional/steer.js';
 import { stopOnRequest } from '../steps/optional/stop-on-request.js';
 import { toAgent } from './agents.js';
 import { ownerPageUrl, refuseGuardedTools } from './approvals.js';
@@ -92,6 +93,7 @@ export function createBot(options: BotOptions): Bot {
   execution.before('loadMemory', showTyping());
   const cutBackTo = conversations?.maxMessages === undefined ? HISTORY.cutBackTo : undefined;
   execution.replace('loadMemory', loadMemory({ cutBackTo, byThread: true, noteWaiting: canAskOwner }));
+  execution.before('respond', steer());
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
 

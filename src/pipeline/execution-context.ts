@@ -2,6 +2,7 @@ import type { Clock } from '../core/clock.js';
 import type { Addressing, ChatPayload, Json, Quote, ThreadMessage } from '../core/messages.js';
 import type { ConversationMessage, ExecutionState, ModelMessages, RunContext, Turn } from '../core/run.js';
 import type { Values } from '../core/values.js';
+import type { ToolMiddleware } from './around-tool.js';
 import type { Middleware } from './stack.js';
 
 export interface Usage {
@@ -24,6 +25,8 @@ export type MemoryTurn = Turn & {
   pinned?: boolean;
   /** The id of the run that added it, if one did. */
   readonly run?: string;
+  /** Set if `endAgent` cut it short, and its sender, who is this run's, has had no answer since. `loadMemory` always shows it. */
+  readonly unfinished?: true;
 };
 
 /** One agent's memory of one conversation. */
@@ -59,6 +62,11 @@ export interface ConversationMemory {
   keepAll(): void;
   /** In a group, has `load` and `waiting` leave out what the group did not see, such as other members' tool calls. */
   keepPrivate(): void;
+  /**
+   * When a tool call has waited, shows the model what the sender wrote meanwhile, behind that call's result.
+   * The calls that the model had planned after it are then not made.
+   */
+  catchUpAfterWaits(): void;
 }
 
 export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload };
@@ -96,8 +104,12 @@ export interface ExecutionContext extends RunContext {
   readonly values: Values;
   /** Has the agent answer `prompt`, knowing `history`. It fills `answer` and `usage` as it goes. */
   runAgent(): Promise<void>;
-  /** The next few runs that are queued behind this one, in its chat or conversation. */
-  laterRuns(): Promise<LaterRun[]>;
+  /** Adds middleware around each tool call that is about to be made in this attempt. A call that it does not pass on is not made. */
+  aroundTool(middleware: ToolMiddleware): void;
+  /** Has a model call no more tools and write nothing more. `runAgent` then resolves, with `skipped` set to the reason. */
+  endAgent(reason: string): void;
+  /** The next few runs that are queued behind this one, in its chat or conversation. With `own`, only its sender's in its thread. */
+  laterRuns(only?: { own?: boolean }): Promise<LaterRun[]>;
   /** Fetches up to `limit` of the thread's messages before this one, oldest first. None where the platform cannot. */
   threadMessages(limit: number): Promise<ThreadMessage[]>;
   /** Marks the run as having read untrusted content. */

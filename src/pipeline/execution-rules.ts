@@ -110,6 +110,8 @@ class ExecutionView extends StepView<SharedExecutionContext> {
       signal: true,
       readFile: true,
       runAgent: true,
+      aroundTool: true,
+      endAgent: true,
       laterRuns: true,
       threadMessages: true,
       addTaint: true,

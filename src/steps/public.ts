@@ -8,6 +8,7 @@ export type { ChatIncoming, ChatPayload, Json, Quote } from '../core/messages.js
 export { checkOptions } from '../core/options.js';
 export { type Text, textWriter } from '../core/text.js';
 export type { Values } from '../core/values.js';
+export type { ToolCall } from '../pipeline/around-tool.js';
 export type { ExecutionContext, ExecutionMiddleware, LaterRun } from '../pipeline/execution-context.js';
 export type { IntakeContext, IntakeMiddleware } from '../pipeline/intake-context.js';
 export type { OutboundContext, OutboundMiddleware } from '../pipeline/outbound-context.js';

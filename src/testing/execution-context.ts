@@ -16,6 +16,7 @@ import { userMessage } from '../host/engine/attempt/prompt.js';
 import { collect, readContent } from '../host/engine/replies/content.js';
 import { createMemoryStore } from '../host/stores/memory.js';
 import { createValues } from '../host/stores/values.js';
+import { passCall, type ToolCall, type ToolMiddleware } from '../pipeline/around-tool.js';
 import type { ConversationMemory, ExecutionContext, LaterRun, WaitingRequest } from '../pipeline/execution-context.js';
 import type { TestClock } from './clock.js';
 import { intakeContext } from './contexts.js';
@@ -35,7 +36,7 @@ type ExecutionOptions = TestMessage &
     /** Default 40. */
     maxMessages?: number;
     /** Stands in for the agent. */
-    run?: (ctx: ExecutionContext) => unknown;
+    run?: (ctx: ExecutionContext & Recorded) => unknown;
     /** Default false: any error is the run's last. */
     willRetry?: boolean | ((error: unknown) => boolean);
     /** What the methods of these names answer. */
@@ -64,6 +65,8 @@ interface Recorded {
   /** What the step passed to `ctx.report`. */
   readonly reported: Error[];
   readonly clock: TestClock;
+  /** Passes a call through what steps have given `aroundTool`, and then to `execute`. Resolves to whether it got there. */
+  callTool(call: Pick<ToolCall, 'name'> & Partial<ToolCall>, execute?: () => unknown): Promise<boolean>;
 }
 
 /** A context for testing one execution step with no engine. Every field has a default. */
@@ -85,6 +88,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   }
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
   const gestures: string[] = [];
+  const aroundTool: ToolMiddleware[] = [];
   const scheduled: Recorded['scheduled'] = [];
   let reminders = options.reminders ?? [];
   async function send(content: Content, index = replies.length) {
@@ -126,6 +130,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
       forget: async () => void (turns = []),
       keepAll() {},
       keepPrivate() {},
+      catchUpAfterWaits() {},
     },
     get taint() {
       return [...taint];
@@ -136,11 +141,19 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     runAgent: async () => {
       await options.run?.(ctx);
     },
+    aroundTool: (middleware) => void aroundTool.push(middleware),
+    endAgent: (reason) => void (ctx.skipped = reason),
+    callTool: (call, execute) =>
+      passCall(aroundTool, { input: {}, approved: false, ...call }, async () => void (await execute?.())),
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     outageMs: () => options.outageMs,
     values: options.values ?? createValues(createMemoryStore(), clock),
     receivedAt: options.receivedAt ?? clock.now(),
-    laterRuns: async () => options.laterRuns ?? [],
+    laterRuns: async ({ own } = {}) =>
+      (options.laterRuns ?? []).filter(
+        ({ input: later }) =>
+          !own || (later.threadId === input.threadId && later.message.author.id === input.message.author.id),
+      ),
     threadMessages: async (limit) => options.threadMessages?.slice(-limit) ?? [],
     async readFile(ref) {
       const data = files[ref as string];

@@ -10,7 +10,7 @@ import { askModel, type ModelStep } from './model-step.js';
 import { Speech } from './speech.js';
 import { textOf } from './step-content.js';
 import { callTool } from './tool-call.js';
-import { ToolRecord } from './tool-record.js';
+import { isPastCalls, ToolRecord } from './tool-record.js';
 import type { AnyTool } from './tools.js';
 import { Window } from './window.js';
 
@@ -19,10 +19,14 @@ const DEFAULT_MAX_STEPS = 10;
 /** Calls the model and its tools until it has answered. Each call is recorded, so that a replay repeats none. */
 export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void> {
   const { attempt, ctx } = call;
-  if ((agent.reply ?? 'tool') !== 'tool') return checkAnswered(call, await runSteps(agent, call, new Speech(call)));
+  if ((agent.reply ?? 'tool') !== 'tool') {
+    const last = await runSteps(agent, call, new Speech(call));
+    return last && checkAnswered(call, last);
+  }
 
   try {
     const last = await runSteps(agent, call);
+    if (!last) return;
     const trouble = troubleWith(last);
     // A send that failed, and a request for approval, have been reported already.
     const isKnown = attempt.messages.agentHasSent({ orGuard: true }) || attempt.agentEffects.triedToSend;
@@ -34,8 +38,12 @@ export async function runModel(agent: ModelAgent, call: AgentCall): Promise<void
   }
 }
 
-/** With a `speech`, the model's texts are sent. */
-async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Promise<ModelStep & LastStep> {
+/** With a `speech`, the model's texts are sent. It has no last step if a step has ended it early. */
+async function runSteps(
+  agent: ModelAgent,
+  call: AgentCall,
+  speech?: Speech,
+): Promise<(ModelStep & LastStep) | undefined> {
   const { attempt, ctx } = call;
   const { instructions, maxSteps = DEFAULT_MAX_STEPS } = agent;
   const window = await Window.open(
@@ -49,6 +57,7 @@ async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Pr
 
   for (let number = 1, toolCalls = 0; ; number++) {
     const entry = attempt.journal.entry('model', number);
+    if (attempt.ended.read() && !entry.read()) return undefined;
     const onWords = agent.reply === 'stream' ? (words: string) => speech?.write(words) : undefined;
     const ask = (messages: ConversationMessage[]) =>
       askModel(agent, call, { entry, system: window.system, messages, onWords }).catch(async (error: unknown) => {
@@ -66,6 +75,7 @@ async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Pr
     const [isSaid] = await Promise.all([speech?.finish(step.content, isLast), goesOn && window.keep(written)]);
     ctx.answer.push(...(isSaid === false ? withoutText(step.messages) : step.messages), ...toolMessage);
 
+    const records: ToolRecord[] = [];
     // One at a time: replies keep their order, and a call that waits for approval cuts no other short.
     for (const [index, { toolCallId, name, input, problem }] of step.calls.entries()) {
       const answer = (output?: Json) =>
@@ -78,6 +88,8 @@ async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Pr
       const record = new ToolRecord(call, { number: ++toolCalls, name, input, toolCallId }, tool);
       const outbox = new Outbox(attempt, attempt.agentEffects, record.mark.position);
       await record.recover();
+      if (!record.outcome && isPastCalls(attempt, records)) await record.skip();
+      records.push(record);
       if (!record.outcome) {
         await outbox.deliver();
         const options = { toolCallId, messages, ...sdkContext(agent, name) };
@@ -88,6 +100,10 @@ async function runSteps(agent: ModelAgent, call: AgentCall, speech?: Speech): Pr
       await outbox.deliver();
       answer(record.output);
     }
+    const following = records.flatMap((record) => record.following);
+    written.push(...following);
+    ctx.answer.push(...following);
+    if (isLast && step.calls.length > 0 && attempt.ended.read()) return undefined;
     if (isLast) return { ...step, entry, stopped: goesOn ? 'the model used up maxSteps' : undefined };
   }
 }

@@ -11,7 +11,7 @@ import { Speech } from './speech.js';
 import { isAnswer, type Streaming, StreamReader, textsOf } from './stream-reader.js';
 import { StreamRecord } from './stream-record.js';
 import { Window } from './window.js';
-import { wrapTools } from './wrapped-tools.js';
+import { BREAK_OFF, wrapTools } from './wrapped-tools.js';
 
 /** How often an agent is asked to go on after its provider has paused it. */
 const MOST_PAUSES = 10;
@@ -26,7 +26,9 @@ export async function runStream(agent: StreamAgent, call: AgentCall): Promise<vo
 
   await record.recover();
   for (;;) {
+    await record.skipPastCalls();
     const speech = await catchUp(run);
+    if (attempt.ended.read()) return;
     const step = record.steps.at(-1);
     const isOutOfPauses =
       step?.ending?.paused && record.steps.filter(({ ending }) => ending?.paused).length > MOST_PAUSES;
@@ -84,6 +86,7 @@ async function streamOnce(run: Streaming, conversation: ConversationMessage[]): 
   }
 
   const steps = record.steps.length;
+  let isBrokenOff = false;
   for (const one of record.unanswered) {
     if (record.answers.get(one) && !one.held && !isSurelyWrapped(agent, one.name)) await record.toolRecord(one).begin();
   }
@@ -97,12 +100,16 @@ async function streamOnce(run: Streaming, conversation: ConversationMessage[]): 
       if (!('fullStream' in Object(result))) {
         throw new InvalidAgentDefinitionError(`Agent "${agent.name}": "stream" has to return what streamText() does.`);
       }
-      await reader.read(result);
+      await reader.read(result).catch((cause: unknown) => {
+        if (cause !== BREAK_OFF) throw cause;
+        isBrokenOff = true;
+      });
     });
   } finally {
     // The AI SDK ends no stream while a call is under way, so those with no result were never made.
     if (!signal.aborted && (!reader.hasBegun || reader.hasEnded)) for (const own of ownCalls()) await own.retract();
     outbox.throwIfFailed();
   }
-  if (record.steps.length === steps) throw new Error("The agent's stream ended with no step of a model.");
+  if (record.steps.length === steps && !isBrokenOff)
+    throw new Error("The agent's stream ended with no step of a model.");
 }

@@ -66,11 +66,12 @@ export class StreamReader {
     const { agent, call, record, speech } = this.#run;
     const { clock, signal } = call.ctx;
     const limits = { clock, signal, stallMs: agent.stallMs };
+    let isOver = false;
     this.hasBegun = true;
     try {
       await Promise.race([
         this.#failed,
-        readParts(result.fullStream, limits, (part) => (this.#taking = this.#take(part))),
+        readParts(result.fullStream, limits, (part) => isOver || (this.#taking = this.#take(part))),
       ]);
       this.hasEnded = this.#ending !== 'abort';
       if (this.#ending !== 'finish') this.#failure ??= { cause: endedEarly() };
@@ -84,6 +85,8 @@ export class StreamReader {
       if (step.calls.length > 0 && !record.unanswered.some(({ request }) => request)) step.last = true;
       await this.#closeStep();
     } finally {
+      // After `fail` the stream may go on.
+      isOver = true;
       await speech.breakOff();
       await this.#spoken;
     }

@@ -6,7 +6,7 @@ import type { StreamAgent } from '../engine/agent.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
 import type { StreamCall as Call, Part, StreamStep } from '../engine/attempt/journal.js';
 import { toJson, withDates } from './tool-json.js';
-import { ToolRecord } from './tool-record.js';
+import { isPastCalls, ToolRecord } from './tool-record.js';
 import type { AnyTool } from './tools.js';
 
 /** What an agent with `stream` has done in a run, in all its attempts, and the messages that say so. */
@@ -74,6 +74,14 @@ export class StreamRecord {
     this.steps.pop();
   }
 
+  /** Closes the last step's open calls, if they are not to be made. */
+  async skipPastCalls(): Promise<void> {
+    const records = this.steps.at(-1)?.calls.map((call) => this.toolRecord(call)) ?? [];
+    if (!isPastCalls(this.#call.attempt, records)) return;
+    for (const record of records) if (!record.outcome && !record.mark.isSet) await record.skip();
+    this.update();
+  }
+
   markSaid(step: StreamStep): void {
     this.#said.add(step);
     this.update();
@@ -133,6 +141,9 @@ export class StreamRecord {
     return [
       { role: 'assistant', content: parts.map(asPrompt) as Json[] },
       ...(results.length > 0 ? [{ role: 'tool' as const, content: results }] : []),
+      ...(results.length < calls.filter(({ byProvider }) => !byProvider).length
+        ? []
+        : calls.flatMap((call) => this.toolRecord(call).following)),
     ];
   }
 }

@@ -1,3 +1,4 @@
+import { passCall, type ToolCall } from '../../pipeline/around-tool.js';
 import { type AgentCall, runAgentCode } from '../engine/attempt/agent-code.js';
 import type { Outbox } from '../engine/replies/outbox.js';
 import { asApproved } from './tool-json.js';
@@ -7,43 +8,70 @@ import { type AnyTool, type CallOptions, isGuarded } from './tools.js';
 type Call = { record: ToolRecord; tool: AnyTool; input: unknown; options: CallOptions };
 
 /**
- * The one way to call a tool: guard it, record its start, call it, and record its end.
+ * The one way to call a tool: pass it through the steps' middleware, guard it, record its start, call it, and record its end.
  * It resolves to what the tool returned, and throws only what ends the attempt.
  */
 export async function callTool(agentCall: AgentCall, outbox: Outbox, call: Call): Promise<unknown> {
-  const { record } = call;
-  let { input } = call;
-  if (agentCall.attempt.isSilenced) await agentCall.attempt.refuseWork();
-  agentCall.attempt.agentEffects.closed.throwIfAborted();
+  const { attempt } = agentCall;
+  const { record, tool } = call;
+  if (attempt.isSilenced) await attempt.refuseWork();
+  attempt.agentEffects.closed.throwIfAborted();
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
-  if (record.asked.read() || (await needsApproval(agentCall, call))) {
-    if (!record.asked.read()) await record.asked.write(true);
-    const answer = await record.requestApproval();
-    if ('error' in answer) return record.end(answer);
-    input = asApproved(input, answer.input);
-  }
+  const [approved, resumed] = [record.asked.read() === true, record.waited.read()];
+  if (approved || resumed) await record.catchUp();
+  const allowed = approved ? await approve(call) : call;
+  if (!allowed) return undefined;
 
-  await record.begin();
-  if (agentCall.attempt.isSilenced) await record.retract().then(() => agentCall.attempt.refuseWork());
-  return execute(agentCall, outbox, { ...call, input }).finally(() => record.mark.end());
+  let output: unknown;
+  const title = tool.title === undefined ? {} : { title: tool.title };
+  const passing: ToolCall = {
+    name: record.name,
+    ...title,
+    input: allowed.input,
+    approved,
+    ...(resumed && { resumed }),
+  };
+  const isMade =
+    !attempt.ended.read() &&
+    (await passCall(attempt.aroundTool, passing, async () => {
+      const checked = !approved && (await needsApproval(agentCall, call)) ? await approve(call) : allowed;
+      if (checked) output = await execute(agentCall, outbox, checked).finally(() => record.mark.end());
+      if (record.outcome && 'error' in record.outcome) passing.failed = true;
+    }));
+  if (!isMade) await record.skip();
+  return output;
+}
+
+/** Resolves to the call as the owner has approved it. Otherwise it records their answer as its outcome. */
+async function approve(call: Call): Promise<Call | void> {
+  const { record } = call;
+  if (!record.asked.read()) await record.asked.write(true);
+  const answer = await record.requestApproval();
+  return 'error' in answer ? record.end(answer) : { ...call, input: asApproved(call.input, answer.input) };
 }
 
 async function execute(agentCall: AgentCall, outbox: Outbox, { record, tool, input, options }: Call): Promise<unknown> {
+  const { attempt } = agentCall;
   const { mark } = record;
-  let output: unknown;
+  await record.begin();
+  if (attempt.isSilenced) await record.retract().then(() => attempt.refuseWork());
+  let result: { output: unknown } | { cause: unknown };
   try {
     const frame = { position: mark.position, outbox, workUnderWay: () => [mark] };
-    output = await runAgentCode(agentCall, frame, (context) =>
+    const output = await runAgentCode(agentCall, frame, (context) =>
       lastOf(tool.execute?.(input, { abortSignal: context.signal, ...options, context: options.context ?? context })),
     );
+    result = { output };
   } catch (cause) {
-    mark.throwIfWaiting();
-    if (endsAttempt(agentCall, cause)) throw cause;
-    return record.threw(cause);
+    result = { cause };
   }
+  if (mark.isWaiting) await record.waited.write(true);
   mark.throwIfWaiting();
-  await record.returned(output, input);
-  return output;
+  if ('cause' in result && endsAttempt(agentCall, result.cause)) throw result.cause;
+  await record.keepBrought();
+  if ('cause' in result) return record.threw(result.cause);
+  await record.returned(result.output, input);
+  return result.output;
 }
 
 export async function needsApproval({ attempt }: AgentCall, { tool, input, options }: Omit<Call, 'record'>) {

@@ -1,6 +1,7 @@
 import { toError, withoutCredentials } from '../../core/errors.js';
 import { Interruption } from '../../core/failure.js';
 import type { Json } from '../../core/messages.js';
+import type { ConversationMessage } from '../../core/run.js';
 import { NotApprovedError, requestApproval } from '../engine/approvals/request.js';
 import type { AgentCall } from '../engine/attempt/agent-code.js';
 import { type Entry, type ToolOutcome } from '../engine/attempt/journal.js';
@@ -14,12 +15,16 @@ import type { AnyTool } from './tools.js';
 export type ToolCall = { number: number; name: string; input: unknown; toolCallId: string };
 
 const CUT_OFF = 'This call was cut off before it had a result. It may or may not have taken effect.';
+const NOT_MADE = 'This call was held back, and was not made.';
+const MEANWHILE =
+  'The messages below came while you were waiting, and may change the request. Calls that you had planned after the one that waited were not made. Decide anew what is left to do.';
 const UNSENT = 'A message that this call wanted to send to another chat was not approved, so it was not sent.';
 
 /** What a run keeps of one tool call, whoever executes it: its approval, its start, its outcome and its place on the timeline. */
 export class ToolRecord {
   readonly mark: StartMark;
   readonly asked: Entry<true>;
+  readonly waited: Entry<true>;
   readonly #agentCall: AgentCall;
   readonly #call: ToolCall;
   readonly #tool: AnyTool | undefined;
@@ -31,10 +36,15 @@ export class ToolRecord {
     const { attempt, ctx } = agentCall;
     this.mark = new StartMark(attempt, positions.tool(ctx.runId, call.number, call.name), tool?.repeatable);
     this.asked = attempt.journal.entry('tool-asked', `${call.number}-${call.name}`);
+    this.waited = attempt.journal.entry('tool-waited', `${call.number}-${call.name}`);
     this.#entry = attempt.journal.entry('tool', `${call.number}-${call.name}`);
     this.#agentCall = agentCall;
     this.#call = call;
     this.#tool = tool;
+  }
+
+  get name(): string {
+    return this.#call.name;
   }
 
   get outcome(): ToolOutcome | undefined {
@@ -50,8 +60,45 @@ export class ToolRecord {
     return { type: type.startsWith('error') ? 'error-json' : 'json', value: { result: value, note: UNSENT } };
   }
 
+  /** The messages that the model is to get behind the results of this call's step. */
+  get following(): ConversationMessage[] {
+    if (!this.outcome) return [];
+    const [meanwhile, brought] = [this.#about('meanwhile').read(), this.#about('brought').read()];
+    const note = { role: 'user' as const, content: JSON.stringify({ note: MEANWHILE }) };
+    return [...(brought?.messages ?? []), ...(meanwhile ? [note, ...meanwhile.messages] : [])];
+  }
+
+  /** Whether the sender wrote while it waited, so that the model has to decide anew on the calls after it. */
+  get isOvertaken(): boolean {
+    return this.outcome !== undefined && this.#about('meanwhile').read() !== undefined;
+  }
+
+  /** For a call that has waited: records what the sender has written, as far as the model has not been shown it. */
+  async catchUp(): Promise<void> {
+    const { attempt, ctx } = this.#agentCall;
+    const [entry, caughtUp] = [this.#about('meanwhile'), attempt.journal.entry('caught-up')];
+    const turns = (await ctx.memory?.writtenSince(caughtUp.read() ?? attempt.claim.seq)) ?? [];
+    const last = turns.at(-1);
+    if (!last) return;
+    ctx.addTaint(...turns.flatMap(({ taint }) => taint));
+    const messages = [...(entry.read()?.messages ?? []), ...turns.flatMap(({ messages }) => messages.slice(0, 1))];
+    await entry.write({ messages, taint: [...attempt.taint] });
+    await caughtUp.write(last.seq);
+  }
+
+  async keepBrought(): Promise<void> {
+    if (this.mark.brought.length > 0) await this.#about('brought').write({ messages: this.mark.brought });
+  }
+
+  /** Records that the call was not made. */
+  skip(): Promise<void> {
+    this.#denied = true;
+    return this.end({ error: NOT_MADE });
+  }
+
   /** Takes up what earlier attempts have left. A call that began and has no result is not made again. */
   async recover(): Promise<void> {
+    this.#agentCall.ctx.addTaint(...(this.#about('meanwhile').read()?.taint ?? []));
     // The attempt that made the call may have died before it stored its timeline.
     if (this.outcome || !this.mark.isSet) return this.#noteOutcome();
     await this.end({ error: CUT_OFF });
@@ -132,6 +179,10 @@ export class ToolRecord {
     return this.end({ error: withoutCredentials(typeof cause === 'string' ? cause : toError(cause).message) });
   }
 
+  #about<Kind extends 'meanwhile' | 'brought'>(kind: Kind) {
+    return this.#agentCall.attempt.journal.entry(kind, `${this.#call.number}-${this.#call.name}`);
+  }
+
   #noteOutcome(): void {
     const { outcome } = this;
     if (!outcome) return;
@@ -161,4 +212,9 @@ function toOutput(outcome: ToolOutcome): { type: string; value?: Json } {
 
 function asText(value: unknown): string {
   return clip(JSON.stringify(toJson(value)));
+}
+
+/** Whether the calls of a step that come after these are not to be made. */
+export function isPastCalls({ ended }: AgentCall['attempt'], earlier: ToolRecord[]): boolean {
+  return ended.read() !== undefined || earlier.some((record) => record.isOvertaken);
 }

@@ -8,6 +8,8 @@ interface Trust {
 }
 
 export interface Tool<Input = never> {
+  /** Its name for people, as `showProgress` lists it. */
+  title?: string;
   description: string;
   /** A zod schema. */
   inputSchema: { '~standard': { types?: { output: unknown } | undefined } };
@@ -19,7 +21,7 @@ export interface Tool<Input = never> {
 }
 
 /** A tool of the AI SDK or of an MCP client. It is guarded in a tainted run, unless its `trust` says otherwise. */
-export interface SdkTool extends Pick<Tool, 'trust' | 'repeatable'> {
+export interface SdkTool extends Pick<Tool, 'title' | 'trust' | 'repeatable'> {
   inputSchema: object;
 }
 
@@ -44,6 +46,7 @@ const trust = z.strictObject({ guardWhenTainted: z.boolean().optional() }).optio
 const repeatable = z.boolean().optional();
 
 const toolSchema = z.strictObject({
+  title: z.string().optional(),
   description: z.string(),
   inputSchema: z.custom((schema) => '~standard' in Object(schema), 'expected a zod schema'),
   execute: functionSchema,

@@ -6,6 +6,9 @@ import { callTool, needsApproval } from './tool-call.js';
 import { asApproved, withDates } from './tool-json.js';
 import { type AnyTool, type CallOptions, isWrappable } from './tools.js';
 
+/** Ends a stream without failing the attempt: the agent is to stop, or to be asked anew with more than a call's result. */
+export const BREAK_OFF = new Error('The stream was broken off.');
+
 type Parsed = { success: boolean; value?: unknown };
 
 /**
@@ -60,6 +63,7 @@ export async function wrapTools(run: Streaming, reader: StreamReader) {
       await outbox.askOwner();
       // With the result, the AI SDK would call the model again.
       if (agentCall.attempt.isSilenced) await agentCall.attempt.refuseWork();
+      if (agentCall.attempt.ended.read() || made.following.length > 0) throw BREAK_OFF;
       return output;
     }
 

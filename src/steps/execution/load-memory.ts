@@ -42,9 +42,10 @@ export function loadMemory(options: MemoryOptions = {}): ExecutionMiddleware {
     if (!memory) return next();
 
     const visible = await memory.load({ byThread, withPrivate: true });
-    const stored = visible.filter(({ pinned }) => !pinned);
+    const stored = visible.filter(({ pinned, unfinished }) => !pinned && !unfinished);
     let turns = newest(stored, memory.maxMessages);
     if (cutBackTo && turns.length < stored.length) turns = await sinceCut(ctx, stored, turns, cutBackTo);
+    if (stored.length < visible.length) turns = visible.filter((turn) => turn.unfinished || turns.includes(turn));
     turns = [...visible.filter(({ pinned }) => pinned).slice(-memory.maxMessages), ...turns];
     // Recorded, since a run that resumes must show its model the history that it began with.
     const read = () => memory.waiting({ byThread, limit: MOST_NOTED });

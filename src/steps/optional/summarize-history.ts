@@ -70,7 +70,10 @@ export function summarizeHistory(summarize: Summarize, options: { timeoutMs?: nu
     const own = await memory.load({ pinned: false, withPrivate: true });
     if (beyond(own, memory.maxMessages - added) === 0) return false;
     const stored = await memory.load();
-    const older = stored.filter((turn) => !isPinned(turn)).slice(0, beyond(own, memory.maxMessages / 2 - added));
+    const older = stored
+      .filter((turn) => !isPinned(turn))
+      .slice(0, beyond(own, memory.maxMessages / 2 - added))
+      .filter(({ unfinished }) => !unfinished);
     const leaving = older.filter(({ messages }) => messages.length > 0);
     const turns = stored.filter((turn) => leaving.includes(turn) || !older.includes(turn));
     await unlessFailedBefore(ctx, () => fold(ctx, memory, turns, leaving));

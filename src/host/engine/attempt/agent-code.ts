@@ -1,17 +1,17 @@
 import type { RunContext } from '../../../core/run.js';
-import type { SharedExecutionContext } from '../../../pipeline/execution-rules.js';
 import { UnawaitedCalls } from '../../../pipeline/unawaited-calls.js';
 import type { FunctionAgent } from '../agent.js';
 import { Outbox } from '../replies/outbox.js';
 import { actionsOf } from './actions.js';
 import type { Attempt } from './attempt.js';
+import type { AttemptContext } from './context.js';
 import { positions } from './positions.js';
 import { type Frame, type OnSaid, Scope } from './scope.js';
 
 /** An attempt, and the context as its steps have left it. */
 export interface AgentCall {
   attempt: Attempt;
-  ctx: SharedExecutionContext;
+  ctx: AttemptContext;
 }
 
 /** Runs an agent's function. What it sends to the source chat becomes its answer. Once it has returned, it only delivers. */

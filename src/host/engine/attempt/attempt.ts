@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { forwardAbort } from '../../../core/abort.js';
+import type { ToolMiddleware } from '../../../pipeline/around-tool.js';
 import type { ApprovalRecord } from '../../stores/approvals.js';
 import type { Claim } from '../../stores/claims.js';
 import type { Halt } from '../../stores/lanes.js';
 import { type HalfReply, MessageLog } from '../replies/message-log.js';
 import type { PostedReply } from '../replies/posted-reply.js';
 import type { Runtime } from '../runtime.js';
-import { Journal } from './journal.js';
+import { type Entry, Journal } from './journal.js';
 import { PendingEffects } from './pending-effects.js';
 import { Timeline } from './timeline.js';
 
@@ -43,6 +44,8 @@ export class Attempt {
   readonly stepEffects = new PendingEffects();
   /** The replies that it has sent or replayed, by position. */
   readonly replies = new Map<string, PostedReply>();
+  /** What the steps have put around tool calls, outermost first. */
+  readonly aroundTool: ToolMiddleware[] = [];
   /** The request's taint, and that of what the run has read since. */
   readonly taint: string[] = [];
   /** The approvals that it stopped for. Kept here, since agent code may catch the throw. */
@@ -79,6 +82,11 @@ export class Attempt {
     this.onRateWait = onRateWait;
     this.number = claim.attempts + 1;
     this.halfReply = this.messages.halfReply;
+  }
+
+  /** Why a step has ended the agent early, if one has. */
+  get ended(): Entry<string> {
+    return this.journal.entry('ended');
   }
 
   get halted(): Halt | 'waiting' | undefined {

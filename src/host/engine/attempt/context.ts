@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import type { ChatPayload } from '../../../core/messages.js';
+import { checkOptions, functionSchema } from '../../../core/options.js';
 import type { ExecutionState } from '../../../core/run.js';
 import type { SharedExecutionContext } from '../../../pipeline/execution-rules.js';
 import { isSoundRequest } from '../damage.js';
@@ -70,9 +72,20 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
       if (!data) throw new ValidationError('readFile: the file has been pruned or erased, along with its run.');
       return data;
     },
-    async laterRuns() {
-      return (await store.laterRuns(claim, LATER_RUNS)).flatMap(({ id, createdAt, request }) =>
-        isSoundRequest(request) ? { runId: id, receivedAt: createdAt, input: request.input } : [],
+    aroundTool(middleware) {
+      checkOptions('aroundTool', functionSchema, middleware);
+      attempt.aroundTool.push(middleware);
+    },
+    endAgent(reason) {
+      checkOptions('endAgent', z.string().min(1), reason);
+      ctx.skipped = reason;
+      // The attempt waits for the write before it ends.
+      attempt.ended.write(reason).catch(() => {});
+    },
+    async laterRuns({ own } = {}) {
+      return (await store.laterRuns(claim, LATER_RUNS, own ? request : undefined)).flatMap(
+        ({ id, createdAt, request }) =>
+          isSoundRequest(request) ? { runId: id, receivedAt: createdAt, input: request.input } : [],
       );
     },
     async threadMessages(limit) {

@@ -148,6 +148,7 @@ async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Pro
   call.attempt.agentEffects.closed.throwIfAborted();
   call.ctx.usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
   await (hasStream(agent) ? runStream(agent, call) : runModel(agent, call));
+  call.ctx.skipped ??= call.attempt.ended.read();
 }
 
 /** Has the retry policy judge an error, and records its verdict. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Interruption } from '../../../core/failure.js';
 import type { Json } from '../../../core/messages.js';
+import type { Turn } from '../../../core/run.js';
 import type { Claim } from '../../stores/claims.js';
 import type { JournalEntry } from '../../stores/journal.js';
 import type { Store } from '../../stores/store.js';
@@ -53,6 +54,16 @@ interface Kinds {
   tool: ToolOutcome;
   /** The tool call needs an approval. */
   'tool-asked': true;
+  /** The tool has begun, and has waited in `approve` or `ask`. */
+  'tool-waited': true;
+  /** What the sender wrote while the tool call waited. */
+  meanwhile: Pick<Turn, 'messages' | 'taint'>;
+  /** The seq of the latest run whose message is in one of those. */
+  'caught-up': number;
+  /** The answers that the tool call got, where they have more than a text. */
+  brought: Pick<Turn, 'messages'>;
+  /** The reason for which a step has ended the agent. */
+  ended: string;
   once: OnceOutcome;
   /** The `once` of a step, which is no progress of the agent's. */
   'step-once': OnceOutcome;
@@ -95,6 +106,7 @@ export interface Entry<T> {
 const text = z.string();
 const texts = z.array(text);
 const parts = z.array(z.object({ type: text }));
+const messages = z.array(z.object({ role: text, content: z.union([text, parts]) }));
 const onceOutcome = z.object({ said: z.array(texts) });
 const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
 /** What an entry must hold to be of use. */
@@ -103,6 +115,10 @@ const SCHEMAS: Partial<Record<Kind, z.ZodType>> = {
   stream: z.object({ content: parts, calls: z.array(z.object({ name: text })) }).nullable(),
   prefix: z.object({ history: texts, taint: texts, reasoningFrom: z.int() }),
   tool: z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown()),
+  meanwhile: z.object({ messages, taint: texts }),
+  'caught-up': z.int(),
+  brought: z.object({ messages }),
+  ended: text,
   once: onceOutcome,
   'step-once': onceOutcome,
   begun: z.int().nullable(),

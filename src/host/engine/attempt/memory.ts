@@ -1,6 +1,6 @@
 import type { Json } from '../../../core/messages.js';
 import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
-import type { ConversationMemory, WaitingRequest } from '../../../pipeline/execution-context.js';
+import type { ConversationMemory, MemoryTurn, WaitingRequest } from '../../../pipeline/execution-context.js';
 import type { Waiting } from '../../stores/approvals.js';
 import { fromJsonText } from '../../stores/encoding.js';
 import { type Person, quotedAuthorsOf, senderOf, tagOf, tagsIn, withoutQuotes } from '../../stores/people.js';
@@ -11,7 +11,14 @@ import { asGroupSaw, isUnseen, type Seen, seenOf } from './group-view.js';
 import { clip } from './timeline.js';
 
 /** `quoted` stays JSON in the store, so that erasure can take a person's quotes out of it. */
-type StoredTurn = TurnData & Seen & { quoted?: Json[] };
+type StoredTurn = TurnData &
+  Seen & {
+    quoted?: Json[];
+    /** A step has ended its agent early. */
+    endedEarly?: true;
+    /** Its run's seq, for an earlier run that is to catch up after a wait. */
+    seq?: number;
+  };
 
 /** One attempt's view of a conversation. What it changes is stored with the run's ending. */
 export class StoredMemory implements ConversationMemory {
@@ -25,6 +32,7 @@ export class StoredMemory implements ConversationMemory {
   readonly #quoted: string[] = [];
   #keep: number;
   #isPrivate = false;
+  #catchesUp = false;
   #saved: { json: string; ifSeen?: boolean } | undefined;
 
   constructor(attempt: Attempt) {
@@ -45,6 +53,8 @@ export class StoredMemory implements ConversationMemory {
       ...saved,
       ...(this.#isPrivate && seenOf(this.#attempt, saved)),
       ...quoted,
+      endedEarly: this.#attempt.ended.read() ? true : undefined,
+      seq: this.#catchesUp && !isUnseen(claim.request) ? claim.seq : undefined,
       run: claim.id,
     };
     const { conversation, sender } = this.#owner;
@@ -65,14 +75,54 @@ export class StoredMemory implements ConversationMemory {
     // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
     const latest = new Map(stored.map(({ turn }) => [turn.run, turn]));
     const own = this.#isPrivate && withPrivate ? tagsOf(this.#owner.sender) : [];
+    const unfinished = this.#findUnfinished(stored);
     return stored.flatMap(({ data, owners, turn }) => {
       if (turn.run && (turn.run === claim.id || latest.get(turn.run) !== turn)) return [];
       if (thread && turn.thread && turn.thread !== thread.id) return [];
       if (pinned !== undefined && pinned !== Boolean(turn.pinned)) return [];
       if (!this.rewrite) this.#loaded.set(data, owners);
       const visible = !this.#isPrivate || isSentBy(own, turn, owners) ? turn : asGroupSaw(turn);
-      return visible ? toTurn(visible) : [];
+      if (!visible) return [];
+      return unfinished.includes(turn) ? { ...toTurn(visible), unfinished: true as const } : toTurn(visible);
     });
+  }
+
+  /** The sender's turns in this thread that were ended early, since the last one that has an answer. The store keeps them. */
+  #findUnfinished(stored: { owners: string | null; turn: StoredTurn }[]): StoredTurn[] {
+    if (!stored.some(({ turn }) => turn.endedEarly)) return [];
+    const own = stored.flatMap(({ turn, owners }) => (this.#isOwnHere(turn, owners) ? turn : []));
+    const since = own.slice(own.findLastIndex(({ endedEarly, messages }) => !endedEarly && messages.length > 1) + 1);
+    const unfinished = since.filter(({ endedEarly }) => endedEarly);
+    if (unfinished.length > 0) this.keepAll();
+    return unfinished;
+  }
+
+  #isOwnHere(turn: StoredTurn, owners: string | null): boolean {
+    return turn.thread === this.#thread.id && isSentBy(tagsOf(this.#owner.sender), turn, owners);
+  }
+
+  catchUpAfterWaits(): void {
+    this.#catchesUp = true;
+  }
+
+  /** The turns of the sender's messages after the run `afterSeq`, also of those that wait themselves. Oldest first. */
+  async writtenSince(afterSeq: number): Promise<(Turn & { seq: number })[]> {
+    if (!this.#catchesUp) return [];
+    const { runtime, claim } = this.#attempt;
+    const rows = await runtime.store.turns(claim.lane, { thread: this.#thread, pinned: false });
+    const waiting = await runtime.store.waitingIn(claim.lane, ALL_TURNS, this.#thread);
+    const all = [
+      ...rows.map(({ data, owners }) => ({ turn: fromJsonText<StoredTurn>(data), owners })),
+      ...waiting.flatMap(({ turnSoFar: turn }) =>
+        turn?.sender ? { turn: turn.data, owners: tagOf(turn.sender) } : [],
+      ),
+    ];
+    const bySeq = new Map<number, Turn & { seq: number }>();
+    for (const { turn, owners } of all) {
+      const { seq = 0 } = isSoundTurn(turn) ? (turn as StoredTurn) : {};
+      if (seq > afterSeq && this.#isOwnHere(turn, owners)) bySeq.set(seq, { ...turn, seq });
+    }
+    return [...bySeq.values()].sort((a, b) => a.seq - b.seq);
   }
 
   save(turn: Turn, { ifSeen }: { ifSeen?: boolean } = {}): void {
@@ -99,7 +149,7 @@ export class StoredMemory implements ConversationMemory {
     this.#quoted.push(JSON.stringify(material));
   }
 
-  replace(turns: readonly Turn[]): void {
+  replace(turns: readonly MemoryTurn[]): void {
     const loaded = [...this.#loaded.keys()];
     // A turn that comes back as `load` gave it stays as it is stored, with all that this run was not shown.
     const storedAs = new Map<string, string>();
@@ -109,7 +159,9 @@ export class StoredMemory implements ConversationMemory {
         if (given) storedAs.set(JSON.stringify(toTurn(given)), json);
     }
     const made = { run: undefined, shared: this.#isPrivate || undefined };
-    const texts = turns.map((turn) => storedAs.get(JSON.stringify(turn)) ?? JSON.stringify({ ...turn, ...made }));
+    const texts = turns.map(
+      ({ unfinished: _, ...turn }) => storedAs.get(JSON.stringify(turn)) ?? JSON.stringify({ ...turn, ...made }),
+    );
     this.rewrite = { ...this.#owner, loaded, turns: texts };
   }
 
@@ -168,6 +220,7 @@ function toNoted(said: string, quotedAuthors: string[] = []): string {
   return clip(said) === said ? said : clip(unquoted);
 }
 
-function toTurn({ quoted = [], unseenPrompt: _unseen, shown: _shown, shared: _shared, ...turn }: StoredTurn): Turn {
+function toTurn({ quoted = [], ...stored }: StoredTurn): Turn {
+  const { unseenPrompt: _unseen, shown: _shown, shared: _shared, endedEarly: _ended, seq: _seq, ...turn } = stored;
   return quoted.length > 0 ? withQuoted(turn, quoted) : turn;
 }

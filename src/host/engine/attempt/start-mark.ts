@@ -1,3 +1,4 @@
+import type { ConversationMessage } from '../../../core/run.js';
 import type { Attempt } from './attempt.js';
 import type { Entry } from './journal.js';
 import type { PendingEffects } from './pending-effects.js';
@@ -8,6 +9,8 @@ import type { PendingEffects } from './pending-effects.js';
  */
 export class StartMark {
   readonly position: string;
+  /** Messages that a model is to see behind the result of this work. */
+  readonly brought: ConversationMessage[] = [];
   readonly #attempt: Attempt;
   readonly #entry: Entry<number | null> | undefined;
   #questions = 0;
@@ -60,6 +63,14 @@ export class StartMark {
     } finally {
       if (--this.#questions === 0 && !this.#waiting) await this.#write();
     }
+  }
+
+  bring(message: ConversationMessage): void {
+    this.brought.push(message);
+  }
+
+  get isWaiting(): boolean {
+    return this.#waiting !== undefined;
   }
 
   /** For work that has returned, since it may have caught the throw that told it to wait. */

@@ -12,7 +12,7 @@ export type RunEvent =
   | { type: 'model'; text: string; usage: Usage }
   /**
    * `input` and `output` are JSON texts. A call that has not ended has no `output` or `error`.
-   * With `denied`, the `error` only says that its approval was denied or expired.
+   * With `denied`, the `error` only says that a step held it back, or that its approval was denied or expired.
    */
   | { type: 'tool'; name: string; input: string; output?: string; error?: string; denied?: true }
   /** `address` is there if it went to another chat. */

@@ -4,6 +4,7 @@ import { CHAT_BODY_LIMIT_BYTES, CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } fro
 import { InvalidAgentDefinitionError, notSent } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import type { ChatPayload } from '../core/messages.js';
+import type { Button } from '../core/outgoing.js';
 import { createReporter } from '../core/report.js';
 import { type ChannelSubscription, type ChatSubscriptionOptions, subscribe } from '../core/subscriptions.js';
 import type { IntakeContext } from '../pipeline/intake-context.js';
@@ -30,6 +31,7 @@ import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
 import { type ChatActions, chatActions } from './outbound/chat-actions.js';
+import { Drafts } from './outbound/drafts.js';
 import { createOutbound, type Send } from './outbound/outbound.js';
 import { createPacers } from './outbound/pacer.js';
 import { createSenders, type Senders } from './senders.js';
@@ -57,6 +59,8 @@ export interface ChatChannel extends StepChannel {
   readonly senders: Senders;
   /** @internal None unless the channel is started. */
   actionsAt(address: string): ChatActions | undefined;
+  /** @internal Whether one message in that chat can hold this text and these buttons. */
+  takesButtons(address: string, text: string, buttons: Button[]): boolean;
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
   stop(): Promise<void>;
@@ -129,6 +133,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     send: (...send) => lifecycle.started?.send(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
     out: (...send) => channel.send(...send).then(() => {}),
     actionsAt: (address) => lifecycle.started?.actionsAt(address),
+    takesButtons: (address, body, buttons) => new Drafts(addresses.lookUp(address).link, text).takes(body, buttons),
   };
 
   const text = { escapeText: options.escapeText ?? true, usesPrepare: Boolean(platform?.prepare) };

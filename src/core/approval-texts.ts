@@ -23,9 +23,12 @@ interface Facts extends NoticeFacts {
   withdrawn: object;
   /** Tells the sender that a notice is not in their chat. It has a default only with `privateNotices`. */
   awaitingApproval: { agent: string; tool?: string };
+  /** These two are for a question to the sender, as are `expired` and `withdrawn`. `option` is a label. */
+  answered: { option?: string };
+  numberedOption: { number: number; label: string };
 }
 
-/** Replacements for the words of an approval in a chat. */
+/** Replacements for the words of an approval or a question in a chat. */
 export type ApprovalTexts = { [Name in keyof Facts]?: Text<Facts[Name]> };
 export type NoticeTexts = Pick<ApprovalTexts, keyof NoticeFacts>;
 
@@ -47,6 +50,8 @@ export const approvalTextsSchema = noticeTextsSchema.extend({
   expired: text,
   withdrawn: text,
   awaitingApproval: text,
+  answered: text,
+  numberedOption: text,
 });
 
 export function pickNoticeTexts(texts: ApprovalTexts = {}): NoticeTexts {

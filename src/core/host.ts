@@ -55,7 +55,7 @@ export const STORED_FILE = 'chatlane-file:';
 /** `ref` is the attachment's, in the payload. */
 export type StoredFile = { ref: string; data: Uint8Array };
 
-/** An approver's click on one of the buttons of an approval's notice. */
+/** A click on a button of an approval's notice, by an approver, or on one of a question, by anyone who is allowed. */
 export interface DecisionRequest {
   channel: string;
   adapter: string;
@@ -127,7 +127,7 @@ export interface ChannelHost {
   readonly transcripts?: Transcripts;
   /** The post of a run that has begun this thread, if one did in the last 7 days. */
   ownPost?(thread: { channel: string; adapter: string; threadId: string }): Promise<OwnPost | undefined>;
-  /** Resolves to whether the click decided an approval. A throw has it redelivered. */
+  /** Resolves to whether the click decided an approval or answered a question. A throw has it redelivered. */
   decide?(click: DecisionRequest): Promise<boolean>;
   /** Acts once for each key, even if it finds nothing to cancel. A throw has it redelivered. */
   cancel?(request: CancelRequest): Promise<CancelResult>;

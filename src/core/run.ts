@@ -1,5 +1,6 @@
 import type { ChatPayload, Json } from './messages.js';
 import type { ApprovalOption, Content, Prose, Receipt } from './outgoing.js';
+import type { Answer, SenderQuestion } from './question.js';
 
 /** A message in the AI SDK's format. */
 export type ConversationMessage = {
@@ -65,6 +66,11 @@ export interface RunActions {
   reply(content: Content): Promise<Receipt>;
   /** Changes a message, or posts anew where nothing can be edited. A tainted run edits only what it sent unasked. */
   edit(receipt: Receipt, content: Content): Promise<Receipt>;
+  /**
+   * Asks the sender. The run ends here for now, and is replayed from its start once they have clicked or written.
+   * Resolves to nothing if the question expired.
+   */
+  ask(question: SenderQuestion): Promise<Answer | undefined>;
   /** Puts an emoji on the message that started the run, where the platform can. It never fails. */
   react(emoji: string): Promise<void>;
   /** Shows for a few seconds that the bot is typing, with `status` where the platform has a status line. It never fails. */

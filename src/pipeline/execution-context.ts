@@ -95,6 +95,8 @@ export interface ExecutionContext extends RunContext {
   skipped?: string;
   /** Set once the attempt has ended early with no failure. `next()` then resolves, and nothing more is sent. */
   readonly halted?: 'waiting' | 'cancelled' | 'paused';
+  /** Whether the message answers a question. `runAgent` then gives it to the run that asked, and sets `skipped` to `answered`. */
+  readonly isAnswer: boolean;
   /** When the message was stored, by `clock`. */
   readonly receivedAt: number;
   /** Only for an agent with `conversation`. */
@@ -108,7 +110,10 @@ export interface ExecutionContext extends RunContext {
   aroundTool(middleware: ToolMiddleware): void;
   /** Has a model call no more tools and write nothing more. `runAgent` then resolves, with `skipped` set to the reason. */
   endAgent(reason: string): void;
-  /** The next few runs that are queued behind this one, in its chat or conversation. With `own`, only its sender's in its thread. */
+  /**
+   * The next few runs that are queued behind this one, in its chat or conversation. The answer to a question is left out.
+   * With `own`, only its sender's in its thread.
+   */
   laterRuns(only?: { own?: boolean }): Promise<LaterRun[]>;
   /** Fetches up to `limit` of the thread's messages before this one, oldest first. None where the platform cannot. */
   threadMessages(limit: number): Promise<ThreadMessage[]>;

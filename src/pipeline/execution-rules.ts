@@ -73,6 +73,7 @@ export class ExecutionPass {
 const ACTIONS = [
   'reply',
   'edit',
+  'ask',
   'react',
   'typing',
   'schedule',
@@ -104,6 +105,7 @@ class ExecutionView extends StepView<SharedExecutionContext> {
       skipped: true,
       halted: true,
       receivedAt: true,
+      isAnswer: true,
       memory: true,
       clock: true,
       values: true,

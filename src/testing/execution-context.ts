@@ -1,7 +1,9 @@
 import { ValidationError } from '../core/errors.js';
 import { type RunRequest, STORED_FILE } from '../core/host.js';
 import { type Addressing, type Json, type ThreadMessage, toPayload } from '../core/messages.js';
+import { checkOptions } from '../core/options.js';
 import { type Content, paragraphs } from '../core/outgoing.js';
+import { type Answer, findOption, questionSchema, type SenderQuestion } from '../core/question.js';
 import {
   type ConversationMessage,
   directThreadOf,
@@ -22,7 +24,8 @@ import type { TestClock } from './clock.js';
 import { intakeContext } from './contexts.js';
 import type { TestMessage } from './message.js';
 
-type Given = 'runId' | 'invoker' | 'meta' | 'taint' | 'attempt' | 'usage' | 'skipped' | 'signal' | 'receivedAt';
+type Given =
+  'runId' | 'invoker' | 'meta' | 'taint' | 'attempt' | 'usage' | 'skipped' | 'signal' | 'receivedAt' | 'isAnswer';
 
 type ExecutionOptions = TestMessage &
   Addressing &
@@ -43,6 +46,8 @@ type ExecutionOptions = TestMessage &
     laterRuns?: LaterRun[];
     waiting?: WaitingRequest[];
     threadMessages?: ThreadMessage[];
+    /** What the sender answers to each `ask`, in order. A text is matched with the options. Later questions expire. */
+    answers?: (string | Answer | undefined)[];
     /** What earlier runs have scheduled. */
     reminders?: Reminder[];
     /** What `ctx.outageMs` answers. */
@@ -56,6 +61,8 @@ type ExecutionOptions = TestMessage &
 interface Recorded {
   /** The texts that the step passed to `reply` or `emit`, as edited. */
   readonly replies: string[];
+  /** What the step passed to `ask`. */
+  readonly asked: SenderQuestion[];
   /** Each emoji that the step passed to `react`, and `'typing'` or `'handOver'` for each call of those. */
   readonly gestures: string[];
   /** What the step passed to `schedule`. */
@@ -89,6 +96,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
   const gestures: string[] = [];
   const aroundTool: ToolMiddleware[] = [];
+  const asked: SenderQuestion[] = [];
   const scheduled: Recorded['scheduled'] = [];
   let reminders = options.reminders ?? [];
   async function send(content: Content, index = replies.length) {
@@ -109,6 +117,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     attempt: options.attempt ?? 1,
     usage: options.usage,
     skipped: options.skipped,
+    isAnswer: options.isAnswer ?? false,
     history: [...(options.history ?? [])] as ModelMessages,
     prompt: input.message.attachments
       ? userMessage({ input } as RunRequest)
@@ -162,6 +171,14 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     },
     reply: (content) => send(content),
     edit: ({ ids }, content) => send(content, Number(ids[0])),
+    async ask(question) {
+      checkOptions('ask', questionSchema, question, ValidationError);
+      const answer = options.answers?.[asked.length];
+      asked.push(question);
+      if (typeof answer !== 'string') return answer;
+      const option = findOption(question.options, answer);
+      return { text: answer, ...(option && { option: option.id }) };
+    },
     react: async (emoji) => void gestures.push(emoji),
     typing: async () => void gestures.push('typing'),
     async schedule(run) {
@@ -192,6 +209,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     signal,
     report,
     replies,
+    asked,
     gestures,
     scheduled,
     saved,

@@ -5,6 +5,7 @@ import { ChatError, toError, ValidationError } from '../../core/errors.js';
 import type { ChannelHost } from '../../core/host.js';
 import type { ChatIncoming } from '../../core/messages.js';
 import { APPROVAL_BUTTON } from '../../core/outgoing.js';
+import { readQuestionButton } from '../../core/question.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
 import { MessageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';
@@ -113,9 +114,10 @@ export function createIntake(
   };
 }
 
-/** Whether an interaction is for intake: an agent subscribes to it, or it is a click on an approval's button. */
+/** Whether an interaction is for intake: an agent subscribes to it, or it is a click on a button of an approval or a question. */
 export function wants({ channel, host }: IntakeSettings, link: Link, interaction: Wanted): boolean {
   if (channel.hasApprovers && interaction.type === 'action' && interaction.id.startsWith(APPROVAL_BUTTON)) return true;
+  if (interaction.type === 'action' && readQuestionButton(interaction.id)) return true;
   const subscriptions = host?.agents.flatMap(({ channels }) => channels) ?? [];
   return subscriptions.some((subscription) => asksFor(subscription, channel.name, link.name, interaction));
 }

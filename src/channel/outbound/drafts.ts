@@ -59,6 +59,11 @@ export class Drafts {
     });
   }
 
+  takes(text: string, buttons: Button[]): boolean {
+    const hasProblem = this.#settings.usesPrepare || buttonsProblem(buttons, this.#link.profile.buttons);
+    return !hasProblem && this.fits(text, { buttons });
+  }
+
   check(extras: Extras): void {
     if (this.#settings.usesPrepare) checkTextOnly(extras);
     const { name, profile } = this.#link;

@@ -78,7 +78,10 @@ function describe(event: TimelineEvent): string {
     case 'send':
       return [event.text, ...(event.files ?? [])].join(' ');
     case 'approval':
+    case 'question':
       return event.text;
+    case 'answer':
+      return [event.status, event.option, event.runId && `(run ${event.runId})`].filter(Boolean).join(' ');
     case 'decision':
       return `${event.status}${event.by ? ` by ${event.by.name ?? event.by.id}` : ''}`;
     case 'error':

@@ -13,6 +13,7 @@ import type {
   RunRequest,
 } from '../../core/host.js';
 import { checkOptions } from '../../core/options.js';
+import { readQuestionButton } from '../../core/question.js';
 import { createReporter } from '../../core/report.js';
 import type { Values } from '../../core/values.js';
 import type { ExecutionContext } from '../../pipeline/execution-context.js';
@@ -32,6 +33,7 @@ import { type FoundRunless, type RunlessQuery, searchRunless } from './admin/sea
 import { type Overview, readOverview, readStats, type Stats } from './admin/stats.js';
 import { type Trigger, type TriggerParts, trigger } from './admin/trigger.js';
 import { type Agent, hasStream } from './agent.js';
+import { answerByClick } from './approvals/answers.js';
 import { type Approvals, createApprovals } from './approvals/approvals.js';
 import { decideByClick } from './approvals/notices.js';
 import { type Chats, createChats } from './chats/chats.js';
@@ -137,8 +139,9 @@ export class Engine implements ChannelHost {
     return this.#store.use((store) => searchRunless(store, query, most));
   }
 
-  /** Takes an approver's click on a notice. Channels call this. */
+  /** Takes a click on an approval's notice or on a question. Channels call this. */
   decide(click: DecisionRequest): Promise<boolean> {
+    if (readQuestionButton(click.buttonId)) return this.#store.use((store) => answerByClick(click, store, this.clock));
     return decideByClick(click, this.#store.use, createApprovals(this.#store.use, this.clock, click));
   }
 

@@ -1,5 +1,6 @@
 export type { TranscriptEntry } from '../../core/chats.js';
 export type { RunContext } from '../../core/run.js';
+export { askUser } from '../model/ask-user.js';
 export { defineTool, type Tool } from '../model/tools.js';
 export { createMemoryStore } from '../stores/memory.js';
 export type { RunQuery } from '../stores/runs.js';

@@ -2,7 +2,7 @@ import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
 import type { ApprovalOption } from '../../core/outgoing.js';
 import { query, type Statements } from './driver.js';
-import { fromJsonText, threadKey, toJsonText } from './encoding.js';
+import { fromJsonText, lookupKey, threadKey, toJsonText } from './encoding.js';
 import { TURN_SO_FAR } from './journal.js';
 import { changeLanes, type Lanes, type Shared } from './lanes.js';
 import { tagOf } from './people.js';
@@ -27,6 +27,10 @@ export interface Decision {
   at: number;
   /** The approver who clicked, if it was decided in a chat. */
   by?: { id: string; name?: string };
+  /** @internal For a question to the sender: the run whose message answered it, or that a pause withdrew it. */
+  runId?: string;
+  /** @internal */
+  paused?: true;
 }
 
 export interface ApprovalRecord {
@@ -43,6 +47,8 @@ export interface ApprovalRecord {
   question: Question;
   /** Whether its notice went to the source chat. */
   askedInSource: boolean;
+  /** It is for the author to answer, and is none of the owner's approvals. */
+  isQuestion?: true;
   decision?: Decision;
 }
 
@@ -59,7 +65,7 @@ export const APPROVAL_COLUMNS = `approvals.id, expires_at, decided_at, decision,
 const SELECT = `SELECT ${APPROVAL_COLUMNS} FROM $schema.approvals`;
 /** No join, for which Postgres would read all the queue. */
 const PENDING = `$schema.approvals INDEXED BY approvals_by_expiry
-  WHERE decision IS NULL AND (SELECT cancelled FROM $schema.queue WHERE queue.seq = run) = 0`;
+  WHERE decision IS NULL AND asked_in IS NULL AND (SELECT cancelled FROM $schema.queue WHERE queue.seq = run) = 0`;
 const DECIDE = 'UPDATE $schema.approvals SET decision = $2, decided_at = $3 WHERE decision IS NULL';
 
 export function createApprovals(shared: Shared) {
@@ -88,7 +94,7 @@ export function createApprovals(shared: Shared) {
           (SELECT value FROM $schema.journal WHERE journal.run = queue.seq AND kind = '${TURN_SO_FAR}') AS turn
         FROM $schema.queue CROSS JOIN $schema.approvals CROSS JOIN $schema.runs
         WHERE queue.lane = $1 AND state = 'waiting' ${thread ? 'AND thread IN (0, $3)' : ''}
-          AND approvals.run = queue.seq AND runs.seq = queue.seq AND decision IS NULL
+          AND approvals.run = queue.seq AND runs.seq = queue.seq AND decision IS NULL AND asked_in IS NULL
         ORDER BY queue.seq DESC LIMIT $2`;
       const values = thread ? [lane, limit, threadKey(thread.id)] : [lane, limit];
       return (await read<ApprovalRow & RunRow & { turn: string | null }>(sql, values)).reverse().map((row) => ({
@@ -122,7 +128,7 @@ export function createApprovals(shared: Shared) {
     /** Newest decision first, after the approval with the id `after`. */
     decidedApprovals(limit: number, after?: string): Promise<ApprovalRecord[]> {
       const older = after ? 'AND (decided_at, id) < (SELECT decided_at, id FROM $schema.approvals WHERE id = $2)' : '';
-      const sql = `${SELECT} WHERE decided_at IS NOT NULL ${older} ORDER BY decided_at DESC, id DESC LIMIT $1`;
+      const sql = `${SELECT} WHERE decided_at IS NOT NULL AND asked_in IS NULL ${older} ORDER BY decided_at DESC, id DESC LIMIT $1`;
       return select(sql, after ? [limit, after] : [limit]);
     },
   };
@@ -139,12 +145,17 @@ function* add(lanes: Lanes, { id, runId, expiresAt, ...data }: ApprovalRecord): 
   const [run] = yield* lanes.lockSelected<{ seq: number; lane: string; is_over: number }>(sql, runId);
   if (!run) return;
   const insert =
-    'INSERT INTO $schema.approvals (id, run, expires_at, data) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING';
-  yield* query(insert, id, run.seq, expiresAt, toJsonText(data));
+    'INSERT INTO $schema.approvals (id, run, expires_at, data, asked_in) VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO NOTHING';
+  yield* query(insert, id, run.seq, expiresAt, toJsonText(data), data.isQuestion ? lookupKey(data.address) : null);
   if (run.is_over) yield* withdrawApprovals(run.seq, data.askedAt);
 }
 
-function* decide(lanes: Lanes, id: string, { at, ...decision }: Decision, adapter?: string): Statements<boolean> {
+export function* decide(
+  lanes: Lanes,
+  id: string,
+  { at, ...decision }: Decision,
+  adapter?: string,
+): Statements<boolean> {
   // Under the lock, a run that is about to wait either sees the decision, or is seen to be waiting.
   const itsRun =
     'SELECT * FROM $schema.queue WHERE seq = (SELECT run FROM $schema.approvals WHERE id = $1) AND cancelled = 0';
@@ -159,6 +170,11 @@ function* decide(lanes: Lanes, id: string, { at, ...decision }: Decision, adapte
 
 export function withdrawApprovals(run: number, now: number): Statements<unknown> {
   return query(`${DECIDE} AND run = $1`, run, toJsonText({ status: 'expired', withdrawn: true }), now);
+}
+
+export function withdrawForPause(run: number, now: number): Statements<unknown> {
+  const decision = toJsonText({ status: 'expired', withdrawn: true, paused: true });
+  return query(`${DECIDE} AND run = $1 AND asked_in IS NOT NULL`, run, decision, now);
 }
 
 /** Stores that a waiting run's approvals have expired. Its attempt would too, but its agent may be gone. */

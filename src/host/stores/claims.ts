@@ -33,6 +33,8 @@ export interface Claim {
   paused: boolean;
   /** Whether its chat has a pause that has run out, and has yet to be ended. */
   pauseIsDue: boolean;
+  /** Whether a question in its chat waits for an answer. */
+  mayAnswer: boolean;
   /** Whether it was cancelled while an earlier claim held it. */
   cancelled: boolean;
   /** Only this claim can end the attempt. */
@@ -43,12 +45,15 @@ export interface Claim {
 
 type ClaimRow = Pick<Claim, 'id' | 'seq' | 'lane' | 'attempts' | 'ticket' | 'delivery'> &
   Record<'request' | 'timeline' | 'turns' | 'pause' | 'in_pause', string | null> &
-  Record<'rank' | 'claims' | 'cancelled' | 'created_at' | 'has_record' | 'has_pending', number> & { agent: string };
+  Record<'rank' | 'claims' | 'cancelled' | 'created_at' | 'has_record' | 'has_pending' | 'has_question', number> & {
+    agent: string;
+  };
 
 const OF_RUN = ['id', 'created_at', 'attempts', 'request', 'timeline'];
 /** All that a first attempt reads. An agent with memory has a lane for each conversation, under the same id. */
 const RETURNING = `RETURNING queue.seq, queue.agent, queue.lane, rank, claims, cancelled, in_pause, queue.ticket, queue.delivery,
   CAST(EXISTS (SELECT 1 FROM ${pendingFor('queue.lane', 'queue.chat', 'queue.agent')}) AS integer) AS has_pending,
+  CAST(EXISTS (SELECT 1 FROM $schema.approvals WHERE asked_in = queue.chat AND decision IS NULL) AS integer) AS has_question,
   (SELECT data FROM $schema.pauses WHERE pauses.chat = queue.chat) AS pause,
   CASE WHEN NOT EXISTS (SELECT 1 FROM $schema.turns WHERE conversation = queue.lane AND pinned = 1) THEN
     (SELECT coalesce(string_agg(coalesce(owners, '') || ' ' || data, '\n' ORDER BY turns.seq), '')
@@ -151,6 +156,7 @@ export function createClaims(shared: Shared, claimed: Set<Claim>) {
         turns: turns === null || adopts ? undefined : turns.split('\n').filter(Boolean).map(toOwnedTurn),
         paused,
         pauseIsDue: hasPause && !paused && (pause?.until ?? Infinity) <= now,
+        mayAnswer: row.has_question === 1,
         cancelled: row.cancelled === 1,
         job: undefined,
       });

@@ -27,7 +27,8 @@ export function* findUnanswered(address: string): Statements<RunRow[]> {
   const last = new Map<string, RunRow>();
   for (const run of yield* query<RunRow>(SINCE_FIRST_SKIPPED, lookupKey(address))) {
     const { address: its, triggered, input } = requestOf(run);
-    if (its !== address) continue;
+    // An answer has become a part of the run that asked.
+    if (its !== address || run.skipped === '"answered"') continue;
     if (isAnswerOfStaff(run)) break;
     const key = `${run.sender} ${run.agent}`;
     if (!triggered && input?.interaction?.type !== 'reaction' && !last.has(key)) last.set(key, run);

@@ -32,7 +32,7 @@ export interface StoredMessage {
   /** How far the send has got. It holds nobody's words, and is missing if it cannot be read. */
   progress: {
     /** A `guard` is the notice of a guarded action, and `awaiting` the word to a sender whose request waits elsewhere. */
-    kind: 'reply' | 'notice' | 'guard' | 'awaiting';
+    kind: 'reply' | 'notice' | 'guard' | 'awaiting' | 'question';
     byStep?: true;
     /** The keys of the posts that have arrived. */
     posts: string[];

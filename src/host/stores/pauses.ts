@@ -1,3 +1,4 @@
+import { withdrawForPause } from './approvals.js';
 import { lock, query, queryEach, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
 import { findUnanswered, handBack, isAnswerOfStaff, pauseLock } from './hand-back.js';
@@ -22,14 +23,17 @@ export interface Pause {
 
 type Asked = Pick<Pause, 'address' | 'reason' | 'runId' | 'person'> & { forMs?: number };
 type Row = { data: string };
-type Unfinished = QueueRow & RunRow & { in_pause: string | null; has_asked: number; has_open_question: number };
+type Unfinished = QueueRow &
+  RunRow & { in_pause: string | null } & Record<'has_asked' | 'needs_approval' | 'needs_answer', number>;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const hasApproval = (which: string) =>
   `CAST(EXISTS (SELECT 1 FROM $schema.approvals WHERE run = queue.seq ${which}) AS integer)`;
 /** What the bot has yet to do in a chat. */
 const UNFINISHED = `SELECT queue.*, id, created_at, request,
-    ${hasApproval('')} AS has_asked, ${hasApproval('AND decision IS NULL')} AS has_open_question
+    ${hasApproval('AND asked_in IS NULL')} AS has_asked,
+    ${hasApproval('AND asked_in IS NULL AND decision IS NULL')} AS needs_approval,
+    ${hasApproval('AND asked_in IS NOT NULL AND decision IS NULL')} AS needs_answer
   FROM $schema.runs CROSS JOIN $schema.queue
   WHERE runs.chat = $1 AND queue.seq = runs.seq AND state <> 'scheduled' AND coalesce(rank, 0) <> ${STAFF}`;
 const MARK = `UPDATE $schema.queue SET in_pause = given.in_pause FROM $given(seq bigint, in_pause text)
@@ -57,7 +61,7 @@ export function createPauses(shared: Shared) {
       shared.hooks.halt(silenced, 'paused');
       // Another process may have stored and claimed a run meanwhile, which that transaction could not see.
       if (shared.jobs)
-        shared.hooks.halt(await changeLanes(shared, (lanes) => silenceNew(lanes, asked.address)), 'paused');
+        shared.hooks.halt(await changeLanes(shared, (lanes) => silenceNew(lanes, asked.address, now)), 'paused');
     },
 
     /** Starts the time of a pause again, if the chat has one. */
@@ -117,7 +121,7 @@ function* pause(lanes: Lanes, asked: Asked, now: number): Statements<string[]> {
 
   const mayGoOn = (run: Unfinished) =>
     run.in_pause !== 'silent' &&
-    (run.id === runId || run.has_open_question || (run.has_asked && run.started_at === null));
+    (run.id === runId || run.needs_approval || (run.has_asked && run.started_at === null && !run.needs_answer));
   yield* queryEach(
     MARK,
     runs.filter(mayGoOn).map(({ seq }) => ({ seq, in_pause: 'goes on' })),
@@ -125,26 +129,32 @@ function* pause(lanes: Lanes, asked: Asked, now: number): Statements<string[]> {
   return yield* silence(
     lanes,
     runs.filter((run) => !mayGoOn(run)),
+    now,
   );
 }
 
-function* silenceNew(lanes: Lanes, address: string): Statements<string[]> {
+function* silenceNew(lanes: Lanes, address: string, now: number): Statements<string[]> {
   yield* lock([pauseLock(address)]);
   const runs = (yield* readPause(address)) ? yield* lockRuns(lanes, address) : [];
   return yield* silence(
     lanes,
     runs.filter(({ in_pause }) => in_pause === null),
+    now,
   );
 }
 
-/** One that waits for a retry goes at once, since its chat's later messages wait for it. */
-function* silence(lanes: Lanes, all: Unfinished[]): Statements<string[]> {
+/** One that waits for a retry goes at once, since its chat's later messages wait for it. So does one that waits for an answer. */
+function* silence(lanes: Lanes, all: Unfinished[], now: number): Statements<string[]> {
   const runs = all.filter(({ state }) => state !== 'paused');
   yield* queryEach(
     MARK,
     runs.map(({ seq }) => ({ seq, in_pause: 'silent' })),
   );
   yield* lanes.makeReady(runs.filter(({ state }) => state === 'retrying'));
+  for (const run of runs.filter(({ needs_answer }) => needs_answer)) {
+    yield* withdrawForPause(run.seq, now);
+    if (run.state === 'waiting') yield* lanes.comeBack(run);
+  }
   return runs.map(({ id }) => id);
 }
 
@@ -170,7 +180,7 @@ function* endIfDue(lanes: Lanes, address: string, now: number): Statements<strin
   yield* query('DELETE FROM $schema.pauses WHERE chat = $1', chat);
   // These came in the pause, and staff may have answered them.
   const late = runs.filter((run) => run.in_pause === null && run.state !== 'running' && run.created_at < old.until);
-  yield* silence(lanes, late);
+  yield* silence(lanes, late, old.until);
   yield* handBack(lanes, address, runs, unanswered);
 
   const sinceHandOver =

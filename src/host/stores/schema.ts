@@ -118,12 +118,15 @@ export const SCHEMA = `
     decided_at float8,
     -- Names the approver, as owners do.
     decider text,
+    -- Only for a question to the run's sender: its chat.
+    asked_in bigint,
     decision text,
     data text NOT NULL
   );
   CREATE INDEX approvals_by_run ON $schema.approvals (run);
-  CREATE INDEX approvals_by_expiry ON $schema.approvals (expires_at, seq) WHERE decision IS NULL;
-  CREATE INDEX approvals_by_decision ON $schema.approvals (decided_at, id) WHERE decided_at IS NOT NULL;
+  CREATE INDEX approvals_by_expiry ON $schema.approvals (expires_at, seq) WHERE decision IS NULL AND asked_in IS NULL;
+  CREATE INDEX approvals_open_questions ON $schema.approvals (asked_in) WHERE asked_in IS NOT NULL AND decision IS NULL;
+  CREATE INDEX approvals_by_decision ON $schema.approvals (decided_at, id) WHERE decided_at IS NOT NULL AND asked_in IS NULL;
 
   -- The agents' memory. It outlasts the runs.
   CREATE TABLE $schema.turns (

@@ -9,6 +9,7 @@ import type { Shared, StoreHooks } from './lanes.js';
 import { createMessages } from './messages.js';
 import { createPauses } from './pauses.js';
 import { createPruning } from './pruning.js';
+import { createQuestions } from './questions.js';
 import { createQueue } from './queue.js';
 import { Ranks } from './ranks.js';
 import { createRunless } from './runless.js';
@@ -66,6 +67,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createRunless(shared),
     ...createJournal(shared),
     ...createApprovals(shared),
+    ...createQuestions(shared),
     ...createTurns(shared),
     ...createPauses(shared),
     ...createValueRows(shared),

@@ -5,7 +5,9 @@ import { ChatError, toError, ValidationError } from '../../core/errors.js';
 import type { RunRequest, StoredRun } from '../../core/host.js';
 import { checkOptions, idSchema } from '../../core/options.js';
 import { platformSchema } from '../../core/platform.js';
+import { readQuestionButton } from '../../core/question.js';
 import type { IntakeContext, IntakeMiddleware, IntakeOutcome } from '../../pipeline/intake-context.js';
+import { passClick } from './decide-approval.js';
 import { type ConversationOptions, requestRun } from './run-request.js';
 
 export interface DispatchOptions extends ConversationOptions {
@@ -28,6 +30,9 @@ export function dispatchWithRetry(options: DispatchOptions = {}): IntakeMiddlewa
   const { delaysMs = [1000, 2000] } = options;
 
   return async function dispatchWithRetry(ctx, next) {
+    const { interaction } = ctx.incoming;
+    // The answer to a question is for the run that asked, and starts none.
+    if (interaction?.type === 'action' && readQuestionButton(interaction.id)) return passClick(ctx, interaction);
     const requests: RunRequest[] = [];
     const refusals: Unstored[] = [];
     for (const agent of ctx.host.agents) {

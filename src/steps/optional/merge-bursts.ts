@@ -23,7 +23,7 @@ export function mergeBursts(options: { withinMs?: number } = {}): ExecutionMiddl
   const { withinMs = 1000 } = options;
 
   return async function mergeBursts(ctx, next) {
-    if (ctx.skipped !== undefined) return next();
+    if (ctx.skipped !== undefined || ctx.isAnswer) return next();
     // Decided once, so that a run which has begun to answer is not merged on a retry.
     const merge = () => mergeIntoNext(ctx, withinMs);
     if (ctx.memory && isWritten(ctx.input) && (await ctx.once('merged', merge, { repeatable: true })))

@@ -36,7 +36,8 @@ function entryOf(visit: Visit, event: TimelineEvent, previous?: TimelineEvent): 
         ? html`<small>After ${counted(event.deaths, 'death')} of the process</small>`
         : undefined;
       const afterRetry = previous?.type === 'error' && previous.retried ? ' after the retry' : '';
-      return ['plain', `Attempt ${event.number}${previous?.type === 'decision' ? ' goes on' : afterRetry}`, deaths];
+      const goesOn = previous?.type === 'decision' || previous?.type === 'answer';
+      return ['plain', `Attempt ${event.number}${goesOn ? ' goes on' : afterRetry}`, deaths];
     }
     case 'model': {
       const usage = event.usage.totalTokens > 0 && html`<small>${tokens(event.usage)}</small>`;
@@ -60,6 +61,14 @@ function entryOf(visit: Visit, event: TimelineEvent, previous?: TimelineEvent): 
     }
     case 'approval':
       return ['warn', html`<a href="/approvals/${event.approvalId}">Asked for approval</a>`, prose(event.text)];
+    case 'question':
+      return ['warn', 'Asked the sender', html`<div class="bubble ours">${prose(event.text)}</div>`];
+    case 'answer': {
+      if (event.status !== 'answered')
+        return ['plain', `The question ${event.status === 'expired' ? 'expired' : 'was withdrawn'}`];
+      const option = event.option === undefined ? undefined : html`<small>Option ${inline(event.option)}</small>`;
+      return ['good', event.runId ? html`<a href="/console/runs/${event.runId}">Answered</a>` : 'Answered', option];
+    }
     case 'decision': {
       const [verdict, tone] = VERDICTS[event.status];
       const option = event.option === undefined ? undefined : html`<small>Option ${inline(event.option)}</small>`;

@@ -29,7 +29,7 @@ export class AbandonedNotices {
 
   /** Starts a scan, and does not wait for it. It must not inherit the async context of a webhook that cancelled. */
   readonly close = AsyncResource.bind((): void => {
-    if (this.#scanQueued || ![...this.#runtime.channels.values()].some(({ hasApprovers }) => hasApprovers)) return;
+    if (this.#scanQueued) return;
     this.#scanQueued = true;
     // It fails only if the engine stops while the store is away, which has been reported.
     this.done = this.done.then(() => this.#scan()).catch(() => {});
@@ -69,7 +69,8 @@ export class AbandonedNotices {
     } catch (cause) {
       if (cause instanceof ChatError && cause.retryable && runtime.clock.now() - lease.firstTriedAt < runtime.outageMs)
         return;
-      const problem = `Agent "${agent}": run ${runId} no longer waits, and the notice of its approval could not be edited. Its buttons do nothing.`;
+      const what = approval.isQuestion ? 'its question' : 'the notice of its approval';
+      const problem = `Agent "${agent}": run ${runId} no longer waits, and ${what} could not be edited. Its buttons do nothing.`;
       runtime.report(Object.assign(new Error(problem, { cause }), { runId }));
     }
     await messages.save({ ...notice, state: 'current' });

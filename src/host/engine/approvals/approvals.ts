@@ -11,7 +11,7 @@ import type { UseStore } from '../store-handle.js';
 
 export interface Approval
   extends Question,
-    Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt' | 'askedInSource'> {
+    Omit<ApprovalRecord, 'question' | 'decision' | 'askedAt' | 'expiresAt' | 'askedInSource' | 'isQuestion'> {
   status: 'pending' | Decision['status'];
   /** The option that the owner chose. */
   option?: string;
@@ -71,7 +71,7 @@ export function createApprovals(use: UseStore, clock: Clock, click?: DecisionReq
 
   async function get(id: string): Promise<Approval | undefined> {
     const record = isDigest(id) ? await use((store) => store.getApproval(id)) : undefined;
-    return record && (await readable([record]))[0];
+    return record && !record.isQuestion ? (await readable([record]))[0] : undefined;
   }
 
   async function decide(id: string, decision: Omit<Decision, 'at'>): Promise<void> {

@@ -29,12 +29,13 @@ export async function sendNotice(
   const { channel, address } = to;
   const message = toNotice(position, approval, audienceOf(sender, to));
   const record = recordAt(sender, position, to, to.kind);
-  if (!channel.hasApprovers || !record.target) return sendOnce(sender, message, to, record);
+  if (!(channel.hasApprovers || approval.isQuestion) || !record.target) return sendOnce(sender, message, to, record);
 
   // These are stored with the post that arrives, so that no crash leaves a notice with dead buttons.
-  record.state = 'open';
+  const actions = channel.actionsAt(address);
+  if (!approval.isQuestion || (message.buttons && actions?.editEveryMs !== undefined)) record.state = 'open';
   record.approval = approval.id;
-  record.target.channelId = channel.actionsAt(address)?.channelId();
+  record.target.channelId = actions?.channelId();
   const posted = new PostedReply(sender.attempt.messages, record, { channel: channel.name, address, ids: [] });
   return sendOnce(sender, message, to, record, posted);
 }
@@ -78,7 +79,12 @@ export async function closeNotice(
   } catch (error) {
     // The notice stays open, for `AbandonedNotices`.
     if (attempt.isSilenced) return;
-    attempt.report('could not edit the notice of an approval that has been decided', error);
+    attempt.report(
+      approval.isQuestion
+        ? 'could not take the buttons off its question'
+        : 'could not edit the notice of an approval that has been decided',
+      error,
+    );
   }
   notice.state = 'current';
   await attempt.messages.save(notice);
@@ -100,13 +106,16 @@ async function noticesAt(store: Store, channel: string, adapter: string, message
 }
 
 /** A button's data can be forged, so the message that it is on has to be that approval's notice. */
+export async function isOnNotice(store: Store, click: DecisionRequest, approvalId: string): Promise<boolean> {
+  const notices = await noticesAt(store, click.channel, click.adapter, click.messageId);
+  return notices.some(({ approval, target }) => approval === approvalId && target?.channelId === click.channelId);
+}
+
 export async function decideByClick(click: DecisionRequest, use: UseStore, approvals: Approvals): Promise<boolean> {
   const button = readApprovalButton(click.buttonId);
   if (!button) return false;
   const { approvalId, approved, option } = button;
-  const notices = await use((store) => noticesAt(store, click.channel, click.adapter, click.messageId));
-  if (!notices.some(({ approval, target }) => approval === approvalId && target?.channelId === click.channelId))
-    return false;
+  if (!(await use((store) => isOnNotice(store, click, approvalId)))) return false;
 
   try {
     if (!approved) await approvals.deny(approvalId);

@@ -2,12 +2,11 @@ import { ChatError, ValidationError } from '../../../core/errors.js';
 import type { Json } from '../../../core/messages.js';
 import type { ApprovalRecord, Decision, Question } from '../../stores/approvals.js';
 import type { Attempt } from '../attempt/attempt.js';
-import type { Journal } from '../attempt/journal.js';
 import { positions } from '../attempt/positions.js';
 import { clip } from '../attempt/timeline.js';
 import { DamagedError, isSoundApproval } from '../damage.js';
 import { approvalIdOf } from '../identifiers.js';
-import type { Destination, Sender } from '../replies/send.js';
+import type { Sender } from '../replies/send.js';
 import { findChannel } from '../runtime.js';
 import { closeNotice, sendNotice, tellSender } from './notices.js';
 import { type Asked, isSource, reportNotice, routeNotice } from './routing.js';
@@ -33,17 +32,12 @@ export async function ask(
   const { decision, question } = approval;
   attempt.timeline.noteOnce({ type: 'approval', approvalId, text: clip(question.body) }, `asked:${approvalId}`);
 
-  if (decision?.withdrawn) {
-    // Another process has cancelled the run, and this one has yet to hear of it.
-    attempt.halt('cancelled');
-    attempt.throwIfSilenced();
-  }
   if (decision) {
     const { at, by: _, ...decided } = decision;
     attempt.timeline.noteOnce({ type: 'decision', approvalId, ...decided }, `decided:${approvalId}`, at);
     if (to) await closeNotice(sender, position, approval, decision, to);
-    const asksAgain = decision.status === 'expired' && (await expiredBeforeRetry(attempt.journal, position));
-    return asksAgain ? ask(sender, positions.askedAgain(position), asking, wanted) : { decision, question };
+    if (!(await asksAgain(attempt, position, decision))) return { decision, question };
+    return ask(sender, positions.askedAgain(position), asking, wanted);
   }
 
   try {
@@ -60,7 +54,7 @@ export async function ask(
 }
 
 /** Stores an approval unless an earlier attempt has, and reads it back. */
-async function storeApproval(attempt: Attempt, id: string, asking: Asking, to?: Destination): Promise<ApprovalRecord> {
+export async function storeApproval(attempt: Attempt, id: string, asking: Asking, to?: Asked): Promise<ApprovalRecord> {
   const { claim, runtime } = attempt;
   const { expiresInMs = DEFAULT_EXPIRY_MS, ...question } = asking;
   const { store, clock } = runtime;
@@ -76,6 +70,7 @@ async function storeApproval(attempt: Attempt, id: string, asking: Asking, to?: 
     author: input.message.author,
     question,
     askedInSource: isSource(attempt, to),
+    ...(to?.kind === 'question' && { isQuestion: true }),
   });
   const stored = await readApproval(attempt, id);
   if (stored.decision || stored.expiresAt > clock.now()) return stored;
@@ -84,16 +79,22 @@ async function storeApproval(attempt: Attempt, id: string, asking: Asking, to?: 
   return readApproval(attempt, id);
 }
 
-async function readApproval({ runtime }: Attempt, id: string): Promise<ApprovalRecord> {
-  const approval = await runtime.store.getApproval(id);
+async function readApproval(attempt: Attempt, id: string): Promise<ApprovalRecord> {
+  const approval = await attempt.runtime.store.getApproval(id);
   // A run that was erased meanwhile could not store its approval, and must not wait for it.
   if (!approval || !isSoundApproval(approval)) throw new DamagedError('approval');
+  if (approval.decision?.withdrawn && !approval.decision.paused) {
+    // Another process has cancelled the run, and this one has yet to hear of it.
+    attempt.halt('cancelled');
+    attempt.throwIfSilenced();
+  }
   return approval;
 }
 
-/** Whether the run has failed and been retried since it first found this question expired. */
-async function expiredBeforeRetry(journal: Journal, position: string): Promise<boolean> {
-  const timesFailed = journal.entry('tries').read()?.timesFailed ?? 0;
+/** Whether a pause withdrew the question, or the run has failed and been retried since it first found it expired. */
+export async function asksAgain({ journal }: Attempt, position: string, decision: Decision): Promise<boolean> {
+  if (decision.paused || decision.status !== 'expired') return decision.paused === true;
+  const { timesFailed } = journal;
   const whenFound = journal.entry('expired', position);
   if (whenFound.read() === undefined) await whenFound.write(timesFailed);
   return (whenFound.read() ?? timesFailed) < timesFailed;

@@ -3,8 +3,8 @@ import { type Destination, recordAt, type Sender } from '../replies/send.js';
 
 /** Where a question is to go. `isDefault` if the code named no address, so that `privateNotices` may choose another. */
 export type Asked = Destination & {
-  /** A `guard` is the engine's doing, and so does not count as the agent's answer. */
-  kind: 'notice' | 'guard';
+  /** Neither a `guard`, which is the engine's doing, nor a `question` to the sender counts as the agent's answer. */
+  kind: 'notice' | 'guard' | 'question';
   isDefault?: boolean;
 };
 

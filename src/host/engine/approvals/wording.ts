@@ -1,13 +1,15 @@
 import { decodeAddress } from '../../../core/address.js';
 import { type Replacement, replacementsIn } from '../../../core/approval-texts.js';
 import type { Json } from '../../../core/messages.js';
-import type { ChannelMessage, Prose } from '../../../core/outgoing.js';
+import { type ChannelMessage, type Prose, paragraphs } from '../../../core/outgoing.js';
+import { questionButtons } from '../../../core/question.js';
 import type { Meta } from '../../../core/run.js';
-import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
+import type { ApprovalRecord, Decision, Question } from '../../stores/approvals.js';
 import type { Destination } from '../replies/send.js';
 import type { Runtime } from '../runtime.js';
 
 const NAME_MAX_CHARS = 64;
+const EXPIRED = 'Expired with no answer.';
 
 /** A chat that is told of an approval, with the `meta` of the run that asks. */
 export type Audience = Destination & Pick<Runtime, 'report'> & { meta?: Meta };
@@ -21,6 +23,7 @@ export function toNotice(key: string, approval: ApprovalRecord, to: Audience, de
   const { id: approvalId, author, question } = approval;
   const { options, tool, arguments: input } = question;
   const replaced = replacementsFor(to);
+  if (approval.isQuestion) return { kind: 'message', key, ...questionOf(approval, to, replaced, decision) };
   return {
     kind: 'approval',
     key,
@@ -31,6 +34,30 @@ export function toNotice(key: string, approval: ApprovalRecord, to: Audience, de
     ...(to.channel.hasApprovers && { details: { from: author, tool, arguments: input } as Json }),
     ...(decision && { verdict: verdictOf(approval, decision, replaced) }),
   };
+}
+
+/** A question to the sender has buttons where they fit, and otherwise numbered lines. */
+function questionOf({ id, question }: ApprovalRecord, to: Audience, replaced: Replacement, decision?: Decision) {
+  const { body, options = [] } = question;
+  if (decision) return { body: paragraphs(body, outcomeOf(question, decision, replaced)) };
+  const buttons = questionButtons(id, options);
+  const fits = buttons.length > 0 && to.channel.takesButtons(to.address, body, buttons);
+  return fits ? { body, buttons } : { body: withOptions(question, replaced) };
+}
+
+export function withOptions({ body, options = [] }: Question, replaced?: Replacement): string {
+  const lines = options.map((option, index) => {
+    const [number, label] = [index + 1, option.label.replace(/\s+/g, ' ')];
+    return replaced?.('numberedOption', { number, label }) ?? `${number}. ${label}`;
+  });
+  return paragraphs(body, lines.join('\n'));
+}
+
+function outcomeOf({ options }: Question, decision: Decision, replaced: Replacement): string {
+  if (decision.withdrawn) return replaced('withdrawn', {}) ?? 'Withdrawn.';
+  if (decision.status === 'expired') return replaced('expired', {}) ?? EXPIRED;
+  const option = options?.find(({ id }) => id === decision.option)?.label;
+  return replaced('answered', { option }) ?? (option ? `Answered: ${option}` : 'Answered.');
 }
 
 /** A guarded action's question is stored in English, for the console. */
@@ -48,7 +75,7 @@ function proseOf(
 
 function verdictOf({ question }: ApprovalRecord, decision: Decision, replaced: Replacement): string {
   if (decision.withdrawn) return replaced('withdrawn', {}) ?? 'Withdrawn, since the request was cancelled.';
-  if (decision.status === 'expired') return replaced('expired', {}) ?? 'Expired with no answer.';
+  if (decision.status === 'expired') return replaced('expired', {}) ?? EXPIRED;
   const by =
     decision.by &&
     Array.from(decision.by.name ?? decision.by.id)

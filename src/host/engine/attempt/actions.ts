@@ -4,6 +4,7 @@ import { checkOptions } from '../../../core/options.js';
 import { receiptSchema } from '../../../core/outgoing.js';
 import type { RunActions } from '../../../core/run.js';
 import { checkNoNotice } from '../approvals/notices.js';
+import { askSender } from '../approvals/question.js';
 import { readContent } from '../replies/content.js';
 import { Reply, replyAt, replyFor } from '../replies/reply.js';
 import { findChannel } from '../runtime.js';
@@ -49,6 +50,7 @@ export function actionsOf(scope: Scope): RunActions {
         await checkNoNotice(attempt.runtime, posted.receipt);
         return new Reply(scope, position, posted).show(readContent('edit', content));
       }),
+    ask: (question) => askSender(scope, question),
     async react(emoji) {
       try {
         await effects.start(async () => {

@@ -25,7 +25,7 @@ export async function runFunction(agent: FunctionAgent, call: AgentCall): Promis
   const remember: OnSaid = (position, content) => {
     const index = indexes.get(position) ?? ctx.answer.length;
     indexes.set(position, index);
-    ctx.answer[index] = { role: 'assistant', content };
+    ctx.answer[index] = attempt.journal.entry('answer', position).read()?.prompt ?? { role: 'assistant', content };
   };
   const onSaid: OnSaid = (position, content) => {
     said.set(position, content);

@@ -36,7 +36,7 @@ class AttemptState {
 }
 
 /** The execution context of one attempt. No method uses `this`, so steps can destructure it. */
-export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>): AttemptContext {
+export function attemptContext(attempt: Attempt, isAnswer: boolean, runAgent: () => Promise<void>): AttemptContext {
   const { runtime, claim, taint } = attempt;
   const { request } = claim;
   const { store, clock, values, report } = runtime;
@@ -50,6 +50,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     meta: request.meta ?? {},
     attempt: attempt.number,
     receivedAt: claim.createdAt,
+    isAnswer,
     memory: request.conversation && new StoredMemory(attempt),
     history: [],
     prompt: userMessage(request),
@@ -66,7 +67,8 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     outageMs: (error) => runtime.retries.judge(attempt, error).outageMs,
 
     async readFile(ref) {
-      const known = [userMessage(request), ...ctx.history].some(({ files }) => files?.some((file) => file.ref === ref));
+      const messages = [userMessage(request), ...attempt.journal.answers, ...ctx.history];
+      const known = messages.some(({ files }) => files?.some((file) => file.ref === ref));
       if (!known) throw new ValidationError('readFile: neither this run nor its history has such a file in the store.');
       const data = await store.getFile(ref as string);
       if (!data) throw new ValidationError('readFile: the file has been pruned or erased, along with its run.');
@@ -83,10 +85,13 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
       attempt.ended.write(reason).catch(() => {});
     },
     async laterRuns({ own } = {}) {
-      return (await store.laterRuns(claim, LATER_RUNS, own ? request : undefined)).flatMap(
-        ({ id, createdAt, request }) =>
-          isSoundRequest(request) ? { runId: id, receivedAt: createdAt, input: request.input } : [],
-      );
+      const queued = await store.laterRuns(claim, LATER_RUNS, own ? request : undefined);
+      const later = queued.filter(({ request }) => isSoundRequest(request));
+      const chats = new Set(later.map(({ request }) => request.address));
+      const answers = await Promise.all([...chats].map((address) => store.answersIn(address)));
+      return later
+        .filter(({ id }) => !answers.some((inChat) => inChat.has(id)))
+        .map(({ id, createdAt, request }) => ({ runId: id, receivedAt: createdAt, input: request.input }));
     },
     async threadMessages(limit) {
       const before = sourceMessageId(request.input);

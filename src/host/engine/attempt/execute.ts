@@ -5,8 +5,10 @@ import { ExecutionPass } from '../../../pipeline/execution-rules.js';
 import type { Slot } from '../../../pipeline/stack.js';
 import { runModel } from '../../model/model-loop.js';
 import { runStream } from '../../model/stream-agent.js';
+import type { ApprovalRecord } from '../../stores/approvals.js';
 import { asCancelled, type Ending } from '../../stores/endings.js';
 import { type Agent, hasStream } from '../agent.js';
+import { answerByMessage, findQuestion } from '../approvals/answers.js';
 import { endPauses } from '../chats/pauses.js';
 import { saySteps, staffTurn } from '../chats/say.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
@@ -56,7 +58,9 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const { claim, number, waitingFor } = attempt;
   const now = attempt.runtime.clock.now();
   const timeline = attempt.timeline.toJson();
-  const { turn, rewrite } = ctx?.memory ?? {};
+  const rewrite = ctx?.memory?.rewrite;
+  // An answer is remembered by the run that asked.
+  const turn = ctx?.isAnswer && ctx.skipped === 'answered' ? undefined : ctx?.memory?.turn;
   if (!attempt.halted && !givenBack && !failure) {
     const skipped = ctx?.skipped === undefined ? undefined : String(ctx.skipped);
     const pausedIn = claim.paused && skipped === 'paused' ? claim.request.address : undefined;
@@ -99,8 +103,9 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
     keptHalf = true;
     ctx.answer.push({ role: 'assistant', content: attempt.halfReply.text });
   }
-  const ctx: AttemptContext = attemptContext(attempt, () =>
-    runAgent(agent, { attempt, ctx }, forcedError).finally(keepHalfReply),
+  const question = claim.mayAnswer && !claim.paused ? await findQuestion(attempt) : undefined;
+  const ctx: AttemptContext = attemptContext(attempt, question !== undefined || hasAnswered(attempt), () =>
+    runAgent(agent, { attempt, ctx }, question, forcedError).finally(keepHalfReply),
   );
   ctx.addTaint(...claim.request.taint);
   const pass = new ExecutionPass(ctx, (step, unawaited) =>
@@ -122,6 +127,8 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
   return { ctx };
 }
 
+const hasAnswered = ({ journal }: Attempt) => journal.entry('answered').read() === true;
+
 function frameOf({ claim }: Attempt, step: string): Frame {
   const position = positions.step(claim.id, step);
   let sends = 0;
@@ -134,15 +141,21 @@ async function stepsFor(attempt: Attempt, ctx: AttemptContext): Promise<Slot<nev
   const { request, paused } = attempt.claim;
   if (request.say) return saySteps(attempt, request.say);
   if (request.input.scheduled && !(await admitReminder(attempt, ctx))) return [];
-  if (paused) ctx.skipped = 'paused';
+  if (hasAnswered(attempt)) ctx.skipped = 'answered';
+  else if (paused) ctx.skipped = 'paused';
   return attempt.runtime.steps;
 }
 
-async function runAgent(agent: Agent, call: AgentCall, forcedError?: Error): Promise<void> {
+async function runAgent(agent: Agent, call: AgentCall, question?: ApprovalRecord, forcedError?: Error): Promise<void> {
   if (forcedError) throw forcedError;
   if (call.attempt.journal.damaged || call.attempt.messages.damaged) throw new DamagedError('journal');
   call.attempt.agentEffects.closed.throwIfAborted();
-  if (!hasStream(agent) && 'run' in agent) return await runFunction(agent, call);
+  const isFunction = !hasStream(agent) && 'run' in agent;
+  // A step may call this twice, and the answer must not go to the agent then.
+  if (question && call.ctx.skipped !== 'answered' && (await answerByMessage(call, question, !isFunction)))
+    call.ctx.skipped = 'answered';
+  if (call.ctx.isAnswer && call.ctx.skipped === 'answered') return;
+  if (isFunction) return await runFunction(agent, call);
   // Another process may have paused the chat while a step was at work.
   await call.attempt.catchUp();
   call.attempt.agentEffects.closed.throwIfAborted();

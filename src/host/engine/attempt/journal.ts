@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Interruption } from '../../../core/failure.js';
 import type { Json } from '../../../core/messages.js';
-import type { Turn } from '../../../core/run.js';
+import type { Answer } from '../../../core/question.js';
+import type { ConversationMessage, Turn } from '../../../core/run.js';
 import type { Claim } from '../../stores/claims.js';
 import type { JournalEntry } from '../../stores/journal.js';
 import type { Store } from '../../stores/store.js';
@@ -45,6 +46,9 @@ export type StreamStep = {
   last?: boolean;
 };
 
+/** `prompt` is an answer as it is remembered. With `hasMore` it holds more than the text, such as files or a forward. */
+export type GivenAnswer = { answer: Answer; prompt: ConversationMessage; taint: string[]; hasMore?: boolean };
+
 /** What each kind of entry holds. The names are stored. */
 interface Kinds {
   /** The provider's answer to the nth call of the model. `null` has the next attempt ask again. */
@@ -80,6 +84,9 @@ interface Kinds {
   'reminded-at': number;
   /** The store writes this one, together with the pause. */
   'handed-over': true;
+  /** The store writes these two with a question's decision: for the run that asks, by its id, and for the one that answers. */
+  answer: GivenAnswer;
+  answered: true;
   tries: Tries;
   /** A timeout has been reported. */
   'timed-out': true;
@@ -109,6 +116,7 @@ const parts = z.array(z.object({ type: text }));
 const messages = z.array(z.object({ role: text, content: z.union([text, parts]) }));
 const onceOutcome = z.object({ said: z.array(texts) });
 const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
+export const answerSchema = z.object({ answer: z.object({ text }), prompt: z.object({ role: text }), taint: texts });
 /** What an entry must hold to be of use. */
 const SCHEMAS: Partial<Record<Kind, z.ZodType>> = {
   model: z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable(),
@@ -123,6 +131,7 @@ const SCHEMAS: Partial<Record<Kind, z.ZodType>> = {
   'step-once': onceOutcome,
   begun: z.int().nullable(),
   returned: onceOutcome,
+  answer: answerSchema,
   expired: z.int(),
   'reminded-at': z.number(),
   tries: z.object({ timesFailed: z.int(), waived: z.int(), outage }),
@@ -165,6 +174,13 @@ export class Journal {
         return writing;
       },
     };
+  }
+
+  /** The messages that have answered the run's questions. */
+  get answers(): ConversationMessage[] {
+    return [...this.#entries.values()].flatMap(({ kind, value }) =>
+      kind === 'answer' ? (value as GivenAnswer).prompt : [],
+    );
   }
 
   /** How often the run has failed for good, and been retried by the owner. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { ChatChannel } from '../../../channel/chat-channel.js';
 import { ValidationError } from '../../../core/errors.js';
-import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
+import { checkOptions, idSchema } from '../../../core/options.js';
 import { type Content, proseSchema } from '../../../core/outgoing.js';
+import { expirySchema } from '../../../core/question.js';
 import type { RunChannel } from '../../../core/run.js';
 import { approveMessage, checkReachable, isGated, throughGate } from '../approvals/gate.js';
 import { ask, checkUnchanged } from '../approvals/request.js';
@@ -11,7 +12,6 @@ import { Reply, replyAt } from '../replies/reply.js';
 import type { Destination } from '../replies/send.js';
 import type { Scope } from './scope.js';
 
-const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 const to = z.strictObject({ address: z.string().optional() });
 const approveSchema = z.object({
   question: proseSchema.extend({
@@ -19,7 +19,7 @@ const approveSchema = z.object({
       .array(z.strictObject({ id: idSchema, label: z.string(), detail: z.string().optional() }))
       .refine((options) => new Set(options.map(({ id }) => id)).size === options.length, 'expected distinct ids')
       .optional(),
-    expiresInMs: countSchema.max(YEAR_MS).optional(),
+    expiresInMs: expirySchema,
   }),
   to,
 });

@@ -15,7 +15,7 @@ import type { PendingEffects } from './pending-effects.js';
 import { positions } from './positions.js';
 import { StartMark } from './start-mark.js';
 
-/** Called for each message to the source chat. The same `position` again is an edit. */
+/** Called for each message to the source chat. The same `position` again is an edit, and a question's id is its answer. */
 export type OnSaid = (position: string, text: string) => void;
 
 /** Code whose sends are counted together: a scope's own, or the work of one `once` in it. */

@@ -18,7 +18,10 @@ export type RunEvent =
   /** `address` is there if it went to another chat. */
   | { type: 'send'; text: string; files?: string[]; address?: string }
   | { type: 'approval'; approvalId: string; text: string }
-  | ({ type: 'decision'; approvalId: string } & Omit<Decision, 'at'>)
+  | ({ type: 'decision'; approvalId: string } & Omit<Decision, 'at' | 'runId' | 'paused'>)
+  | { type: 'question'; text: string }
+  /** What became of a question to the sender. `runId` is the run of the message that answered it. */
+  | { type: 'answer'; status: 'answered' | 'expired' | 'withdrawn'; option?: string; runId?: string }
   /**
    * It ended the attempt. `retryAt` is an ISO date, and there if another was to follow.
    * Without it the run failed, and `retried` says that `runs.retry` then queued it again.
@@ -46,7 +49,8 @@ export class Timeline {
 
   note(happening: Noted, key?: string, at = this.#clock.now()): void {
     // A decision is read during the attempt that it led to, but was made before that began.
-    const index = happening.type === 'decision' ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
+    const isDecision = happening.type === 'decision' || happening.type === 'answer';
+    const index = isDecision ? this.#events.findLastIndex(({ type }) => type === 'attempt') : -1;
     this.#events.splice(index === -1 ? this.#events.length : index, 0, { at, key, ...happening });
   }
 

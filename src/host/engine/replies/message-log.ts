@@ -135,9 +135,10 @@ export class MessageLog {
     }
   }
 
-  /** Whether a message of the agent's has arrived anywhere. A guarded action's notice counts only with `orGuard`. */
+  /** Whether a message of the agent's has arrived anywhere. A guarded action's notice and a question count only with `orGuard`. */
   agentHasSent({ orGuard = false } = {}): boolean {
-    return this.#agents.some(({ progress }) => progress.posts.length > 0 && (orGuard || progress.kind !== 'guard'));
+    const counts = (kind: Origin['kind']) => orGuard || (kind !== 'guard' && kind !== 'question');
+    return this.#agents.some(({ progress }) => progress.posts.length > 0 && counts(progress.kind));
   }
 
   /** The position of the agent's latest reply. */

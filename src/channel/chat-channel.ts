@@ -59,7 +59,7 @@ export interface ChatChannel extends StepChannel {
   readonly senders: Senders;
   /** @internal None unless the channel is started. */
   actionsAt(address: string): ChatActions | undefined;
-  /** @internal Whether one message in that chat can hold this text and these buttons. */
+  /** @internal Whether one message in that chat can hold this question and its buttons. */
   takesButtons(address: string, text: string, buttons: Button[]): boolean;
   start(host: ChannelHost): Promise<void>;
   /** Waits for the messages and sends in flight, then disconnects. */
@@ -133,7 +133,8 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     send: (...send) => lifecycle.started?.send(...send) ?? Promise.reject(notSent(`Channel "${name}" is not started`)),
     out: (...send) => channel.send(...send).then(() => {}),
     actionsAt: (address) => lifecycle.started?.actionsAt(address),
-    takesButtons: (address, body, buttons) => new Drafts(addresses.lookUp(address).link, text).takes(body, buttons),
+    takesButtons: (address, body, buttons) =>
+      new Drafts(addresses.lookUp(address).link, text).takesQuestion(body, buttons),
   };
 
   const text = { escapeText: options.escapeText ?? true, usesPrepare: Boolean(platform?.prepare) };

@@ -25,7 +25,7 @@ export interface TranscriptEntry {
   interaction?: Interaction;
 }
 
-/** How far a run has come. */
+/** How far a run has come. The answer to a question goes on as the run that asked. */
 export interface RunProgress {
   status: 'queued' | 'running' | 'waiting' | 'done' | 'failed';
   /** What it has sent to its own chat so far, oldest first. It is at least as new as `status`. */

@@ -23,7 +23,8 @@ const MOST_OPTIONS = 100;
 /** Invisible characters, an emoji's keycap, and the dot that is left when a Turkish İ is put in lower case. */
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}|\u20e3|\u0307/gu;
 /** Not all punctuation, since `C#` is not `C`. */
-const ENDING = /[\p{Terminal_Punctuation} )]/u;
+const OPENING = /^[\p{Ps}\p{Quotation_Mark}¡¿ ]+/u;
+const ENDING = /[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark} ]/u;
 const DIGIT = /\p{Nd}/u;
 
 export const expirySchema = countSchema.max(365 * 24 * 60 * 60 * 1000).optional();
@@ -35,8 +36,8 @@ export const questionSchema = z.strictObject({
   options: z
     .array(z.strictObject({ id: idSchema, label: words }))
     .max(MOST_OPTIONS)
-    .refine(differIn('id'), 'expected ids that differ in more than case')
-    .refine(differIn('label'), 'expected labels that differ in more than case')
+    .refine(differIn('id'), 'expected ids that differ in more than case and punctuation')
+    .refine(differIn('label'), 'expected labels that differ in more than case and punctuation')
     .optional(),
   expiresInMs: expirySchema,
 });
@@ -57,6 +58,7 @@ export function findOption(options: readonly Choice[] = [], text: string): Choic
   return (
     options.find(({ label }) => asTyped(label) === said) ??
     options.find((_, index) => `${index + 1}` === said) ??
+    options.find(({ label }, index) => asTyped(`${index + 1}. ${label}`) === said) ??
     options.find(({ id }) => asTyped(id) === said)
   );
 }
@@ -66,11 +68,12 @@ export function asTyped(text: string): string {
   const folded = text.normalize('NFKC').toUpperCase().toLowerCase().replace(INVISIBLE, '');
   const plain = folded
     .replace(/\s+/g, ' ')
+    .replaceAll('’', "'")
     .replace(/\p{Nd}/gu, asciiDigit)
     .trim();
   let end = plain.length;
   while (ENDING.test(plain.charAt(end - 1))) end--;
-  return plain.slice(0, end) || plain;
+  return plain.slice(0, end).replace(OPENING, '') || plain;
 }
 
 /** Unicode has each script's digits in a row, from 0 to 9. */

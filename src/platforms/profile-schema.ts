@@ -32,6 +32,7 @@ export const profileSchema = z.strictObject({
     maxBytes: count,
     textChars: count,
     links: ability,
+    questions: z.boolean().optional(),
     problem: hook,
   }),
   reactions: ability,

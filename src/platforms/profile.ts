@@ -104,6 +104,8 @@ export interface Buttons {
   textChars?: number;
   /** Whether a button can be a link, or a link to that URL. Default true. Other links become text. */
   links?: boolean | ((url: string) => boolean);
+  /** With `false`, a question's options are numbered lines instead. */
+  questions?: boolean;
   /** Any other reason why the platform would cut or reject these. It goes on from "The buttons cannot be sent:". */
   problem?: (buttons: Button[]) => string | undefined;
 }

@@ -101,7 +101,8 @@ export function createTerminalAdapter(options: TerminalOptions = {}): TerminalAd
       markdown: true,
       post,
       edits: isInteractive ? edits : false,
-      buttons: { links: false },
+      // With no edits, an answered question's choices would stay open, and take the numbers meant for the next.
+      buttons: { links: false, questions: Boolean(isInteractive) },
       rate: false,
       // Its person is told at once, and sends it again.
       redelivers: true,

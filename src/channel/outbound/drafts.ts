@@ -59,8 +59,9 @@ export class Drafts {
     });
   }
 
-  takes(text: string, buttons: Button[]): boolean {
-    const hasProblem = this.#settings.usesPrepare || buttonsProblem(buttons, this.#link.profile.buttons);
+  takesQuestion(text: string, buttons: Button[]): boolean {
+    const limits = this.#link.profile.buttons;
+    const hasProblem = this.#settings.usesPrepare || limits?.questions === false || buttonsProblem(buttons, limits);
     return !hasProblem && this.fits(text, { buttons });
   }
 

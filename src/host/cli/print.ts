@@ -82,6 +82,8 @@ function describe(event: TimelineEvent): string {
       return event.text;
     case 'answer':
       return [event.status, event.option, event.runId && `(run ${event.runId})`].filter(Boolean).join(' ');
+    case 'answered':
+      return `run ${event.runId}`;
     case 'decision':
       return `${event.status}${event.by ? ` by ${event.by.name ?? event.by.id}` : ''}`;
     case 'error':

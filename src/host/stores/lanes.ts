@@ -10,7 +10,7 @@ import { COMING_BACK, RANK_COMING_BACK, type Ranks, STAFF } from './ranks.js';
  *                  │     retrying ◀───┘ │
  *                  └─ waiting, paused ◀─┘
  *
- * `waiting` is for an approval, and `paused` is a reminder or a trigger until its chat's pause ends.
+ * `waiting` is for an approval or an answer, and `paused` is a reminder or a trigger until its chat's pause ends.
  */
 export type QueueState = 'scheduled' | 'behind' | 'ready' | 'running' | 'retrying' | 'waiting' | 'paused';
 

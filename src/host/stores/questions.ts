@@ -58,7 +58,7 @@ export function createQuestions(shared: Shared) {
           toColumn(quotedIn(json, adapter)),
           json,
         );
-        if (decision.runId) yield* query(RECORD, decision.runId, 'answered', '""', null, 'true');
+        if (decision.runId) yield* query(RECORD, decision.runId, 'answered', '""', null, toJsonText(question.runId));
         return true;
       }),
 

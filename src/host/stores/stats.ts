@@ -3,7 +3,7 @@ import { type Database, queryEach, type Statements } from './driver.js';
 /** How the runs ended that finished in one hour, counted from 1970. `total_ms` is of the answered ones. */
 export type Tally = { hour: number; answered: number; skipped: number; failed: number; total_ms: number };
 
-/** `heldUp` counts the queued runs that wait out an outage. Scheduled runs count for nothing. */
+/** `heldUp` counts the queued runs that wait out an outage. Scheduled runs count for nothing, nor do those that wait for their sender. */
 type Counts = Record<'queued' | 'running' | 'waiting' | 'failed' | 'heldUp', number> & {
   oldestQueuedAt: number | null;
 };
@@ -15,8 +15,11 @@ export const oldestTally = (now: number) => hourOf(now) - 23;
 
 const IS_QUEUED = "state IN ('behind', 'ready', 'retrying')";
 const count = (where: string) => `count(*) FILTER (WHERE ${where})`;
+const ONLY_FOR_SENDER = `SELECT count(DISTINCT run) FROM $schema.approvals AS asked WHERE asked_in IS NOT NULL AND decision IS NULL
+  AND (SELECT state FROM $schema.queue WHERE queue.seq = asked.run) = 'waiting'
+  AND (SELECT count(*) FROM $schema.approvals WHERE run = asked.run AND asked_in IS NULL AND decision IS NULL) = 0`;
 const COUNTS = `SELECT ${count(IS_QUEUED)} AS queued, ${count("state = 'running'")} AS running,
-    ${count("state = 'waiting'")} AS waiting, ${count("state = 'retrying' AND in_outage = 1")} AS "heldUp",
+    ${count("state = 'waiting'")} - (${ONLY_FOR_SENDER}) AS waiting, ${count("state = 'retrying' AND in_outage = 1")} AS "heldUp",
     (SELECT count(*) FROM $schema.runs WHERE failed = 1) AS failed,
     (SELECT created_at FROM $schema.runs WHERE seq = (SELECT min(seq) FROM $schema.queue WHERE ${IS_QUEUED})) AS "oldestQueuedAt"
   FROM $schema.queue`;

@@ -37,6 +37,8 @@ export function loadThread(options: { limit?: number } = {}): ExecutionMiddlewar
   return async function loadThread(ctx, next) {
     // A fetch could hold up a step that forwards the message. The first run after the pause makes it.
     if (ctx.skipped === 'paused') return next();
+    // The run that asked has the thread.
+    if (ctx.isAnswer) return next();
     const { memory, values, input } = ctx;
     const key = JSON.stringify(['known thread', ctx.agent, input.adapter, input.threadId]);
     const fetchIfUnknown = async () => {

@@ -30,7 +30,7 @@ function stateOf(visit: Visit, { agent, status, skipped, error, finishedAt }: Ru
   const stranded = !finishedAt && lacking(visit, agent);
   if (stranded) return ['warn', stranded];
   if (status === 'failed') return ['bad', 'The run failed.'];
-  if (status === 'waiting') return ['warn', 'The run waits for another decision.'];
+  if (status === 'waiting') return ['warn', 'The run waits for another decision, or for its sender.'];
   if (status !== 'done') return ['busy', error ? 'The run met an error, and will try again.' : 'The run is under way.'];
   if (skipped === undefined) return ['good', 'The run has finished.'];
   return ['warn', skipped === 'cancelled' ? 'The run was cancelled.' : 'The run was skipped.'];

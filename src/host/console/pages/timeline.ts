@@ -69,6 +69,8 @@ function entryOf(visit: Visit, event: TimelineEvent, previous?: TimelineEvent): 
       const option = event.option === undefined ? undefined : html`<small>Option ${inline(event.option)}</small>`;
       return ['good', event.runId ? html`<a href="/console/runs/${event.runId}">Answered</a>` : 'Answered', option];
     }
+    case 'answered':
+      return ['good', html`Answered <a href="/console/runs/${event.runId}">a question</a>`];
     case 'decision': {
       const [verdict, tone] = VERDICTS[event.status];
       const option = event.option === undefined ? undefined : html`<small>Option ${inline(event.option)}</small>`;

@@ -14,7 +14,7 @@ const LEASE_MS = 50_000;
 
 type Lease = { firstTriedAt: number; until: number };
 
-/** Closes the notices that no attempt will: those of cancelled or paused runs, and of agents that are gone. */
+/** Closes the notices that no attempt will: those of runs that were cancelled, paused or skipped, and of agents that are gone. */
 export class AbandonedNotices {
   readonly #runtime: Runtime;
   readonly #agents: string[];
@@ -49,7 +49,7 @@ export class AbandonedNotices {
     const { channel: name = '', address = '', parts = [] } = notice.target ?? {};
     const channel = runtime.channels.get(name);
     const run = channel && (await runtime.store.getRun(runId));
-    if (!run || (run.skipped !== 'cancelled' && run.skipped !== 'paused' && this.#agents.includes(agent))) return;
+    if (!run || (run.status !== 'done' && this.#agents.includes(agent))) return;
     const lease = await this.#lease(approval.id);
     if (!lease) return;
 

@@ -41,25 +41,40 @@ export async function findQuestion({
   return asked && isSoundApproval(asked) ? asked : undefined;
 }
 
+export const hasAnswered = ({ journal }: Attempt) => journal.entry('answered').read() !== undefined;
+
+/** Puts the run that asked on the timeline of its answer. Returns what the answer is skipped as. */
+export function noteAnswered({ journal, timeline }: Attempt): string {
+  timeline.noteOnce({ type: 'answered', runId: journal.entry('answered').read() as string }, 'answered');
+  return 'answered';
+}
+
 /** Gives the message to the run that asks. False if a click, its expiry or a cancellation has closed the question first. */
 export async function answerByMessage(call: AgentCall, asked: ApprovalRecord, isForModel: boolean): Promise<boolean> {
   const { attempt, ctx } = call;
   const { store, clock } = attempt.runtime;
-  const { adapter, message } = ctx.input;
+  const { prompt, runId, addressing } = ctx;
+  const { attachments, missingFiles, forwarded, replyTo, text: typed } = ctx.input.message;
   const text = textAsLeft(call, isForModel);
-  const unaddressed = (said: string) =>
-    (ctx.addressing?.botMentions ?? []).reduce((rest, mention) => rest.replaceAll(mention, ' '), said);
+  const optionIn = (said: string) => {
+    const unaddressed = (addressing?.botMentions ?? []).reduce((rest, mention) => rest.replaceAll(mention, ' '), said);
+    return findOption(asked.question.options, unaddressed)?.id;
+  };
   // A step may have added to the prompt, such as the time.
-  const option = [text, message.text].flatMap((said) => findOption(asked.question.options, unaddressed(said)) ?? [])[0]
-    ?.id;
-  const attachments = message.attachments?.length ? message.attachments : undefined;
+  const option = optionIn(text) ?? optionIn(typed);
+  // A voice note that has become the text is nothing more.
+  const hasFiles = attachments && (prompt.files?.length || !text || typeof prompt.content !== 'string');
   const given: GivenAnswer = {
     answer: { text, option, attachments },
-    prompt: ctx.prompt,
+    prompt,
     taint: [...ctx.taint],
-    hasMore: Boolean(attachments ?? message.forwarded ?? message.missingFiles),
+    hasMore: Boolean(hasFiles || missingFiles || forwarded || (replyTo && !addressing?.repliesToBot)),
   };
-  return store.answer(asked, { status: 'approved', option, runId: ctx.runId, at: clock.now() }, adapter, given);
+  await store.answer(asked, { status: 'approved', option, runId, at: clock.now() }, ctx.input.adapter, given);
+  // Read back, since a write whose outcome was lost is made again, and then finds the question closed.
+  if ((await store.getApproval(asked.id))?.decision?.runId !== runId) return false;
+  await attempt.journal.entry('answered').write(asked.runId);
+  return true;
 }
 
 /** A step may have changed `prompt`, `input` or both. If both, the one counts that this kind of agent reads. */

@@ -19,8 +19,15 @@ import { withOptions } from './wording.js';
 export function askSender(scope: Scope, asking: SenderQuestion): Promise<Answer | undefined> {
   return scope.ask(async (position) => {
     checkOptions('ask', questionSchema, asking, ValidationError);
-    if (scope.attempt.claim.request.triggered) {
+    const { claim, isAnswer, stepEffects } = scope.attempt;
+    if (claim.request.triggered) {
       throw new ValidationError('ask: a trigger or a reminder has no sender to ask. Use reply() instead.');
+    }
+    if (isAnswer && scope.effects === stepEffects) {
+      // Its own answer would pass the same step, and so on without end.
+      throw new ValidationError(
+        'ask: this message answers a question. A step has to pass it on if ctx.isAnswer is set.',
+      );
     }
     return await askAt(scope, position, asking);
   });
@@ -54,8 +61,17 @@ async function askAt(scope: Scope, position: string, asking: SenderQuestion): Pr
   timeline.noteOnce({ type: 'answer', status, option, runId }, `decided:${id}`, at);
   await closeNotice(scope, position, asked, decision, to);
   if (await asksAgain(attempt, position, decision)) return askAt(scope, positions.askedAgain(position), asking);
-  return status === 'answered' ? take(scope, id) : undefined;
+  if (status !== 'answered') return undefined;
+  if (wordsOf(question) !== wordsOf(asking)) {
+    throw new ValidationError(
+      'ask: the question that was answered differs from what the replayed run asks. Put the code that writes it in once().',
+    );
+  }
+  return take(scope, id);
 }
+
+const wordsOf = ({ body, options = [] }: SenderQuestion) =>
+  JSON.stringify([body, options.map(({ id, label }) => [id, label])]);
 
 async function post(scope: Scope, position: string, asked: ApprovalRecord, to: Asked): Promise<void> {
   try {

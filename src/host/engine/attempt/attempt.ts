@@ -52,6 +52,8 @@ export class Attempt {
   readonly waitingFor: ApprovalRecord[] = [];
   /** Which attempt at the run it is, from 1. The crash guard adds the deaths that count. */
   number: number;
+  /** Whether its message answers another run's question. */
+  isAnswer = false;
   halfReply: HalfReply | undefined;
   /** Why a send is owed. The attempt fails with it, even if code has caught it. */
   sendFailure: { cause: unknown } | undefined;
@@ -182,9 +184,9 @@ export class Attempt {
     if (this.#work.delete(work) && this.#work.size === 0 && this.#paused) this.#windDown(this.#paused);
   }
 
-  /** Ends the attempt until an approval is decided. */
+  /** Ends the attempt until an approval is decided, or a question answered. */
   waitFor(approval: ApprovalRecord): never {
-    const reason = new Error('The run waits for an approval, and will be replayed once there is an answer.');
+    const reason = new Error('The run waits for a person, and will be replayed once there is an answer.');
     if (this.waitingFor.push(approval) === 1) this.#running?.throwInStep(reason);
     this.#close(reason);
     throw reason;

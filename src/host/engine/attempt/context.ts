@@ -36,7 +36,7 @@ class AttemptState {
 }
 
 /** The execution context of one attempt. No method uses `this`, so steps can destructure it. */
-export function attemptContext(attempt: Attempt, isAnswer: boolean, runAgent: () => Promise<void>): AttemptContext {
+export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>): AttemptContext {
   const { runtime, claim, taint } = attempt;
   const { request } = claim;
   const { store, clock, values, report } = runtime;
@@ -50,7 +50,7 @@ export function attemptContext(attempt: Attempt, isAnswer: boolean, runAgent: ()
     meta: request.meta ?? {},
     attempt: attempt.number,
     receivedAt: claim.createdAt,
-    isAnswer,
+    isAnswer: attempt.isAnswer,
     memory: request.conversation && new StoredMemory(attempt),
     history: [],
     prompt: userMessage(request),
@@ -88,6 +88,7 @@ export function attemptContext(attempt: Attempt, isAnswer: boolean, runAgent: ()
       const queued = await store.laterRuns(claim, LATER_RUNS, own ? request : undefined);
       const later = queued.filter(({ request }) => isSoundRequest(request));
       const chats = new Set(later.map(({ request }) => request.address));
+      if (!claim.mayAnswer) chats.delete(request.address);
       const answers = await Promise.all([...chats].map((address) => store.answersIn(address)));
       return later
         .filter(({ id }) => !answers.some((inChat) => inChat.has(id)))

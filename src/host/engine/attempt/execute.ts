@@ -8,7 +8,7 @@ import { runStream } from '../../model/stream-agent.js';
 import type { ApprovalRecord } from '../../stores/approvals.js';
 import { asCancelled, type Ending } from '../../stores/endings.js';
 import { type Agent, hasStream } from '../agent.js';
-import { answerByMessage, findQuestion } from '../approvals/answers.js';
+import { answerByMessage, findQuestion, hasAnswered, noteAnswered } from '../approvals/answers.js';
 import { endPauses } from '../chats/pauses.js';
 import { saySteps, staffTurn } from '../chats/say.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
@@ -60,7 +60,7 @@ function endingOf(attempt: Attempt, { ctx, failure, givenBack }: Outcome): Endin
   const timeline = attempt.timeline.toJson();
   const rewrite = ctx?.memory?.rewrite;
   // An answer is remembered by the run that asked.
-  const turn = ctx?.isAnswer && ctx.skipped === 'answered' ? undefined : ctx?.memory?.turn;
+  const turn = hasAnswered(attempt) ? undefined : ctx?.memory?.turn;
   if (!attempt.halted && !givenBack && !failure) {
     const skipped = ctx?.skipped === undefined ? undefined : String(ctx.skipped);
     const pausedIn = claim.paused && skipped === 'paused' ? claim.request.address : undefined;
@@ -104,7 +104,8 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
     ctx.answer.push({ role: 'assistant', content: attempt.halfReply.text });
   }
   const question = claim.mayAnswer && !claim.paused ? await findQuestion(attempt) : undefined;
-  const ctx: AttemptContext = attemptContext(attempt, question !== undefined || hasAnswered(attempt), () =>
+  attempt.isAnswer = question !== undefined || hasAnswered(attempt);
+  const ctx: AttemptContext = attemptContext(attempt, () =>
     runAgent(agent, { attempt, ctx }, question, forcedError).finally(keepHalfReply),
   );
   ctx.addTaint(...claim.request.taint);
@@ -127,8 +128,6 @@ async function runSteps(agent: Agent, attempt: Attempt, forcedError?: Error): Pr
   return { ctx };
 }
 
-const hasAnswered = ({ journal }: Attempt) => journal.entry('answered').read() === true;
-
 function frameOf({ claim }: Attempt, step: string): Frame {
   const position = positions.step(claim.id, step);
   let sends = 0;
@@ -141,7 +140,7 @@ async function stepsFor(attempt: Attempt, ctx: AttemptContext): Promise<Slot<nev
   const { request, paused } = attempt.claim;
   if (request.say) return saySteps(attempt, request.say);
   if (request.input.scheduled && !(await admitReminder(attempt, ctx))) return [];
-  if (hasAnswered(attempt)) ctx.skipped = 'answered';
+  if (hasAnswered(attempt)) ctx.skipped = noteAnswered(attempt);
   else if (paused) ctx.skipped = 'paused';
   return attempt.runtime.steps;
 }
@@ -152,9 +151,10 @@ async function runAgent(agent: Agent, call: AgentCall, question?: ApprovalRecord
   call.attempt.agentEffects.closed.throwIfAborted();
   const isFunction = !hasStream(agent) && 'run' in agent;
   // A step may call this twice, and the answer must not go to the agent then.
-  if (question && call.ctx.skipped !== 'answered' && (await answerByMessage(call, question, !isFunction)))
-    call.ctx.skipped = 'answered';
-  if (call.ctx.isAnswer && call.ctx.skipped === 'answered') return;
+  if (hasAnswered(call.attempt) || (question && (await answerByMessage(call, question, !isFunction)))) {
+    call.ctx.skipped = noteAnswered(call.attempt);
+    return;
+  }
   if (isFunction) return await runFunction(agent, call);
   // Another process may have paused the chat while a step was at work.
   await call.attempt.catchUp();

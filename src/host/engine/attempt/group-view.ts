@@ -45,14 +45,15 @@ function textOf({ content }: ConversationMessage): string {
   return (content as { type: string; text?: string }[]).map(({ type, text }) => (type === 'text' ? text : '')).join('');
 }
 
-/** The agent's replies in the source chat, as they stand now. */
+/** The agent's replies and questions in the source chat, as they stand now. */
 function shownTexts({ claim, messages, replies }: Attempt): string[] {
   const earlier = claim.messages.filter((one) => one.state !== 'superseded' && messages.find(one.position) === one);
   const ofThisAttempt = [...replies].flatMap(([position, { latest }]) => latest ?? messages.find(position) ?? []);
   // An edit has the platform's id of the message that it changes, and so takes its place.
   const texts = new Map<unknown, string>();
   for (const { position, post, progress, target, shown } of [...earlier, ...ofThisAttempt]) {
-    const isAnswer = progress.kind === 'reply' && !progress.byStep && target?.address === claim.request.address;
+    const isSaid = progress.kind === 'reply' || progress.kind === 'question';
+    const isAnswer = isSaid && !progress.byStep && target?.address === claim.request.address;
     if (isAnswer && shown) texts.set(post ?? position, shown.text);
   }
   return [...texts.values()];

@@ -86,7 +86,8 @@ interface Kinds {
   'handed-over': true;
   /** The store writes these two with a question's decision: for the run that asks, by its id, and for the one that answers. */
   answer: GivenAnswer;
-  answered: true;
+  /** The id of the run that asked. */
+  answered: string;
   tries: Tries;
   /** A timeout has been reported. */
   'timed-out': true;
@@ -132,6 +133,7 @@ const SCHEMAS: Partial<Record<Kind, z.ZodType>> = {
   begun: z.int().nullable(),
   returned: onceOutcome,
   answer: answerSchema,
+  answered: text,
   expired: z.int(),
   'reminded-at': z.number(),
   tries: z.object({ timesFailed: z.int(), waived: z.int(), outage }),

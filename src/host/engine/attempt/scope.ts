@@ -60,7 +60,13 @@ export class Scope {
     this.attempt = attempt;
     this.effects = effects;
     this.#unawaited = unawaited;
-    this.#outer = { scope: this, sends: 0, ...frame };
+    const onSaid: OnSaid = (position, text) => {
+      frame.onSaid?.(position, text);
+      // Here, since a replay passes this also for an answer in a `once` that it skips.
+      const given = attempt.journal.entry('answer', position).read();
+      if (given?.hasMore) frame.workUnderWay?.()[0]?.bring(given.prompt);
+    };
+    this.#outer = { scope: this, sends: 0, ...frame, onSaid };
   }
 
   get outbox(): Outbox | undefined {

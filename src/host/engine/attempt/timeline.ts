@@ -22,6 +22,8 @@ export type RunEvent =
   | { type: 'question'; text: string }
   /** What became of a question to the sender. `runId` is the run of the message that answered it. */
   | { type: 'answer'; status: 'answered' | 'expired' | 'withdrawn'; option?: string; runId?: string }
+  /** Its message has answered a question of the run `runId`. */
+  | { type: 'answered'; runId: string }
   /**
    * It ended the attempt. `retryAt` is an ISO date, and there if another was to follow.
    * Without it the run failed, and `retried` says that `runs.retry` then queued it again.
@@ -86,6 +88,11 @@ export function clip(text: string): string {
 /** The first tool call that threw. The model is told of it, so its run may still end as done. */
 export function failedCall(events: TimelineEvent[]) {
   return events.filter((event) => event.type === 'tool').find(({ error, denied }) => error !== undefined && !denied);
+}
+
+/** The run whose question this one has answered. */
+export function askerIn(timeline: Json | undefined): string | undefined {
+  return readStored(timeline).find((event) => event.type === 'answered')?.runId;
 }
 
 export function readTimeline(

@@ -4,6 +4,7 @@ import type { RunProgress, TranscriptEntry } from '../../../core/chats.js';
 import type { Place, PlacedMessage } from '../../stores/messages.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
+import { askerIn } from '../attempt/timeline.js';
 import { isSoundRequest } from '../damage.js';
 
 type Placed = Omit<TranscriptEntry, 'id'> & { place: Place; key?: string; posts?: number[] };
@@ -42,12 +43,13 @@ export async function readProgress(store: Store, runId: string): Promise<RunProg
   // The status first: a run ends only once all that it has sent is stored.
   const run = await store.getRun(runId);
   if (!run) return undefined;
-  return {
-    status: run.status,
-    sent: fromSent(await store.messagesOf(run, { inTranscript: true }), run.request.address)
-      .sort(byPlace)
-      .map(toEntry),
-  };
+  // What follows an answer is sent by the run that asked.
+  const askerId = run.skipped === 'answered' && askerIn(run.timeline);
+  const asker = askerId ? await store.getRun(askerId) : undefined;
+  const sent = await store.messagesOf(run, { inTranscript: true });
+  if (asker)
+    sent.push(...(await store.messagesOf(asker, { inTranscript: true })).filter(({ place }) => place[0] >= run.seq));
+  return { status: (asker ?? run).status, sent: fromSent(sent, run.request.address).sort(byPlace).map(toEntry) };
 }
 
 /** Through JSON, which leaves out the fields that are undefined. */

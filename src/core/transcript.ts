@@ -49,7 +49,9 @@ export function hasReasoning(messages: readonly ConversationMessage[]): boolean 
 /** An answer with only its tool calls, for when its text was never sent. */
 export function withoutText(messages: readonly ConversationMessage[]): ConversationMessage[] {
   return messages.map((message) =>
-    message.role === 'tool' ? message : { ...message, content: partsOf(message).filter(({ type }) => type !== 'text') },
+    message.role === 'assistant'
+      ? { ...message, content: partsOf(message).filter(({ type }) => type !== 'text') }
+      : message,
   );
 }
 

@@ -18,7 +18,7 @@ const questionIdOf = (click) => /\w{32}/.exec(click.interaction.id)![0];
 const closed = (text: string) => ({ threadId: 'test:direct', text: `Where?\n\n${text}` });
 /** For a question that is edited outside an attempt. */
 const untilClosed = (rig) => until(() => !rig.adapter.posts[0].buttons);
-const using = (step) => (bot) => bot.execution.use(step);
+const using = (step) => (bot) => bot.execution.use(step, 'own');
 
 describeEachStore((newDatabase) => {
   it('fills in a form of three questions by text, click and number, with a restart at each', async () => {
@@ -30,7 +30,7 @@ describeEachStore((newDatabase) => {
       const backup = await context.once('backup', () => context.ask({ body: 'Backup?', options: REGIONS }));
       await context.reply(JSON.stringify([name, home, backup]));
     }
-    const rig = await startBot({ agent: { run }, openStore: newDatabase() });
+    const rig = await startBot({ agent: { run, conversation: true }, openStore: newDatabase() });
     await rig.say('sign up');
     expect(await rig.engine.approvals.list()).toEqual([]);
     await rig.restart();
@@ -102,8 +102,8 @@ describeEachStore((newDatabase) => {
   });
 
   it('counts a run as waiting if it needs an approval too', async () => {
-    const agent = ({ context }) => Promise.all([context.ask(WHERE), source(context).approve({ body: 'May I?' })]);
-    const rig = await startAsked({ openStore: newDatabase(), agent });
+    const run = ({ context }) => Promise.all([context.ask(WHERE), source(context).approve({ body: 'May I?' })]);
+    const rig = await startAsked({ openStore: newDatabase(), run });
 
     expect(await rig.engine.approvals.list()).toHaveLength(1);
     expect(await rig.engine.stats()).toMatchObject({ waiting: 1 });
@@ -196,9 +196,9 @@ describeEachStore((newDatabase) => {
   });
 
   it('keeps an earlier answer through a pause', async () => {
-    const agent = async ({ context }) =>
+    const run = async ({ context }) =>
       context.reply([(await context.ask({ body: 'Name?' })).text, (await context.ask(WHERE)).option].join());
-    const rig = await startAsked({ openStore: newDatabase(), agent });
+    const rig = await startAsked({ openStore: newDatabase(), run });
     await rig.say('Ada');
     for (const change of ['pause', 'resume']) {
       await rig.engine.chats[change](addressOf(rig));
@@ -210,13 +210,14 @@ describeEachStore((newDatabase) => {
   });
 
   it("gives a function the answer's files and taint", async () => {
-    async function agent({ context }) {
+    async function run({ context }) {
       const before = context.taint.length;
       const { attachments } = await context.ask({ body: 'File?' });
-      await context.reply(`${before} ${Buffer.from(await context.readFile(attachments[0].ref))} ${context.taint}`);
+      const text = Buffer.from(await context.readFile(attachments[0].ref)).toString();
+      await context.reply(`${before} ${text} ${context.taint}`);
     }
     const step = (ctx, next) => (ctx.isAnswer && ctx.addTaint('upload'), next());
-    const rig = await startAsked({ openStore: newDatabase(), agent, channel: { untrusted: false }, edit: using(step) });
+    const rig = await startAsked({ openStore: newDatabase(), run, channel: { untrusted: false }, edit: using(step) });
     await rig.say({ text: '', attachments: [{ type: 'file', data: Buffer.from('bytes') }] });
 
     expect(rig.texts()).toEqual(['File?', '0 bytes upload']);
@@ -257,7 +258,7 @@ describeEachStore((newDatabase) => {
 describeEachDatabase((newDatabase) => {
   it('leaves no question and no answer of a sender who is erased', async () => {
     const database = newDatabase();
-    async function agent({ input, context }) {
+    async function run({ input, context }) {
       if (input.message.text !== 'go') return context.reply('Hello');
       await context.ask({
         body: `Secret: ${(await context.ask({ body: 'Secret question?' })).text}`,
@@ -265,7 +266,7 @@ describeEachDatabase((newDatabase) => {
       });
     }
     const first = { text: 'go', event: 'mention' };
-    const rig = await startAsked({ openStore: database.openStore, agent, first });
+    const rig = await startAsked({ openStore: database.openStore, run, first });
     await rig.say({ text: 'Secret answer', event: 'mention' });
     const click = clickOn(rig, 'Europe');
     expect((await database.dump()).join()).toContain('Secret answer');
@@ -305,8 +306,8 @@ describe('a click', () => {
   });
 
   it("does not let a sender decide their own request's approval", async () => {
-    const agent = ({ context }) => source(context).approve(WHERE);
-    const rig = await startAsked({ agent, channel: { approvers: () => false, privateNotices: false } });
+    const run = ({ context }) => source(context).approve(WHERE);
+    const rig = await startAsked({ run, channel: { approvers: () => false, privateNotices: false } });
     const [approval] = await rig.engine.approvals.list();
     await rig.say(clickOn(rig, 'Europe', { id: `chatlane?${approval!.id}:0` }));
 
@@ -343,8 +344,8 @@ describe('a message that answers', () => {
     expect(rig.texts()[1]).toMatch(/^Got {"text":"Europe.","option":"eu"/);
   });
 
-  it('is not merged with the next, and takes none in', async () => {
-    const rig = await startBot({ agent: asksWhere(), edit: using(mergeBursts()) });
+  it('is not merged with the next', async () => {
+    const rig = await startBot({ agent: { run: asksWhere(), conversation: true }, edit: using(mergeBursts()) });
     const playOut = () => until(async () => (await rig.clock.advance(500), !/queued|running/.test(await endings(rig))));
     await rig.send('go');
     await playOut();
@@ -380,11 +381,12 @@ describe('a message that answers', () => {
   });
 
   it('is not a reminder that falls due', async () => {
-    async function agent({ input, context }) {
-      if (!input.scheduled) await context.schedule({ inMs: 1000, text: '2' });
+    async function run({ input, context }) {
+      if (!input.scheduled) await context.schedule({ at: rig.clock.now() + 1000, text: '2' });
       await asksWhere()({ input, context });
     }
-    const rig = await startAsked({ agent });
+    const rig = await startBot({ agent: run });
+    await rig.say('go');
     await rig.clock.advance(1000);
     await rig.engine.idle();
 
@@ -394,8 +396,8 @@ describe('a message that answers', () => {
 
 it("shows a group's other members the question and its answer", async () => {
   let history: any[] = [];
-  const agent = (call) => (call.input.message.text === 'hi' ? (history = call.context.history) : asksWhere()(call));
-  const rig = await startAsked({ agent, first: { text: 'go', event: 'mention' } });
+  const run = (call) => (call.input.message.text === 'hi' ? (history = call.context.history) : asksWhere()(call));
+  const rig = await startAsked({ run, first: { text: 'go', event: 'mention' } });
   await rig.say({ text: '2', event: 'mention' }, { text: 'hi', event: 'mention', author: BOB });
 
   expect(history.map(({ content }) => content)).toEqual([
@@ -408,11 +410,11 @@ it("shows a group's other members the question and its answer", async () => {
 
 it('gives the latest of two open questions the first message', async () => {
   const held = gate();
-  async function agent({ input, context }) {
+  async function run({ input, context }) {
     await held.opened;
     await context.reply(`${input.message.text}: ${(await context.ask({ body: '?' })).text}`);
   }
-  const rig = await startBot({ agent });
+  const rig = await startBot({ agent: run });
   for (const text of ['first', 'second']) await rig.send(text);
   held.open();
   await rig.engine.idle();
@@ -463,7 +465,7 @@ it('does not wait for a question that an outbound step has dropped', async () =>
 
 it('fails a run whose replay asks something else than was answered', async () => {
   let files = 3;
-  const rig = await startAsked({ agent: ({ context }) => context.ask({ body: `Delete ${files} files?` }) });
+  const rig = await startAsked({ run: ({ context }) => context.ask({ body: `Delete ${files} files?` }) });
   files = 300;
   await rig.say('yes');
 
@@ -495,7 +497,7 @@ it.each([
   ['no time to answer', { body: 'Where?', expiresInMs: 0 }],
 ])('refuses %s before anything is sent', async (_, question) => {
   let error: any;
-  const rig = await startAsked({ agent: ({ context }) => context.ask(question).catch((thrown) => (error = thrown)) });
+  const rig = await startAsked({ run: ({ context }) => context.ask(question).catch((thrown) => (error = thrown)) });
 
   expect(error).toBeInstanceOf(ValidationError);
   expect(error.message).not.toContain('Secret');

@@ -154,7 +154,7 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('%s', (
   it("is not steered by the answer to another run's question, nor told of that as of an approval", async () => {
     const [held, made] = [gate(), [] as string[]];
     const model = modelThat((text, step) =>
-      step > 0 ? undefined : text === 'deploy' ? [['askUser', WHERE]] : [['build', {}]],
+      step > 0 || made.length > 0 ? undefined : text === 'deploy' ? [['askUser', WHERE]] : [['build', {}]],
     );
     const build = toolThat(() => made.push('build'));
     function edit({ outbound, execution }) {

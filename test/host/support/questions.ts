@@ -14,9 +14,9 @@ export const asksWhere =
     await context.reply(text.endsWith('go') ? `Got ${JSON.stringify(await context.ask(question))}` : `Re: ${text}`);
   };
 
-/** A bot with `asksWhere` that has asked. */
-export async function startAsked({ question, first = 'go', ...options }: any = {}) {
-  const rig = await startBot({ agent: options.agents ? undefined : asksWhere(question), ...options });
+/** A bot whose agent has memory, and has asked. */
+export async function startAsked({ question, run = asksWhere(question), first = 'go', ...options }: any = {}) {
+  const rig = await startBot({ agent: options.agents ? undefined : { run, conversation: true }, ...options });
   await rig.say(first);
   return rig;
 }

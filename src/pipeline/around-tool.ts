@@ -1,4 +1,5 @@
-import koaCompose from 'koa-compose';
+import { InvalidAgentDefinitionError } from '../core/errors.js';
+import { chain, type Rules } from './chain.js';
 import type { Middleware } from './stack.js';
 
 /** A tool call that is about to be made. */
@@ -17,14 +18,21 @@ export interface ToolCall {
 
 export type ToolMiddleware = Middleware<ToolCall>;
 
+const RULES: Rules<ToolCall> = {
+  run: (one) => one.run(one.ctx, () => one.unawaited.watch(one.next())),
+  async misuse({ returned }) {
+    // Nothing would catch an error that late, and the model has been told that the call was not made.
+    if (!returned) throw new InvalidAgentDefinitionError('aroundTool: next() was called twice. A call is made once.');
+  },
+};
+
 /** Passes a call through middleware, and resolves to whether it reached `make`. No middleware can hide what that throws. */
 export async function passCall(around: ToolMiddleware[], call: ToolCall, make: () => Promise<void>): Promise<boolean> {
+  const slots = around.map((step) => ({ name: step.name, step }));
   let making: Promise<void> | undefined;
-  let isOver = false;
   try {
-    await koaCompose(around)(call, async () => (isOver ? undefined : (making = make())));
+    await chain(slots, RULES, () => (making = make()))(call);
   } finally {
-    isOver = true;
     await making;
   }
   return making !== undefined;

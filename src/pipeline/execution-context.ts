@@ -25,7 +25,7 @@ export type MemoryTurn = Turn & {
   pinned?: boolean;
   /** The id of the run that added it, if one did. */
   readonly run?: string;
-  /** Set if `endAgent` cut it short, and its sender, who is this run's, has had no answer since. `loadMemory` always shows it. */
+  /** Set if `markUnfinished` has marked it, and its sender's next answer is still to come. `loadMemory` always shows it. */
   readonly unfinished?: true;
 };
 
@@ -62,9 +62,11 @@ export interface ConversationMemory {
   keepAll(): void;
   /** In a group, has `load` and `waiting` leave out what the group did not see, such as other members' tool calls. */
   keepPrivate(): void;
+  /** Ends this run's turn with a note, and keeps it whole until a later message of its sender's has been answered. */
+  markUnfinished(note: string): void;
   /**
-   * When a tool call has waited, shows the model what the sender wrote meanwhile, behind that call's result.
-   * The calls that the model had planned after it are then not made.
+   * When the run goes on after a wait, shows the model what the sender wrote meanwhile, behind the result of its next call.
+   * Of the calls that it had planned, only the one that waited is then made.
    */
   catchUpAfterWaits(): void;
 }

@@ -139,6 +139,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
       forget: async () => void (turns = []),
       keepAll() {},
       keepPrivate() {},
+      markUnfinished() {},
       catchUpAfterWaits() {},
     },
     get taint() {
@@ -153,7 +154,9 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     aroundTool: (middleware) => void aroundTool.push(middleware),
     endAgent: (reason) => void (ctx.skipped = reason),
     callTool: (call, execute) =>
-      passCall(aroundTool, { input: {}, approved: false, ...call }, async () => void (await execute?.())),
+      passCall(aroundTool, { input: {}, approved: false, ...call }, async () => {
+        await execute?.();
+      }),
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     outageMs: () => options.outageMs,
     values: options.values ?? createValues(createMemoryStore(), clock),

@@ -46,7 +46,7 @@ describe.each([
   ['stream', openAi!],
   ['stream', anthropic!],
 ] as const)('%s (%#)', (reply, provider) => {
-  it('gives each message its answer or one failure notice, in order, whatever fails', async () => {
+  it('gives each message its answer, one failure notice or a later run, in order, whatever fails', async () => {
     const faults = new Map<string, Answer[]>();
     const api = await startStandIn(telegram);
     const { model, malformed } = await startModel(provider, (seen) => {
@@ -100,17 +100,19 @@ describe.each([
         const runs = await bot.engine.runs.list();
         const failed = runs.filter(({ status }) => status === 'failed');
         expect(api.posts.splice(0).map(({ text }) => text)).toEqual(
-          runs.map(({ status }, index) => `${status === 'failed' ? 'failed' : 'answer'} ${texts[index]}`),
+          runs.flatMap(({ status, skipped }, index) =>
+            skipped === 'steered' ? [] : `${status === 'failed' ? 'failed' : 'answer'} ${texts[index]}`,
+          ),
         );
         expect([runs.length, runs.at(-1)!.status, malformed()]).toEqual([texts.length, 'done', 0]);
         expect(errors.map(({ runId }) => runId)).toEqual(expect.arrayContaining(failed.map(({ id }) => id)));
-        for (const { status } of runs) outcomes.add(status);
+        for (const { status, skipped } of runs) outcomes.add(skipped ?? status);
       } finally {
         await bot.stop();
       }
     });
 
     await fc.assert(property, { seed: 11, numRuns: 20, endOnFailure: true });
-    expect(outcomes).toEqual(new Set(['done', 'failed']));
+    expect(outcomes).toEqual(new Set(['done', 'failed', 'steered']));
   });
 });

@@ -8,7 +8,8 @@ import type { AgentCall } from '../engine/attempt/agent-code.js';
 import { asToolPart, bytesOf, replaceToolFiles, type ToolFile, toolFilesOf } from './tool-files.js';
 
 type SentFile = NonNullable<ConversationMessage['files']>[number];
-type File = { sent: SentFile } | { returned: ToolFile };
+/** A `late` one came while the run waited, so `readFile` may not know it. */
+type File = { sent: SentFile; late?: boolean } | { returned: ToolFile };
 /** A file as a part of a message. */
 type Shown = { ref: string; size: number; part: object };
 /** A file that is `gone` was refused or pruned, and still counts toward those shown. No model reads a `binary` one. */
@@ -49,7 +50,7 @@ export class ModelFiles {
     // A tool's file pushes out an earlier one only at `most`, so that the prompt begins the same for as long as it can.
     for (let place = files.length - 1, all = 0, ofAsked = 0; place >= 0 && all < SHOWN.most; place--) {
       if (place < earlier && ofAsked >= SHOWN.least) break;
-      const reading = await this.#read(files[place] as File);
+      const reading = await this.#read({ ...(files[place] as File), late: place >= beforeRun });
       if (reading === 'binary') continue;
       if (reading !== 'gone') shown.set(place, reading);
       if (place < beforeRun) ofAsked++;
@@ -90,7 +91,8 @@ export class ModelFiles {
       return show({ ref, name: returned.filename, mimeType: returned.mediaType }, data, asMedia);
     }
     const { type, name, mimeType } = file.sent;
-    const data = await this.#call.ctx.readFile(ref).catch(unlessInvalid);
+    const { attempt, ctx } = this.#call;
+    const data = await (file.late ? attempt.runtime.store.getFile(ref) : ctx.readFile(ref).catch(unlessInvalid));
     if (!data) return 'gone';
     // A chat's photo that declares no type is a JPEG.
     const declared = mimeType ?? (type === 'image' ? 'image/jpeg' : undefined);

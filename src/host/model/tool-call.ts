@@ -18,27 +18,27 @@ export async function callTool(agentCall: AgentCall, outbox: Outbox, call: Call)
   attempt.agentEffects.closed.throwIfAborted();
   // Once asked, the answer stands, whatever a replay makes of the need to ask.
   const [approved, resumed] = [record.asked.read() === true, record.waited.read()];
-  if (approved || resumed) await record.catchUp();
+  await record.catchUp();
+  if (record.isOvertaken && !approved && !resumed) return record.skip();
   const allowed = approved ? await approve(call) : call;
   if (!allowed) return undefined;
 
   let output: unknown;
-  const title = tool.title === undefined ? {} : { title: tool.title };
+  const { title } = tool;
   const passing: ToolCall = {
     name: record.name,
-    ...title,
     input: allowed.input,
     approved,
+    ...(title && { title }),
     ...(resumed && { resumed }),
   };
-  const isMade =
-    !attempt.ended.read() &&
-    (await passCall(attempt.aroundTool, passing, async () => {
-      const checked = !approved && (await needsApproval(agentCall, call)) ? await approve(call) : allowed;
-      if (checked) output = await execute(agentCall, outbox, checked).finally(() => record.mark.end());
-      if (record.outcome && 'error' in record.outcome) passing.failed = true;
-    }));
-  if (!isMade) await record.skip();
+  await passCall(attempt.aroundTool, passing, async () => {
+    if (attempt.ended.read()) return;
+    const checked = !approved && (await needsApproval(agentCall, call)) ? await approve(call) : allowed;
+    if (checked) output = await execute(agentCall, outbox, checked).finally(() => record.mark.end());
+    if (record.outcome && 'error' in record.outcome) passing.failed = true;
+  });
+  if (!record.outcome) await record.skip();
   return output;
 }
 

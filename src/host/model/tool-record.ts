@@ -17,7 +17,7 @@ export type ToolCall = { number: number; name: string; input: unknown; toolCallI
 const CUT_OFF = 'This call was cut off before it had a result. It may or may not have taken effect.';
 const NOT_MADE = 'This call was held back, and was not made.';
 const MEANWHILE =
-  'The messages below came while you were waiting, and may change the request. Calls that you had planned after the one that waited were not made. Decide anew what is left to do.';
+  'The messages below came while you were waiting. Each is answered separately, but may change this request, so the other calls that you had planned were not made. Decide anew what is left to do.';
 const UNSENT = 'A message that this call wanted to send to another chat was not approved, so it was not sent.';
 
 /** What a run keeps of one tool call, whoever executes it: its approval, its start, its outcome and its place on the timeline. */
@@ -68,32 +68,37 @@ export class ToolRecord {
     return [...(brought?.messages ?? []), ...(meanwhile ? [note, ...meanwhile.messages] : [])];
   }
 
-  /** Whether the sender wrote while it waited, so that the model has to decide anew on the calls after it. */
+  /** Whether the sender wrote while the run waited at this call, so that the model has to decide anew on those after it. */
   get isOvertaken(): boolean {
-    return this.outcome !== undefined && this.#about('meanwhile').read() !== undefined;
+    return this.#about('meanwhile').read() !== undefined;
   }
 
-  /** For a call that has waited: records what the sender has written, as far as the model has not been shown it. */
+  /** Records what the sender wrote while the run waited, unless the model has got it behind an earlier call. */
   async catchUp(): Promise<void> {
     const { attempt, ctx } = this.#agentCall;
-    const [entry, caughtUp] = [this.#about('meanwhile'), attempt.journal.entry('caught-up')];
-    const turns = (await ctx.memory?.writtenSince(caughtUp.read() ?? attempt.claim.seq)) ?? [];
-    const last = turns.at(-1);
+    // Each call has its own entry, so that a replay after a crash between the two writes finds the same.
+    const caughtUp = (number: number) => attempt.journal.entry('caught-up', number);
+    let unseen = (await ctx.memory?.overtaking) ?? [];
+    for (let number = 1; number < this.#call.number && unseen.length > 0; number++)
+      unseen = unseen.filter(({ seq }) => seq > (caughtUp(number).read() ?? 0));
+    const last = unseen.at(-1);
     if (!last) return;
-    ctx.addTaint(...turns.flatMap(({ taint }) => taint));
-    const messages = [...(entry.read()?.messages ?? []), ...turns.flatMap(({ messages }) => messages.slice(0, 1))];
-    await entry.write({ messages, taint: [...attempt.taint] });
-    await caughtUp.write(last.seq);
+    ctx.addTaint(...unseen.flatMap(({ taint }) => taint));
+    await this.#about('meanwhile').write({ messages: unseen.map(({ message }) => message), taint: [...attempt.taint] });
+    await caughtUp(this.#call.number).write(last.seq);
   }
 
   async keepBrought(): Promise<void> {
     if (this.mark.brought.length > 0) await this.#about('brought').write({ messages: this.mark.brought });
   }
 
-  /** Records that the call was not made. */
-  skip(): Promise<void> {
-    this.#denied = true;
-    return this.end({ error: NOT_MADE });
+  /** Records that the call was not made, or not again. Only the timeline knows that a repeatable one has begun. */
+  async skip(): Promise<void> {
+    const { journal, timeline } = this.#agentCall.attempt;
+    // A replay that found this, and not that the agent has been ended, would ask the model again.
+    await journal.flushed();
+    this.#denied = !(timeline.toJson() as { key?: string }[]).some(({ key }) => key === this.#entry.key);
+    await this.end({ error: this.#denied ? NOT_MADE : CUT_OFF });
   }
 
   /** Takes up what earlier attempts have left. A call that began and has no result is not made again. */
@@ -216,5 +221,5 @@ function asText(value: unknown): string {
 
 /** Whether the calls of a step that come after these are not to be made. */
 export function isPastCalls({ ended }: AgentCall['attempt'], earlier: ToolRecord[]): boolean {
-  return ended.read() !== undefined || earlier.some((record) => record.isOvertaken);
+  return ended.read() !== undefined || earlier.some(({ outcome, isOvertaken }) => outcome && isOvertaken);
 }

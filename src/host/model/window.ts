@@ -45,10 +45,14 @@ export class Window {
     if (!kept) return window;
 
     // The record has no copy of the history, so that an erasure reaches it. Its turns may have left the window since.
-    const stored = ((await ctx.memory?.load({ withPrivate: true })) ?? []).flatMap((turn) => asHistory(turn.messages));
+    const turns = (await ctx.memory?.load({ withPrivate: true })) ?? [];
+    const stored = turns.flatMap((turn) => asHistory(turn.messages));
     const known = new Map([...stored, ...ctx.history].map((message) => [digestOf(message), message]));
     const history = kept.history.flatMap((digest) => known.get(digest) ?? []);
-    if (history.length < kept.history.length) window.#reasoningFrom = undefined;
+    // An earlier run may have left its request to this one since.
+    const left = turns.flatMap(({ unfinished, messages }) => (unfinished ? asHistory(messages).map(digestOf) : []));
+    const lacksLeft = left.some((digest) => !kept.history.includes(digest));
+    if (history.length < kept.history.length || lacksLeft) window.#reasoningFrom = undefined;
     else {
       [window.system, window.#reasoningFrom] = [kept.system, kept.reasoningFrom];
       window.#history = ctx.history = history as ModelMessages;

@@ -1,7 +1,7 @@
 import type { ChatPayload, ExecutionContext, ExecutionMiddleware } from '../public.js';
 
 const NOTE =
-  'This request is unfinished: its sender wrote again before you were done. Their next message may change it. Go on with both, and repeat no call that has a result.';
+  'This request is unfinished, since its sender wrote again before you were done. When you answer their next message, which may change it, go on with both. Repeat no call that has a result.';
 
 /**
  * Lets a sender correct a run that is at work. If they have written again, its next tool call is not made, and it ends
@@ -18,7 +18,7 @@ export function steer(): ExecutionMiddleware {
       ctx.endAgent('steered');
     });
     await next();
-    if (ctx.skipped === 'steered') ctx.answer.push({ role: 'user', content: JSON.stringify({ note: NOTE }) });
+    if (ctx.skipped === 'steered') ctx.memory.markUnfinished(NOTE);
   };
 }
 

@@ -20,7 +20,11 @@ const picture = (content: string) => ({ type: 'image' as const, mimeType: 'image
 const uploads = ({ blocks }) => blocks.flatMap(({ source }) => (source ? atob(source.data) : []));
 const searches = ({ blocks }) => blocks.flatMap(({ id, tool_use_id }) => id ?? tool_use_id ?? []);
 
-describe.each(KINDS)('%s', (_, agentWith) => {
+describe.each(KINDS)('%s', (kind, agentWith) => {
+  /** What follows the result of a call that has waited. An agent that keeps its tools to itself cannot be shown it. */
+  const meanwhile = (...texts: string[]) =>
+    kind === 'an agent with stream' ? [] : [expect.stringContaining('while you were waiting'), ...texts];
+
   describeEachStore((newDatabase) => {
     it('remembers the question and half an answer after "stop"', async () => {
       const { model, call, prompt } = liveModel();
@@ -78,7 +82,14 @@ describe.each(KINDS)('%s', (_, agentWith) => {
       await rig.decide('approve');
       await rig.say('thanks');
 
-      expect(requests.at(-1)!.texts).toEqual(['is it done?', 'ok', 'refund my order', 'ok', 'thanks']);
+      expect(requests.at(-1)!.texts).toEqual([
+        'is it done?',
+        'ok',
+        'refund my order',
+        ...meanwhile('is it done?'),
+        'ok',
+        'thanks',
+      ]);
     });
   });
 
@@ -125,6 +136,7 @@ describe.each(KINDS)('%s', (_, agentWith) => {
       'thinking',
       'tool_use',
       'tool_result',
+      ...meanwhile('3', '4'),
     ]);
     expect(refused()).toBe(0);
     expect(rig.errors).toEqual([]);

@@ -76,8 +76,7 @@ export function memoryDatabase(): TestDatabase {
   return withDump(() => store, query, SQLITE_TABLES);
 }
 
-export function sqliteDatabase(): TestDatabase {
-  const path = join(tempFolder(), 'runs.sqlite');
+export function sqliteDatabase(path = join(tempFolder(), 'runs.sqlite')): TestDatabase {
   async function query(sql: string) {
     const db = new Sqlite(path);
     try {

@@ -1,9 +1,9 @@
 import type { Json } from '../../../core/messages.js';
-import { directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
+import { type ConversationMessage, directThreadOf, type Turn, withQuoted } from '../../../core/run.js';
 import type { ConversationMemory, MemoryTurn, WaitingRequest } from '../../../pipeline/execution-context.js';
 import type { Waiting } from '../../stores/approvals.js';
 import { fromJsonText } from '../../stores/encoding.js';
-import { type Person, quotedAuthorsOf, senderOf, tagOf, tagsIn, withoutQuotes } from '../../stores/people.js';
+import { type Person, quotedAuthorsOf, quotedIn, senderOf, tagOf, tagsIn, withoutQuotes } from '../../stores/people.js';
 import { ALL_TURNS, type NewTurn, type Rewrite, type TurnData } from '../../stores/turns.js';
 import { isSoundApproval, isSoundRequest, isSoundTurn } from '../damage.js';
 import type { Attempt } from './attempt.js';
@@ -14,11 +14,20 @@ import { clip } from './timeline.js';
 type StoredTurn = TurnData &
   Seen & {
     quoted?: Json[];
-    /** A step has ended its agent early. */
-    endedEarly?: true;
+    /** An `open` turn is unfinished, until one of the same sender and thread is `closing`. */
+    task?: 'open' | 'closing';
     /** Its run's seq, for an earlier run that is to catch up after a wait. */
     seq?: number;
   };
+
+type Row = { owners: string | null; turn: StoredTurn };
+/** A message of the sender's that has overtaken this run. */
+type Overtaking = { seq: number; message: ConversationMessage; taint: string[] };
+
+const UNREPEATABLE: ConversationMessage = {
+  role: 'user',
+  content: JSON.stringify({ note: 'One of these messages cannot be repeated here.' }),
+};
 
 /** One attempt's view of a conversation. What it changes is stored with the run's ending. */
 export class StoredMemory implements ConversationMemory {
@@ -33,6 +42,9 @@ export class StoredMemory implements ConversationMemory {
   #keep: number;
   #isPrivate = false;
   #catchesUp = false;
+  #overtaking: Promise<Overtaking[]> | undefined;
+  #note: string | undefined;
+  #hasOpenTask = false;
   #saved: { json: string; ifSeen?: boolean } | undefined;
 
   constructor(attempt: Attempt) {
@@ -48,12 +60,14 @@ export class StoredMemory implements ConversationMemory {
     if (!this.#saved || (this.#saved.ifSeen && !messages.hasReplied)) return undefined;
     const quoted = this.#quoted.length > 0 && { quoted: this.#quoted.map((json) => JSON.parse(json)) };
     const saved: TurnData = JSON.parse(this.#saved.json);
+    const task = this.#taskOf(saved);
+    if (this.#note) saved.messages = [...saved.messages, { role: 'user', content: this.#note }];
     const data = {
       thread: directThreadOf(claim.request.input),
       ...saved,
       ...(this.#isPrivate && seenOf(this.#attempt, saved)),
       ...quoted,
-      endedEarly: this.#attempt.ended.read() ? true : undefined,
+      task,
       seq: this.#catchesUp && !isUnseen(claim.request) ? claim.seq : undefined,
       run: claim.id,
     };
@@ -75,7 +89,7 @@ export class StoredMemory implements ConversationMemory {
     // A failed run that is retried leaves two turns. The later one holds all that the earlier one did.
     const latest = new Map(stored.map(({ turn }) => [turn.run, turn]));
     const own = this.#isPrivate && withPrivate ? tagsOf(this.#owner.sender) : [];
-    const unfinished = this.#findUnfinished(stored);
+    const unfinished = stored.some(({ turn }) => turn.task) ? await this.#findUnfinished(stored) : [];
     return stored.flatMap(({ data, owners, turn }) => {
       if (turn.run && (turn.run === claim.id || latest.get(turn.run) !== turn)) return [];
       if (thread && turn.thread && turn.thread !== thread.id) return [];
@@ -87,17 +101,34 @@ export class StoredMemory implements ConversationMemory {
     });
   }
 
-  /** The sender's turns in this thread that were ended early, since the last one that has an answer. The store keeps them. */
-  #findUnfinished(stored: { owners: string | null; turn: StoredTurn }[]): StoredTurn[] {
-    if (!stored.some(({ turn }) => turn.endedEarly)) return [];
-    const own = stored.flatMap(({ turn, owners }) => (this.#isOwnHere(turn, owners) ? turn : []));
-    const since = own.slice(own.findLastIndex(({ endedEarly, messages }) => !endedEarly && messages.length > 1) + 1);
-    const unfinished = since.filter(({ endedEarly }) => endedEarly);
-    if (unfinished.length > 0) this.keepAll();
-    return unfinished;
+  markUnfinished(note: string): void {
+    this.#note = JSON.stringify({ note });
   }
 
-  #isOwnHere(turn: StoredTurn, owners: string | null): boolean {
+  #taskOf({ messages }: Turn): StoredTurn['task'] {
+    if (this.#note) return 'open';
+    const { triggered, input } = this.#attempt.claim.request;
+    const isAside = triggered || input.interaction?.type === 'action' || input.interaction?.type === 'reaction';
+    return this.#hasOpenTask && !isAside && messages.length > 1 ? 'closing' : undefined;
+  }
+
+  /** The store keeps these. Those of others count only while a run is queued, since their senders may never be back. */
+  async #findUnfinished(stored: Row[]): Promise<StoredTurn[]> {
+    const { runtime, claim } = this.#attempt;
+    const keyOf = ({ owners, turn }: Row) => `${tagsIn(owners)[0]} ${turn.thread}`;
+    let open: Row[] = [];
+    for (const row of stored) {
+      if (row.turn.task === 'open' && row.turn.run !== claim.id) open.push(row);
+      if (row.turn.task === 'closing') open = open.filter((one) => keyOf(one) !== keyOf(row));
+    }
+    const own = open.filter((row) => this.#isOwnHere(row));
+    if (own.length < open.length && (await runtime.store.laterRuns(claim, 1)).length === 0) open = own;
+    this.#hasOpenTask ||= own.length > 0;
+    if (open.length > 0) this.keepAll();
+    return open.map(({ turn }) => turn);
+  }
+
+  #isOwnHere({ turn, owners }: Row): boolean {
     return turn.thread === this.#thread.id && isSentBy(tagsOf(this.#owner.sender), turn, owners);
   }
 
@@ -105,22 +136,34 @@ export class StoredMemory implements ConversationMemory {
     this.#catchesUp = true;
   }
 
-  /** The turns of the sender's messages after the run `afterSeq`, also of those that wait themselves. Oldest first. */
-  async writtenSince(afterSeq: number): Promise<(Turn & { seq: number })[]> {
-    if (!this.#catchesUp) return [];
+  /** Oldest first. Nothing overtakes a run before its first attempt, which has no stored timeline, or during one. */
+  get overtaking(): Promise<Overtaking[]> | undefined {
+    return this.#catchesUp && this.#attempt.claim.timeline ? (this.#overtaking ??= this.#readOvertaking()) : undefined;
+  }
+
+  async #readOvertaking(): Promise<Overtaking[]> {
     const { runtime, claim } = this.#attempt;
-    const rows = await runtime.store.turns(claim.lane, { thread: this.#thread, pinned: false });
+    const { adapter } = this.#owner.sender;
+    const ended = await runtime.store.turns(claim.lane, { thread: this.#thread, pinned: false });
     const waiting = await runtime.store.waitingIn(claim.lane, ALL_TURNS, this.#thread);
-    const all = [
-      ...rows.map(({ data, owners }) => ({ turn: fromJsonText<StoredTurn>(data), owners })),
-      ...waiting.flatMap(({ turnSoFar: turn }) =>
-        turn?.sender ? { turn: turn.data, owners: tagOf(turn.sender) } : [],
-      ),
+    const rows: Row[] = [
+      ...ended.map(({ data, owners }) => ({ turn: fromJsonText<StoredTurn>(data), owners })),
+      ...waiting.flatMap(({ turnSoFar }) => {
+        if (!turnSoFar?.sender) return [];
+        const quoted = (turnSoFar.quotedAuthors ?? []).map((authorId) => tagOf({ adapter, authorId }));
+        return { turn: turnSoFar.data, owners: [tagOf(turnSoFar.sender), ...quoted].join('') };
+      }),
     ];
-    const bySeq = new Map<number, Turn & { seq: number }>();
-    for (const { turn, owners } of all) {
-      const { seq = 0 } = isSoundTurn(turn) ? (turn as StoredTurn) : {};
-      if (seq > afterSeq && this.#isOwnHere(turn, owners)) bySeq.set(seq, { ...turn, seq });
+    // A failed run that is retried leaves two turns.
+    const bySeq = new Map<number, Overtaking>();
+    for (const row of rows.filter((row) => isSoundTurn(row.turn) && this.#isOwnHere(row))) {
+      const { seq = 0, messages, taint } = row.turn;
+      if (seq <= claim.seq || !messages[0]) continue;
+      // This run records the message, so a quote in it has to be one that erasure can take out.
+      const erasable = quotedIn(JSON.stringify(messages[0]), adapter);
+      const [, ...quoted] = tagsIn(row.owners);
+      const message = quoted.every((tag) => erasable.includes(tag)) ? messages[0] : UNREPEATABLE;
+      bySeq.set(seq, { seq, message, taint });
     }
     return [...bySeq.values()].sort((a, b) => a.seq - b.seq);
   }
@@ -160,7 +203,8 @@ export class StoredMemory implements ConversationMemory {
     }
     const made = { run: undefined, shared: this.#isPrivate || undefined };
     const texts = turns.map(
-      ({ unfinished: _, ...turn }) => storedAs.get(JSON.stringify(turn)) ?? JSON.stringify({ ...turn, ...made }),
+      ({ unfinished: _unfinished, ...turn }) =>
+        storedAs.get(JSON.stringify(turn)) ?? JSON.stringify({ ...turn, ...made }),
     );
     this.rewrite = { ...this.#owner, loaded, turns: texts };
   }
@@ -221,6 +265,6 @@ function toNoted(said: string, quotedAuthors: string[] = []): string {
 }
 
 function toTurn({ quoted = [], ...stored }: StoredTurn): Turn {
-  const { unseenPrompt: _unseen, shown: _shown, shared: _shared, endedEarly: _ended, seq: _seq, ...turn } = stored;
+  const { unseenPrompt: _unseen, shown: _shown, shared: _shared, task: _task, seq: _seq, ...turn } = stored;
   return quoted.length > 0 ? withQuoted(turn, quoted) : turn;
 }

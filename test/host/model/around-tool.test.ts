@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { lastPrompt, modelThat, toolResults } from '../support/model.js';
 import { KINDS, startBot } from '../support/model-bot.js';
-import { source } from '../support/rig.js';
+import { source, until } from '../support/rig.js';
 
 describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('aroundTool, with %s', (_, toAgent) => {
   /** The model calls each tool that the message names, one in each step. */
@@ -18,6 +18,7 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('around
       look: toolOf('look', { title: 'Looking' }),
       delete: toolOf('delete', { trust: undefined }),
       break: toolOf('break', { execute: () => Promise.reject(new Error('Broken.')) }),
+      stall: toolOf('stall', { repeatable: true, execute: () => (log.push('stall'), new Promise(() => {})) }),
       check: toolOf('check', { execute: (_input, { context }) => source(context).approve({ body: 'Sure?' }) }),
     };
     const model = modelThat((text, step) =>
@@ -28,7 +29,10 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('around
         for (const middleware of around) ctx.aroundTool((call, next) => middleware(call, next, { ctx, log }));
         return next();
       });
-    return Object.assign(await startBot({ agent: toAgent({ model, tools }), edit }), { log, model });
+    return Object.assign(
+      await startBot({ agent: toAgent({ model, tools }), edit, runTimeoutMs: 5000, conversations: { maxMessages: 2 } }),
+      { log, model },
+    );
   }
   const logging = async (call, next, { log }) => {
     log.push({ ...call });
@@ -109,5 +113,60 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('around
     expect(await rig.run()).toMatchObject({ status: 'done', skipped: 'enough' });
     expect(rig.model.doGenerateCalls).toHaveLength(1);
     expect({ log: rig.log, texts: rig.texts(), errors: rig.errors }).toEqual({ log: ['look'], texts: [], errors: [] });
+  });
+
+  it('makes no call that is passed on after the agent has been ended', async () => {
+    const rig = await start((_call, next, { ctx }) => (ctx.endAgent('enough'), next()));
+    await rig.say('look');
+
+    expect({ log: rig.log, skipped: (await rig.run()).skipped }).toEqual({ log: [], skipped: 'enough' });
+  });
+
+  it('keeps to maxMessages when each run is ended early', async () => {
+    const rig = await start((_call, next, { ctx }) => next().then(() => ctx.endAgent('enough')));
+    await rig.say('look', 'look', 'look');
+
+    expect(lastPrompt(rig.model)).toHaveLength(1);
+  });
+
+  it('waits for a next() that was not awaited, also if the call waits', async () => {
+    const rig = await start((_call, next) => void next());
+    await rig.say('look delete');
+    await rig.decide('approve');
+
+    expect({ log: rig.log, errors: rig.errors }).toEqual({ log: ['look', 'delete'], errors: [] });
+  });
+
+  it('makes a call once if next() is called twice, and says so', async () => {
+    const rig = await start((_call, next, { log }) =>
+      next()
+        .then(next)
+        .catch(({ message }) => log.push(message)),
+    );
+    await rig.say('look');
+
+    expect(rig.log).toEqual(['look', expect.stringContaining('next() was called twice')]);
+  });
+
+  it('does not tell the model that a call was not made, if an earlier attempt has begun it', async () => {
+    const rig = await start((_call, next, { ctx }) => ctx.attempt === 1 && next());
+    await rig.send('stall');
+    await until(() => rig.log.length > 0);
+    await rig.clock.advance(5000);
+    await rig.backingOff(1);
+    await rig.clock.advance(1000);
+    await rig.engine.idle();
+
+    expect(toolResults(lastPrompt(rig.model))).toMatchObject([{ value: expect.stringContaining('may or may not') }]);
+  });
+
+  it.each([
+    ['aroundTool', (ctx) => ctx.aroundTool('log')],
+    ['endAgent', (ctx) => ctx.endAgent('')],
+  ])('refuses a bad argument to %s', async (name, misuse) => {
+    const rig = await start((_call, _next, { ctx }) => misuse(ctx));
+    await rig.say('look');
+
+    expect(await rig.run()).toMatchObject({ status: 'failed', error: expect.stringContaining(name) });
   });
 });

@@ -2,9 +2,10 @@ import { chat, mergeBursts, steer, summarizeHistory } from 'chatlane';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { startClaude, text, thinking, use } from '../../host/support/claude.js';
 import { lastPrompt, modelThat, toolResults, userTexts } from '../../host/support/model.js';
 import { KINDS, startBot } from '../../host/support/model-bot.js';
-import { until } from '../../host/support/rig.js';
+import { source, until } from '../../host/support/rig.js';
 import { describeEachStore } from '../../host/support/stores.js';
 import { gate } from '../../support/channel.js';
 
@@ -18,21 +19,37 @@ async function start(toAgent, { agent, ...options }: any = {}) {
   const toolOf = (name: string) => ({
     inputSchema: z.object({}),
     trust: { guardWhenTainted: name === 'promote' },
-    async execute() {
+    async execute(_input, { context }) {
+      if (name === 'confirm') await source(context).approve({ body: 'Sure?' });
       calls.push(name);
       if (name === 'build') await (building.open(), built.opened);
       return `${name} done`;
     },
   });
-  const tools = Object.fromEntries(['build', 'migrate', 'deploy', 'promote'].map((name) => [name, toolOf(name)]));
-  const plans = { release: [['build'], ['migrate', 'deploy']], ship: [['promote', 'deploy']], again: [['migrate']] };
-  const model = modelThat((text, step) =>
-    plans[/release|ship|again/.exec(text)?.[0] ?? '']?.[step]?.map((name) => [name, {}]),
+  const plans = {
+    release: [['build'], ['migrate', 'deploy']],
+    ship: [['promote', 'deploy']],
+    again: [['migrate']],
+    check: [['confirm', 'deploy']],
+    // What it does once it has been shown this.
+    'only promote': [['migrate'], ['promote']],
+  };
+  const tools = Object.fromEntries(
+    Object.values(plans)
+      .flat(2)
+      .map((name) => [name, toolOf(name)]),
   );
+  const model = modelThat((text, step) => {
+    const isShown = userTexts(lastPrompt(model)).some((text) => text?.includes('while you were waiting'));
+    const plan = text === 'only promote' ? isShown && text : /release|ship|again|check/.exec(text)?.[0];
+    return plans[plan || '']?.[step]?.map((name) => [name, {}]);
+  });
   const rig = await startBot({ agent: Object.assign(toAgent({ model, tools }), agent), ...options });
   return Object.assign(rig, {
     model,
     calls,
+    building,
+    built,
     endings: async () => (await rig.engine.runs.list()).map(({ status, skipped }) => skipped ?? status),
     /** Sends these while `build` is under way. */
     async interrupt(first, ...later) {
@@ -170,6 +187,194 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
 
     expect(rig.calls).toEqual(['build', 'migrate', 'deploy']);
     expect(await rig.endings()).toEqual(['done', 'done']);
+  });
+
+  it.each([
+    ['a click', inGroup('yes', { interaction: { type: 'action', id: 'yes' } })],
+    ['a reaction', inGroup('👍', { interaction: { type: 'reaction', emoji: '👍', added: true, messageId: 'm' } })],
+    ["another member's message", inGroup('hm', { author: { userId: 'bo' } })],
+  ])('gives the correction the steered turn, though %s is answered first', async (_what, between) => {
+    const rig = await start(toAgent, {
+      agent: { channels: [chat.on({ interactions: ['action', 'reaction'] })] },
+      conversations: { maxMessages: 1 },
+      edit: ({ execution }) => execution.use(summarizeHistory(() => 'Summary')),
+    });
+    await rig.interrupt(inGroup('release'), between, inGroup('no'));
+
+    expect(await rig.endings()).toEqual(['steered', 'done', 'done']);
+    expect(toolResults(lastPrompt(rig.model))).toEqual([done('build'), NOT_MADE, NOT_MADE]);
+  });
+
+  it('keeps the steered turn while others finish theirs, with no summary', async () => {
+    const rig = await start(toAgent, { conversations: { maxMessages: 1 } });
+    const bo = (text: string) => inGroup(text, { author: { userId: 'bo' } });
+    await rig.interrupt(inGroup('release'), bo('again'), bo('or not'), inGroup('no'));
+
+    expect(await rig.endings()).toEqual(['steered', 'steered', 'done', 'done']);
+    expect(toolResults(lastPrompt(rig.model))).toEqual([done('build'), NOT_MADE, NOT_MADE]);
+  });
+
+  it('lets a steered turn go whose correction was never answered, once the chat has moved on', async () => {
+    const edit = ({ execution }) =>
+      execution.use(async function ignoreNo(ctx, next) {
+        if (ctx.input.message.text !== 'no') await next();
+      });
+    const rig = await start(toAgent, { conversations: { maxMessages: 1 }, edit });
+    await rig.interrupt(inGroup('release'), inGroup('no'));
+    await rig.say(inGroup('hm', { author: { userId: 'bo' } }));
+
+    expect(userTexts(lastPrompt(rig.model))).toEqual([expect.stringContaining('hm')]);
+  });
+
+  it('leaves the run of a click alone', async () => {
+    const rig = await start(toAgent, { agent: { channels: [chat.on({ interactions: ['action'] })] } });
+    await rig.interrupt({ interaction: { type: 'action', id: 'release', value: 'release' } }, 'no');
+
+    expect(rig.calls).toEqual(['build', 'migrate', 'deploy']);
+  });
+
+  it('is not steered by a reminder that falls due', async () => {
+    const edit = ({ execution }) =>
+      execution.use(async function remind(ctx, next) {
+        if (ctx.input.message.text === 'release') await ctx.schedule({ at: ctx.clock.now() + 1, text: 'due' });
+        await next();
+      });
+    const rig = await start(toAgent, { edit });
+    await rig.send('release');
+    await rig.building.opened;
+    await rig.clock.advance(1);
+    await until(async () => (await rig.engine.runs.list({ status: 'queued' })).length === 1);
+    rig.built.open();
+    await rig.engine.idle();
+
+    expect(rig.calls).toEqual(['build', 'migrate', 'deploy']);
+  });
+
+  it('adds its note from any place in the stack', async () => {
+    const rig = await start(toAgent, { edit: ({ execution }) => execution.remove('steer').use(steer()) });
+    await rig.interrupt('release', 'no');
+
+    expect(userTexts(lastPrompt(rig.model))).toEqual(['release', expect.stringContaining('unfinished'), 'no']);
+  });
+
+  it('lets a tool finish that has waited by itself, and shows what overtook it', async () => {
+    const rig = await start(toAgent);
+    await rig.say('check', 'no, use staging');
+    await rig.decide('approve');
+
+    expect(rig.calls).toEqual(['confirm']);
+    expect(userTexts(lastPrompt(rig.model)).at(-1)).toBe('no, use staging');
+  });
+
+  it("makes no call before it has shown what overtook a step's wait", async () => {
+    const edit = ({ execution }) =>
+      execution.use(async function askFirst(ctx, next) {
+        if (ctx.input.message.text === 'again') await source(ctx).approve({ body: 'Sure?' });
+        await next();
+      });
+    const rig = await start(toAgent, { edit });
+    await rig.say('again', 'no, use staging');
+    await rig.decide('approve');
+
+    expect(rig.calls).toEqual([]);
+    expect(userTexts(lastPrompt(rig.model)).at(-1)).toBe('no, use staging');
+  });
+
+  it('shows each message once over two waits, none from before the request, and remembers them', async () => {
+    const rig = await start(toAgent);
+    await rig.say('hello', 'ship', 'wait', 'only promote');
+    await rig.decide('approve');
+    await rig.say('enough');
+    await rig.decide('approve');
+    await rig.say('thanks');
+
+    const [texts, note] = [userTexts(lastPrompt(rig.model)), expect.stringContaining('while you were waiting')];
+    expect(rig.calls).toEqual(['promote', 'migrate', 'promote']);
+    expect(texts.slice(texts.indexOf('ship'))).toEqual([
+      'ship',
+      note,
+      'wait',
+      'only promote',
+      note,
+      'enough',
+      'thanks',
+    ]);
+  });
+
+  it('takes on the taint of what overtook it, and shows its files, when its window has neither', async () => {
+    const taints: string[][] = [];
+    const edit = ({ execution }) =>
+      execution.use(async function fetchPage(ctx, next) {
+        if (ctx.input.message.text === 'see this') ctx.addTaint('web');
+        await next();
+        taints.push(ctx.taint);
+      });
+    const rig = await start(toAgent, { conversations: { maxMessages: 1 }, edit });
+    const attachments = [{ type: 'image' as const, mimeType: 'image/png', data: Buffer.from('picture') }];
+    await rig.say('ship', { text: 'see this', attachments });
+    await rig.decide('approve');
+
+    expect(taints.at(-1)).toContain('web');
+    expect(lastPrompt(rig.model).at(-1)!.content).toContainEqual(expect.objectContaining({ type: 'file' }));
+  });
+
+  it('shows a group nothing of a command that overtook it', async () => {
+    const rig = await start(toAgent, { agent: { channels: [chat.on({ interactions: ['command'] })] } });
+    await rig.say(
+      inGroup('ship'),
+      inGroup('/key secret', { interaction: { type: 'command', name: 'key', args: 'secret' } }),
+    );
+    await rig.decide('approve');
+    await rig.say(inGroup('hm', { author: { userId: 'bo' } }));
+
+    expect(await rig.endings()).toEqual(['done', 'done', 'done']);
+    expect(JSON.stringify(lastPrompt(rig.model))).not.toContain('secret');
+  });
+
+  it.each([
+    ['as it came', false, 'their words'],
+    ['reworded, which erasure could not take out', true, 'cannot be repeated'],
+  ])('holds its calls back for a message with a quote %s', async (_how, rewords, shown) => {
+    const edit = ({ intake, execution }) => {
+      intake.before('dispatchWithRetry', function quote(ctx, next) {
+        if (ctx.incoming.message.text === 'no')
+          ctx.payload.message.replyTo = { text: 'their words', author: { id: 'bo' } };
+        return next();
+      });
+      execution.use(function reword(ctx, next) {
+        if (rewords && ctx.input.message.text === 'no') ctx.prompt = { role: 'user', content: 'No to their words' };
+        return next();
+      });
+    };
+    const rig = await start(toAgent, { edit });
+    await rig.say('ship', 'no');
+    await rig.decide('approve');
+
+    expect(rig.calls).toEqual(['promote']);
+    expect(userTexts(lastPrompt(rig.model)).at(-1)).toContain(shown);
+  });
+
+  it('leaves its request to a later run that has waited too, whose model has reasoned without it', async () => {
+    const { model, requests, refused } = await startClaude(({ question, results }) => ({
+      content: [
+        thinking(),
+        question.startsWith('{') || results.length > 1 ? text('ok') : use(results.length ? 'deploy' : 'promote'),
+      ],
+    }));
+    const toolOf = (guardWhenTainted: boolean) => ({
+      inputSchema: z.object({}),
+      trust: { guardWhenTainted },
+      execute: () => 'ok',
+    });
+    const rig = await startBot({ agent: toAgent({ model, tools: { promote: toolOf(true), deploy: toolOf(false) } }) });
+    await rig.say('ship one', 'ship two');
+    await rig.bot.stop();
+    for (const { id } of await rig.engine.approvals.list()) await rig.engine.approvals.approve(id);
+    await rig.restart();
+    await rig.engine.idle();
+
+    expect(requests.at(-1)!.texts.slice(0, 2)).toEqual(['ship one', expect.stringContaining('unfinished')]);
+    expect({ refused: refused(), errors: rig.errors }).toEqual({ refused: 0, errors: [] });
   });
 
   it('finds a correction behind many messages of others', async () => {

@@ -88,6 +88,8 @@ const bot = createBot({
   onError() {},
 });
 
+// The checks expect each message to get its own answer and its own tool call, however soon the next one comes.
+bot.execution.remove('steer');
 bot.execution.use(async function answerDirectly(ctx, next) {
   const { text } = ctx.input.message;
   if (!ctx.skipped && /^(click|message|reminder)-/.test(text)) return ctx.reply(`${text} has this answer`);

@@ -223,6 +223,24 @@ describeEachStore((newDatabase) => {
     expect(rig.texts()).toEqual(['File?', '0 bytes upload']);
   });
 
+  it('takes an answer that comes after the run was claimed', async () => {
+    const [entered, held] = [gate(), gate()];
+    let passes = 0;
+    async function run({ context: { ask, reply } }) {
+      if (++passes === 2) await (entered.open(), held.opened);
+      const answers = await Promise.all([ask(WHERE), ask({ body: 'When?', options: [{ id: 'now', label: 'Now' }] })]);
+      await reply(answers.map(({ option }) => option).join());
+    }
+    const rig = await startAsked({ openStore: newDatabase(), run });
+    await rig.send(clickOn(rig, 'Europe'));
+    await entered.opened;
+    await rig.send(clickOn(rig, 'Now'));
+    held.open();
+    await rig.engine.idle();
+
+    expect(rig.texts().slice(2)).toEqual(['eu,now']);
+  });
+
   it('answers once, though the run of the answer is tried again', async () => {
     async function failsOnce(ctx, next) {
       await next();
@@ -380,6 +398,27 @@ describe('a message that answers', () => {
     expect(rig.texts().slice(1)).toEqual([TYPED]);
   });
 
+  it('is not a failed run whose agent has begun, and that is retried', async () => {
+    const held = gate();
+    async function run(call) {
+      await asksWhere()(call);
+      if (call.input.message.text === '2') throw new ValidationError('broken');
+    }
+    async function step(ctx, next) {
+      if (ctx.input.message.text === 'spam') await held.opened.then(() => (ctx.skipped = 'spam'));
+      await next();
+    }
+    const rig = await startAsked({ agent: { run, channels: [chat.on({ concurrencyMaxRuns: 2 })] }, edit: using(step) });
+    for (const text of ['spam', '2']) await rig.send(text);
+    await until(async () => (await endings(rig))[2] === 'failed');
+    held.open();
+    await rig.engine.idle();
+    await rig.engine.runs.retry((await rig.run(2)).id);
+    await rig.engine.idle();
+
+    expect(await endings(rig)).toEqual(['waiting', 'spam', 'failed']);
+  });
+
   it('is not a reminder that falls due', async () => {
     async function run({ input, context }) {
       if (!input.scheduled) await context.schedule({ at: rig.clock.now() + 1000, text: '2' });
@@ -455,6 +494,18 @@ it('loses its buttons if a step skips the run that it resumes', async () => {
   await untilClosed(rig);
 
   expect(rig.adapter.posts).toEqual([closed('Answered: Europe')]);
+});
+
+it('posts a question once the platform is back, and takes no message from before that for its answer', async () => {
+  const rig = await startBot({ agent: asksWhere() });
+  rig.adapter.fail(1, Object.assign(new Error('Unavailable'), { status: 503 }));
+  for (const text of ['go', '1']) await rig.send(text);
+  await rig.backingOff(1);
+  await rig.clock.advance(10_000);
+  await rig.engine.idle();
+  await rig.say('2');
+
+  expect(rig.texts()).toEqual(['Where?\n\nAnswered: America', 'Re: 1', TYPED]);
 });
 
 it('does not wait for a question that an outbound step has dropped', async () => {

@@ -144,8 +144,8 @@ describeEachStore((newDatabase) => {
   it('gives a message to the agent that asked, and to any other as usual', async () => {
     const other = ({ input, context }) => context.reply(`Other: ${input.message.text}`);
     const agents = [
-      { name: 'asking', run: asksWhere() },
       { name: 'other', run: other },
+      { name: 'asking', run: asksWhere() },
     ];
     const rig = await startAsked({ openStore: newDatabase(), agents });
     await rig.say('2');
@@ -245,6 +245,7 @@ describeEachStore((newDatabase) => {
     async function failsOnce(ctx, next) {
       await next();
       if (ctx.isAnswer && ctx.attempt === 1) throw new Error('flaky');
+      if (ctx.isAnswer) await ctx.runAgent();
     }
     const rig = await startAsked({ openStore: newDatabase(), edit: using(failsOnce) });
     await rig.send('2');
@@ -460,6 +461,33 @@ it('gives the latest of two open questions the first message', async () => {
   await rig.say('a', 'b');
 
   expect(rig.texts()).toEqual(['?', '?', 'second: a', 'first: b']);
+});
+
+it('gives a message that came between two questions to the earlier one', async () => {
+  const held = { first: gate(), second: gate() };
+  async function run({ input: { message }, context }) {
+    await held[message.text].opened;
+    await context.reply(`${message.text}: ${(await context.ask({ body: '?' })).text}`);
+  }
+  const rig = await startBot({ agent: run });
+  for (const text of ['first', 'second']) await rig.send(text);
+  held.first.open();
+  await until(async () => (await endings(rig))[0] === 'waiting');
+  await rig.send('a');
+  held.second.open();
+  await rig.engine.idle();
+
+  expect(rig.texts()).toEqual(['?', '?', 'first: a']);
+});
+
+it('has the progress of an answer go on as that of the run that asked', async () => {
+  const rig = await startAsked({
+    run: async ({ context }) => context.ask((await context.ask(WHERE)) && { body: 'Why?' }),
+  });
+  await rig.say('2');
+  const progress = await rig.engine.transcripts.progress((await rig.run(1)).id);
+
+  expect(progress).toMatchObject({ status: 'waiting', sent: [{ text: 'Why?' }] });
 });
 
 it('has numbered lines where the buttons do not fit, and replaced texts', async () => {

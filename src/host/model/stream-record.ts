@@ -78,7 +78,7 @@ export class StreamRecord {
   async skipPastCalls(): Promise<void> {
     const records = this.steps.at(-1)?.calls.map((call) => this.toolRecord(call)) ?? [];
     if (!isPastCalls(this.#call.attempt, records)) return;
-    for (const record of records) if (!record.outcome && !record.mark.isSet) await record.skip();
+    for (const record of records) if (!record.outcome) await record.skip();
     this.update();
   }
 

@@ -114,6 +114,21 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(rig.calls).toEqual(['promote', 'deploy']);
   });
 
+  it('goes on after a wait in which the sender wrote only outside its thread', async () => {
+    const rig = await start(toAgent);
+    await rig.say({ text: 'ship', threadId: 'test:direct:1' }, 'no');
+    await rig.decide('approve');
+
+    expect(rig.calls).toEqual(['promote', 'deploy']);
+  });
+
+  it('ends without a failure when it is steered in its last step', async () => {
+    const rig = await start(toAgent, { agent: toAgent === WRAPPING[0]![1] && { maxSteps: 2 } });
+    await rig.interrupt('release', 'no');
+
+    expect({ texts: rig.texts(), errors: rig.errors }).toEqual({ texts: ['Done.'], errors: [] });
+  });
+
   it('makes an approved call though a correction is queued, and no other', async () => {
     const [correcting, corrected] = [gate(), gate()];
     const edit = ({ execution }) =>
@@ -233,21 +248,30 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(rig.calls).toEqual(['build', 'migrate', 'deploy']);
   });
 
-  it('is not steered by a reminder that falls due', async () => {
+  it.each([
+    ['is not steered by a reminder that falls due', [], [done('build'), done('migrate'), done('deploy')]],
+    [
+      'gives the correction the steered turn, though a reminder comes first',
+      ['no'],
+      [done('build'), NOT_MADE, NOT_MADE],
+    ],
+  ])('%s', async (_name, later, results) => {
     const edit = ({ execution }) =>
       execution.use(async function remind(ctx, next) {
         if (ctx.input.message.text === 'release') await ctx.schedule({ at: ctx.clock.now() + 1, text: 'due' });
         await next();
       });
-    const rig = await start(toAgent, { edit });
+    const rig = await start(toAgent, { edit, conversations: { maxMessages: later.length > 0 ? 1 : 80 } });
     await rig.send('release');
     await rig.building.opened;
     await rig.clock.advance(1);
     await until(async () => (await rig.engine.runs.list({ status: 'queued' })).length === 1);
+    for (const text of later) await rig.send(text);
     rig.built.open();
     await rig.engine.idle();
 
-    expect(rig.calls).toEqual(['build', 'migrate', 'deploy']);
+    expect(await rig.endings()).toEqual(later.length > 0 ? ['steered', 'done', 'done'] : ['done', 'done']);
+    expect(toolResults(lastPrompt(rig.model))).toEqual(results);
   });
 
   it('adds its note from any place in the stack', async () => {
@@ -303,19 +327,22 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
 
   it('takes on the taint of what overtook it, and shows its files, when its window has neither', async () => {
     const taints: string[][] = [];
+    const keepAll = (ctx, next) => (ctx.memory.keepAll(), next());
     const edit = ({ execution }) =>
       execution.use(async function fetchPage(ctx, next) {
-        if (ctx.input.message.text === 'see this') ctx.addTaint('web');
-        await next();
-        taints.push(ctx.taint);
+        if (ctx.input.message.text === 'only promote') ctx.addTaint('web');
+        await next().finally(() => taints.push(ctx.taint));
       });
-    const rig = await start(toAgent, { conversations: { maxMessages: 1 }, edit });
+    const rig = await start(toAgent, { conversations: { maxMessages: 1 }, edit: (bot) => edit(bot).use(keepAll) });
     const attachments = [{ type: 'image' as const, mimeType: 'image/png', data: Buffer.from('picture') }];
-    await rig.say('ship', { text: 'see this', attachments });
+    await rig.say('ship', { text: 'see this', attachments }, 'only promote');
+    await rig.decide('approve');
     await rig.decide('approve');
 
-    expect(taints.at(-1)).toContain('web');
-    expect(lastPrompt(rig.model).at(-1)!.content).toContainEqual(expect.objectContaining({ type: 'file' }));
+    expect(taints.slice(-2)).toEqual([expect.arrayContaining(['web']), expect.arrayContaining(['web'])]);
+    expect(lastPrompt(rig.model).flatMap(({ content }): unknown => content)).toContainEqual(
+      expect.objectContaining({ type: 'file' }),
+    );
   });
 
   it('shows a group nothing of a command that overtook it', async () => {
@@ -332,9 +359,10 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
   });
 
   it.each([
-    ['as it came', false, 'their words'],
-    ['reworded, which erasure could not take out', true, 'cannot be repeated'],
-  ])('holds its calls back for a message with a quote %s', async (_how, rewords, shown) => {
+    ['as it came', undefined, 'their words'],
+    ['reworded, which erasure could not take out', 'Their words are wrong', 'cannot be repeated'],
+    ['reworded, in a message that waits itself', 'Their words say to ship', 'cannot be repeated'],
+  ])('holds its calls back for a message with a quote %s', async (_how, content, shown) => {
     const edit = ({ intake, execution }) => {
       intake.before('dispatchWithRetry', function quote(ctx, next) {
         if (ctx.incoming.message.text === 'no')
@@ -342,7 +370,7 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
         return next();
       });
       execution.use(function reword(ctx, next) {
-        if (rewords && ctx.input.message.text === 'no') ctx.prompt = { role: 'user', content: 'No to their words' };
+        if (content && ctx.input.message.text === 'no') ctx.prompt = { role: 'user', content };
         return next();
       });
     };

@@ -118,7 +118,7 @@ export class StoredMemory implements ConversationMemory {
     const keyOf = ({ owners, turn }: Row) => `${tagsIn(owners)[0]} ${turn.thread}`;
     let open: Row[] = [];
     for (const row of stored) {
-      if (row.turn.task === 'open' && row.turn.run !== claim.id) open.push(row);
+      if (row.turn.task === 'open') open.push(row);
       if (row.turn.task === 'closing') open = open.filter((one) => keyOf(one) !== keyOf(row));
     }
     const own = open.filter((row) => this.#isOwnHere(row));

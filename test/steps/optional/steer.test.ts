@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { chat, mergeBursts, steer, summarizeHistory } from 'chatlane';
+import { createMemoryStore } from 'chatlane/engine';
 import { executionContext, runStep } from 'chatlane/testing';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
@@ -20,7 +22,7 @@ async function start(toAgent, { agent, ...options }: any = {}) {
     inputSchema: z.object({}),
     trust: { guardWhenTainted: name === 'promote' },
     async execute(_input, { context }) {
-      if (name === 'confirm') await source(context).approve({ body: 'Sure?' });
+      if (name === 'confirm') for (const body of ['Sure?', 'Really?']) await source(context).approve({ body });
       calls.push(name);
       if (name === 'build') await (building.open(), built.opened);
       return `${name} done`;
@@ -274,6 +276,20 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(toolResults(lastPrompt(rig.model))).toEqual(results);
   });
 
+  it('records that the agent was ended before any call that was held back, however slow that write is', async () => {
+    const [store, kinds] = [createMemoryStore(), [] as string[]];
+    const record = store.record.bind(store);
+    store.record = async (runId, adapter, entry) => {
+      if (entry.kind === 'ended') await setImmediate();
+      if (/^(ended|tool)$/.test(entry.kind)) kinds.push(entry.kind);
+      return record(runId, adapter, entry);
+    };
+    const rig = await start(toAgent, { openStore: () => store });
+    await rig.interrupt('release', 'no');
+
+    expect(kinds).toEqual(['tool', 'ended', 'tool', 'tool']);
+  });
+
   it('adds its note from any place in the stack', async () => {
     const rig = await start(toAgent, { edit: ({ execution }) => execution.remove('steer').use(steer()) });
     await rig.interrupt('release', 'no');
@@ -281,13 +297,15 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(userTexts(lastPrompt(rig.model))).toEqual(['release', expect.stringContaining('unfinished'), 'no']);
   });
 
-  it('lets a tool finish that has waited by itself, and shows what overtook it', async () => {
+  it('lets a tool finish that has waited twice by itself, and shows all that overtook it', async () => {
     const rig = await start(toAgent);
     await rig.say('check', 'no, use staging');
     await rig.decide('approve');
+    await rig.say('in Europe');
+    await rig.decide('approve');
 
     expect(rig.calls).toEqual(['confirm']);
-    expect(userTexts(lastPrompt(rig.model)).at(-1)).toBe('no, use staging');
+    expect(userTexts(lastPrompt(rig.model).slice(-2))).toEqual(['no, use staging', 'in Europe']);
   });
 
   it("makes no call before it has shown what overtook a step's wait", async () => {

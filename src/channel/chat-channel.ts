@@ -163,7 +163,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
       const send = createOutbound(session, composeOutbound(outbound.lock('channel')), sending);
       function actionsAt(address: string): ChatActions {
         const destination = addresses.lookUp(address);
-        return chatActions(destination, clock, pacers.get(destination.link), timeoutMs);
+        return chatActions(channel, destination, clock, pacers.get(destination.link), timeoutMs);
       }
       return { clock, intake: take, send, contextFor, actionsAt };
     },

@@ -12,8 +12,8 @@ export interface ToolCall {
   readonly approved: boolean;
   /** Set if the tool has begun before, and runs again after waiting in `approve` or `ask`. */
   readonly resumed?: true;
-  /** Set once `next()` has resolved, if the tool threw. */
-  failed?: true;
+  /** Set once `next()` has resolved, unless later middleware has held the call back. It has `failed` if it threw or was not approved. */
+  outcome?: 'done' | 'failed';
 }
 
 export type ToolMiddleware = Middleware<ToolCall>;

@@ -113,6 +113,11 @@ export interface ExecutionContext extends RunContext {
   /** Has a model call no more tools and write nothing more. `runAgent` then resolves, with `skipped` set to the reason. */
   endAgent(reason: string): void;
   /**
+   * Shows a plain text in the chat, in one message that each call changes. It is deleted when the run ends or waits, and
+   * is in no memory or transcript. It never fails the run, and where nothing can be edited it is not posted.
+   */
+  showTemporary(text: string): void;
+  /**
    * The next few runs that are queued behind this one, in its chat or conversation. The answer to a question is left out.
    * With `own`, only its sender's in its thread.
    */

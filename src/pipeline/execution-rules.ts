@@ -114,6 +114,7 @@ class ExecutionView extends StepView<SharedExecutionContext> {
       runAgent: true,
       aroundTool: true,
       endAgent: true,
+      showTemporary: true,
       laterRuns: true,
       threadMessages: true,
       addTaint: true,

@@ -65,6 +65,8 @@ interface Recorded {
   readonly asked: SenderQuestion[];
   /** Each emoji that the step passed to `react`, and `'typing'` or `'handOver'` for each call of those. */
   readonly gestures: string[];
+  /** Each text that the step passed to `showTemporary`. */
+  readonly temporary: string[];
   /** What the step passed to `schedule`. */
   readonly scheduled: { at: Date | number; text: string }[];
   /** The turns that the step passed to `memory.save`. */
@@ -94,7 +96,7 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     (input.message.attachments ??= []).push({ type, name, mimeType, size: data.length, ref });
   }
   const [replies, saved, taint] = [[] as string[], [] as Turn[], new Set(options.taint ?? ['channel:chat'])];
-  const gestures: string[] = [];
+  const [gestures, temporary] = [[] as string[], [] as string[]];
   const aroundTool: ToolMiddleware[] = [];
   const asked: SenderQuestion[] = [];
   const scheduled: Recorded['scheduled'] = [];
@@ -153,10 +155,15 @@ export function executionContext(options: ExecutionOptions = {}): ExecutionConte
     },
     aroundTool: (middleware) => void aroundTool.push(middleware),
     endAgent: (reason) => void (ctx.skipped = reason),
-    callTool: (call, execute) =>
-      passCall(aroundTool, { input: {}, approved: false, ...call }, async () => {
-        await execute?.();
-      }),
+    showTemporary: (text) => void temporary.push(text),
+    temporary,
+    callTool(given, execute) {
+      const call: ToolCall = { input: {}, approved: false, ...given };
+      return passCall(aroundTool, call, async () => {
+        const [{ status }] = await Promise.allSettled([(async () => execute?.())()]);
+        call.outcome = status === 'fulfilled' ? 'done' : 'failed';
+      });
+    },
     willRetry: typeof willRetry === 'function' ? willRetry : () => willRetry,
     outageMs: () => options.outageMs,
     values: options.values ?? createValues(createMemoryStore(), clock),

@@ -98,15 +98,12 @@ export class AdapterPosts {
     try {
       await this.#delete(part.id);
     } catch (cause) {
-      const { kind, status } = readFailure(cause);
-      if (kind === 'outage') throw cause;
-      if (status !== 404) {
-        const blanked = await this.#edit(part, this.#send.drafts.of('…', {}), occasion).catch(() => false);
-        const problem = `Channel "${this.#send.ctx.channel.name}": a message that a reply no longer needs could not be deleted`;
-        this.#send.ctx.report(
-          new ChatError(CHAT_REQUEST_ERROR_CODE, `${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }),
-        );
-      }
+      if (readFailure(cause).kind === 'outage') throw cause;
+      const blanked = await this.#edit(part, this.#send.drafts.of('…', {}), occasion).catch(() => false);
+      const problem = `Channel "${this.#send.ctx.channel.name}": a message that a reply no longer needs could not be deleted`;
+      this.#send.ctx.report(
+        new ChatError(CHAT_REQUEST_ERROR_CODE, `${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }),
+      );
     }
     this.#send.posted.parts.splice(this.#send.posted.parts.indexOf(part), 1);
     this.#save();
@@ -199,7 +196,7 @@ export class AdapterPosts {
   }
 
   #delete(id: string): Promise<unknown> {
-    return this.#call((threadId) => this.#send.profile.edits?.remove(threadId, id));
+    return this.#call((threadId) => deletePost(this.#send.profile, threadId, id));
   }
 
   async #withFallback(
@@ -247,6 +244,15 @@ export class AdapterPosts {
   #save(): void {
     this.saving = this.#send.posted.save();
     this.saving.catch(() => {});
+  }
+}
+
+/** A post that is gone already counts as deleted. */
+export async function deletePost({ edits, readError }: Abilities, threadId: string, id: string): Promise<void> {
+  try {
+    await edits?.remove(threadId, id);
+  } catch (cause) {
+    if ((readError?.(Object(cause))?.status ?? readFailure(cause).status) !== 404) throw cause;
   }
 }
 

@@ -1,12 +1,21 @@
+import type { StepChannel } from '../../core/channel.js';
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 import { CHAT_TIMEOUT_MS } from '../../core/constants.js';
+import { sendFailure } from '../../steps/outbound/send-failure.js';
 import type { Destination } from '../address-book.js';
+import { deletePost } from './adapter-post.js';
 import type { Pacer } from './pacer.js';
 
 export type ChatActions = ReturnType<typeof chatActions>;
 
 /** What a host can do in a chat besides sending. A method does nothing where the platform lacks the ability. */
-export function chatActions({ link, target }: Destination, clock: Clock, pacer?: Pacer, timeoutMs = CHAT_TIMEOUT_MS) {
+export function chatActions(
+  channel: StepChannel,
+  { link, target }: Destination,
+  clock: Clock,
+  pacer?: Pacer,
+  timeoutMs = CHAT_TIMEOUT_MS,
+) {
   const { adapter, profile, tenants } = link;
   const { threadId } = target;
   const everyMs = profile.edits?.everyMs;
@@ -30,6 +39,10 @@ export function chatActions({ link, target }: Destination, clock: Clock, pacer?:
     appendOnly: profile.edits?.appendOnly,
     /** Pays for a stream's update, if the platform's rate has room for one now. Absent where nothing is paced. */
     spendOnUpdate: pacer && ((isFirst: boolean) => pacer.spendOnUpdate(threadId, isFirst)),
+    remove: (postId: string) =>
+      withTimeout(deletePost(profile, threadId, postId)).catch((cause: unknown) => {
+        throw sendFailure({ channel, target, clock, readError: profile.readError }, cause);
+      }),
     react: async (messageId: string, emoji: string) => withTimeout(profile.reactions?.(threadId, messageId, emoji)),
     typing: async (messageId: string, status?: string) => withTimeout(profile.typing?.(threadId, messageId, status)),
     /** None where the indicator fades by itself. */

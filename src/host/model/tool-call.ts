@@ -36,7 +36,7 @@ export async function callTool(agentCall: AgentCall, outbox: Outbox, call: Call)
     if (attempt.ended.read()) return;
     const checked = !approved && (await needsApproval(agentCall, call)) ? await approve(call) : allowed;
     if (checked) output = await execute(agentCall, outbox, checked).finally(() => record.mark.end());
-    if (record.outcome && 'error' in record.outcome) passing.failed = true;
+    passing.outcome = record.outcome && 'error' in record.outcome ? 'failed' : 'done';
   });
   if (!record.outcome) await record.skip();
   return output;

@@ -27,12 +27,12 @@ export interface Visible extends Pick<Extras, 'format'> {
 export interface StoredMessage {
   position: string;
   revision: number;
-  /** `open` is a notice that still has its buttons, and `superseded` what a later edit of the same run has changed. */
+  /** An `open` notice still has its buttons, and an `open` temporary message is still to be deleted. A later edit of the same run has changed what is `superseded`. */
   state: 'current' | 'owed' | 'open' | 'superseded';
   /** How far the send has got. It holds nobody's words, and is missing if it cannot be read. */
   progress: {
     /** A `guard` is the notice of a guarded action, and `awaiting` the word to a sender whose request waits elsewhere. */
-    kind: 'reply' | 'notice' | 'guard' | 'awaiting' | 'question';
+    kind: 'reply' | 'notice' | 'guard' | 'awaiting' | 'question' | 'temporary';
     byStep?: true;
     /** The keys of the posts that have arrived. */
     posts: string[];
@@ -126,6 +126,14 @@ export function createMessages({ read, write, transaction }: Database) {
         lookupKey(messageId),
       ]);
     },
+
+    /** The temporary messages that no attempt is about to delete, since their runs have ended or wait. */
+    staleTemporary: (): Promise<PlacedMessage[]> =>
+      select(
+        `${SELECT} INDEXED BY messages_open WHERE state = 'open' AND approval IS NULL AND NOT EXISTS
+          (SELECT 1 FROM $schema.queue WHERE queue.seq = run AND queue.state NOT IN ('waiting', 'paused'))`,
+        [],
+      ),
 
     /** The notices that still have their buttons, though their approvals are decided. */
     async staleNotices(): Promise<{ notice: StoredMessage; approval: ApprovalRecord }[]> {

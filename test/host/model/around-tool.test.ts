@@ -45,7 +45,7 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('around
       async (call, next, { log }) => {
         log.push(`${name} in`);
         await next();
-        log.push(`${name} ${call.failed ? 'failed' : 'out'}`);
+        log.push(`${name} ${call.outcome === 'failed' ? 'failed' : 'out'}`);
       };
     const rig = await start(named('a'), named('b'));
     await rig.say('look break');

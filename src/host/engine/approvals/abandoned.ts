@@ -1,10 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
 import { ChatError } from '../../../core/errors.js';
 import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
-import type { StoredMessage } from '../../stores/messages.js';
+import type { PlacedMessage, StoredMessage } from '../../stores/messages.js';
 import { positions } from '../attempt/positions.js';
 import { isSoundApproval } from '../damage.js';
 import { MessageLog } from '../replies/message-log.js';
+import { deleteTemporary } from '../replies/temporary.js';
 import type { Runtime } from '../runtime.js';
 import { approverTag } from './notices.js';
 import { toNotice } from './wording.js';
@@ -14,7 +15,10 @@ const LEASE_MS = 50_000;
 
 type Lease = { firstTriedAt: number; until: number };
 
-/** Closes the notices that no attempt will: those of runs that were cancelled, paused or skipped, and of agents that are gone. */
+/**
+ * Tidies the messages that no attempt will. It closes the notices of runs that were cancelled, paused or skipped, and of
+ * agents that are gone, and deletes the temporary messages that an attempt could not.
+ */
 export class AbandonedNotices {
   readonly #runtime: Runtime;
   readonly #agents: string[];
@@ -41,6 +45,18 @@ export class AbandonedNotices {
     for (const { notice, approval } of stopping.aborted ? [] : await store.staleNotices()) {
       if (!stopping.aborted && isSoundApproval(approval)) await this.#closeIfAbandoned(notice, approval);
     }
+    for (const message of stopping.aborted ? [] : await store.staleTemporary()) {
+      if (!stopping.aborted && message.progress.kind === 'temporary') await this.#delete(message);
+    }
+  }
+
+  async #delete(message: PlacedMessage): Promise<void> {
+    const runtime = this.#runtime;
+    const run = await runtime.store.getRun(message.runId ?? '');
+    const lease = run && (await this.#lease(message.position));
+    if (!lease) return;
+    const log = new MessageLog({ id: run.id, request: run.request, messages: [] }, runtime);
+    await deleteTemporary(runtime, run.id, log, message, runtime.clock.now() - lease.firstTriedAt < runtime.outageMs);
   }
 
   async #closeIfAbandoned(notice: StoredMessage, approval: ApprovalRecord): Promise<void> {
@@ -77,11 +93,11 @@ export class AbandonedNotices {
   }
 
   /** Nothing if another worker, or an earlier scan, has lately tried. */
-  async #lease(approvalId: string): Promise<Lease | undefined> {
+  async #lease(id: string): Promise<Lease | undefined> {
     const { values, clock, outageMs, retentionMs } = this.#runtime;
     const now = clock.now();
     let lease: Lease | undefined;
-    await values.update<Lease>(`closing notice ${approvalId}`, (earlier) => {
+    await values.update<Lease>(`closing notice ${id}`, (earlier) => {
       const isFree = (earlier?.until ?? now) <= now;
       lease = isFree ? { firstTriedAt: earlier?.firstTriedAt ?? now, until: now + LEASE_MS } : undefined;
       return lease && { value: lease, ttlMs: outageMs + retentionMs };

@@ -6,6 +6,7 @@ import type { Claim } from '../../stores/claims.js';
 import type { Halt } from '../../stores/lanes.js';
 import { type HalfReply, MessageLog } from '../replies/message-log.js';
 import type { PostedReply } from '../replies/posted-reply.js';
+import type { StreamUpdates } from '../replies/stream-updates.js';
 import type { Runtime } from '../runtime.js';
 import { type Entry, Journal } from './journal.js';
 import { PendingEffects } from './pending-effects.js';
@@ -63,6 +64,8 @@ export class Attempt {
   typing: Promise<void> | undefined;
   /** The latest status that it has shown with the indicator, which stays when that is renewed. */
   status: string | undefined;
+  /** Keeps its temporary message up to date, once a step has shown one. */
+  temporary: StreamUpdates | undefined;
   /** For an agent that begins tool calls by itself. Resolves once those that have begun are known. */
   findWork: (() => Promise<unknown>) | undefined;
   /** Why the run was taken from this attempt, if it was. */

@@ -5,6 +5,7 @@ import { checkOptions, functionSchema } from '../../../core/options.js';
 import type { ExecutionState } from '../../../core/run.js';
 import type { SharedExecutionContext } from '../../../pipeline/execution-rules.js';
 import { isSoundRequest } from '../damage.js';
+import { temporaryUpdates } from '../replies/temporary.js';
 import { findChannel } from '../runtime.js';
 import type { Attempt } from './attempt.js';
 import { StoredMemory } from './memory.js';
@@ -83,6 +84,10 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
       ctx.skipped = reason;
       // The attempt waits for the write before it ends.
       attempt.ended.write(reason).catch(() => {});
+    },
+    showTemporary(text) {
+      checkOptions('showTemporary', z.string(), text);
+      if (text.trim()) (attempt.temporary ??= temporaryUpdates(attempt))?.offer(text);
     },
     async laterRuns({ own } = {}) {
       const queued = await store.laterRuns(claim, LATER_RUNS, own ? request : undefined);

@@ -13,6 +13,7 @@ import { endPauses } from '../chats/pauses.js';
 import { saySteps, staffTurn } from '../chats/say.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
 import type { CrashGuard } from '../queue/crash-guard.js';
+import { clearTemporary } from '../replies/temporary.js';
 import { actionsOf, clearTyping } from './actions.js';
 import { type AgentCall, runFunction } from './agent-code.js';
 import { type Attempt, RunTimeoutError } from './attempt.js';
@@ -33,6 +34,8 @@ type Failure = { cause: unknown } | { cause: unknown; dueAt: number; inOutage: b
 export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard): Promise<Ending> {
   const { request, paused, pauseIsDue } = attempt.claim;
   try {
+    // What a process that died has left.
+    if (attempt.messages.temporary.length > 0) await clearTemporary(attempt);
     attempt.throwIfSilenced();
     if (!isSoundRequest(request)) throw new DamagedError('request');
     if (paused) await attempt.runtime.retries.forgetOutage(attempt);
@@ -46,6 +49,7 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
   } finally {
     const { journal, messages, halfReply, interruptedBy } = attempt;
     if (!interruptedBy) messages.halfReply = halfReply;
+    if (attempt.temporary) await clearTemporary(attempt);
     // Another attempt may begin at once, and must know what this one has done.
     await messages.flushed;
     await journal.flushed();

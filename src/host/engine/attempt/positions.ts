@@ -17,6 +17,7 @@ export const positions = {
   send: (scope: string, number: number) => `${scope}:${number}`,
   revision: (send: string, revision: number) => (revision > 0 ? `${send}~${revision}` : send),
   streamUpdate: (send: string, attempt: number, number: number) => `${send}~${attempt}.${number}`,
+  temporary: (runId: string, id: string) => `${runId}:temporary-${id}`,
   /** The approval that a guarded action needs. */
   guard: (action: string) => `${action}:leave`,
   askedAgain: (question: string) => `${question}:again`,

@@ -85,6 +85,7 @@ export class MessageLog {
 
   /** Puts a message in its chat's transcript, or with no `shown` takes it out. Nothing waits for the write. */
   noteShown(message: StoredMessage, shown: Shown | undefined): void {
+    if (message.progress.kind === 'temporary') return;
     const { say } = this.#claim.request;
     // An earlier attempt may have uploaded some of its files.
     const otherPosts = [...new Set([...(message.shown?.otherPosts ?? []), ...(shown?.otherIds.map(lookupKey) ?? [])])];
@@ -119,6 +120,11 @@ export class MessageLog {
   owedBy(position: string): StoredMessage[] {
     const owed = this.#all.filter(({ state, progress }) => state === 'owed' && progress.owed?.by === position);
     return owed.sort((a, b) => (a.progress.owed?.order ?? 0) - (b.progress.owed?.order ?? 0));
+  }
+
+  /** The temporary messages that are still in the chat. */
+  get temporary(): StoredMessage[] {
+    return this.#all.filter(({ state, progress }) => state === 'open' && progress.kind === 'temporary');
   }
 
   get halfReply(): HalfReply | undefined {

@@ -6,8 +6,10 @@ import { text } from 'node:stream/consumers';
 const BOT = { id: 99, is_bot: true, first_name: 'Tea shop', username: 'teashop_bot' };
 const BLOCKED = { ok: false, error_code: 403, description: 'Forbidden: bot was blocked by the user' };
 
+type OnChange = (method: 'sendMessage' | 'editMessageText' | 'deleteMessage', text?: string) => void;
+
 /** As much of Telegram's Bot API as the demo needs, on loopback. */
-export async function startBotApi() {
+export async function startBotApi(onChange?: OnChange) {
   const sent: string[] = [];
   const drafts: string[] = [];
   const names = new Map<number, string>();
@@ -20,9 +22,11 @@ export async function startBotApi() {
       const id = Number(JSON.parse(body).chat_id);
       return { id, type: 'private', first_name: names.get(id) };
     }
+    if (method === 'deleteMessage') onChange?.(method);
     if (method !== 'sendMessage' && method !== 'editMessageText') return true;
     const { chat_id, text } = JSON.parse(body);
     if (blocked.has(Number(chat_id))) return undefined;
+    onChange?.(method, text);
     // The story edits none but the latest message.
     if (method === 'editMessageText') drafts.push(...sent.splice(-1));
     sent.push(text);

@@ -2,8 +2,9 @@ import { simulateReadableStream } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import type { Order } from '../support-bot/shop.js';
 
-type Prompt = Parameters<MockLanguageModelV3['doGenerate']>[0]['prompt'];
-type ToolCall = [name: string, input: object];
+export type Prompt = Parameters<MockLanguageModelV3['doGenerate']>[0]['prompt'];
+/** A tool call, or the answer. */
+export type Move = [name: string, input: object] | string;
 
 const BREWING = `Let the water cool to **80 °C**, since boiling water makes green tea bitter.
 
@@ -11,7 +12,7 @@ const BREWING = `Let the water cool to **80 °C**, since boiling water makes gre
 2. Steep it for **two minutes**.`;
 
 /** No language model: a few fixed rules in the place of one, so that the demo needs no key and no network. */
-export function createScriptedModel() {
+export function createScriptedModel(nextMove = supportMove) {
   return new MockLanguageModelV3({
     modelId: 'scripted',
     async doStream({ prompt }) {
@@ -45,8 +46,8 @@ export function createScriptedModel() {
 }
 
 /** Like a model, it knows only the prompt. So what it remembers comes from the conversation's memory. */
-function nextMove(prompt: Prompt): ToolCall | string {
-  const said = prompt.flatMap(({ role, content }) => (role === 'user' ? content.map(textOf) : []));
+function supportMove(prompt: Prompt): Move {
+  const said = textsOfUser(prompt);
   const text = said.at(-1) ?? '';
   const wantsRefund = /refund/i.test(text);
   const orderId = (wantsRefund ? said.join(' ') : text).match(/\b\d{4}\b/g)?.at(-1);
@@ -61,6 +62,10 @@ function nextMove(prompt: Prompt): ToolCall | string {
   const { item, status, paidEuros } = last.value as Order;
   if (wantsRefund) return ['refund', { orderId, euros: paidEuros, reason: text }];
   return `Order ${orderId} (${item}, ${paidEuros} euros) is ${status}.`;
+}
+
+export function textsOfUser(prompt: Prompt): string[] {
+  return prompt.flatMap(({ role, content }) => (role === 'user' ? content.map(textOf) : []));
 }
 
 /** A group's message is JSON, with the speaker beside the text. */

@@ -1,5 +1,6 @@
 import Database from 'better-sqlite3';
 import { heading, row } from './print.js';
+import { correctRelease } from './release.js';
 import { ADA, check, createStage, STRANGER, type Stage } from './stage.js';
 
 /** Plays a conversation offline, and throws if any of it goes wrong. */
@@ -18,6 +19,7 @@ export async function playStory(): Promise<void> {
   } finally {
     await stage.close();
   }
+  await correctRelease();
 
   heading('Every reply arrived, once.');
   console.log('To type to this bot yourself: npm start -- --chat');

@@ -23,6 +23,7 @@ it('plays its story, shows the steps and leaves no file behind', async () => {
   expect(output).toContain('skipSelf → validateIds → allowMessage\n');
   expect(output).toContain('render → prepare → online → postWithTimeout\n');
   expect(output).toContain('answered 503');
+  expect(output).toMatch(/⏳ Building.*No, use staging!.*deleted.*1\.5 is live on staging/s);
   expect(readdirSync(cwd)).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { createTestClock } from 'chatlane/testing';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { createAssistant } from '../../examples/team-assistant/assistant.js';
 import { type Answer, anthropic, latest, startModel } from '../host/support/providers.js';
 import { until } from '../host/support/rig.js';
@@ -10,15 +10,21 @@ import slack from '../platforms/rich/slack.js';
 import telegram from '../platforms/rich/telegram.js';
 import type { Said } from '../platforms/support/platform.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
+import { gate } from '../support/channel.js';
 
 const THREAD = '1700000000.000001';
 const call = (tool: string, input: object): Answer => ({ call: [tool, JSON.stringify(input)] });
 
 /** What the model does for the latest message, and what it says once that is done. */
 function script(request: string, asked: string, results: number): Answer {
-  if (asked.includes('ship it')) return results ? {} : call('offer', { question: 'Which?', choices: ['1.4', '1.5'] });
-  if (asked.includes('"value":"1.5"'))
-    return results ? { text: 'It is **live**.' } : call('deploy', { version: '1.5' });
+  const choose = call('askUser', { question: 'Which?', options: ['1.4', '1.5'] });
+  const deploy = (to: string) => call('deploy', { version: '1.5', to });
+  if (asked.includes('ship it'))
+    return [call('versions', {}), choose, call('build', { version: '1.5' }), deploy('production')][results]!;
+  if (asked.includes('use staging'))
+    return results
+      ? { text: request.includes('1.5 is live on staging') ? 'It is **live**.' : 'What?' }
+      : deploy('staging');
   if (asked.includes('as a table')) return results ? { text: 'There.' } : call('attach', { name: 'a.csv', csv: 'a,b' });
   if (asked.includes('digest')) return { text: 'All quiet.' };
   if (asked.includes('translate')) return { text: asked.includes('Guten Morgen') ? 'Good morning' : 'What?' };
@@ -37,20 +43,35 @@ it("plays a team's day on Slack and Telegram", async () => {
     const { text, results } = latest(seen);
     return script(JSON.stringify(body), text, results.length);
   });
-  const [clock, deploy, errors] = [createTestClock(), vi.fn(() => 'deployed'), [] as Error[]];
-  const { bot, digest } = createAssistant({
+  const [clock, errors] = [createTestClock(), [] as Error[]];
+  const { bot, digest, mcp } = await createAssistant({
     adapters: [office.platform.createAdapter(office.api), phone.platform.createAdapter(phone.api)],
     store: createSqliteStore({ path: join(tempFolder(), 'bot.sqlite') }),
     onError: (error) => errors.push(error),
     model,
     clock,
-    deploy,
+    buildMs: 0,
     members: ['slack:UADA', 'telegram:7'],
     leads: ['slack:ULEAD'],
     room: { adapter: 'slack', threadId: 'slack:C2:' },
   });
+  // The build lasts until the test ends it.
+  const [made, building, built] = [[] as unknown[], gate(), gate()];
+  bot.execution.use((ctx, next) => {
+    ctx.aroundTool(async (call, next) => {
+      await next();
+      if (call.name === 'build') await (building.open(), built.opened);
+      if (call.outcome && ['build', 'deploy'].includes(call.name)) made.push([call.name, call.input]);
+    });
+    return next();
+  });
   await bot.start();
-  onTestFinished(() => bot.stop().finally(() => digest.stop()));
+  onTestFinished(async () => {
+    built.open();
+    digest.stop();
+    await bot.stop();
+    await mcp.close();
+  });
 
   let lastId = 1;
   const deliver = ({ name, platform }: typeof office, body: string, type = 'application/json') => {
@@ -111,18 +132,28 @@ it("plays a team's day on Slack and Telegram", async () => {
   await inThread('then ship it');
   expect(await heard(office)).toMatchObject({ text: 'Which?', buttons: [{ label: '1.4' }, { label: '1.5' }] });
 
-  // The choice is a click, and only a lead can approve what follows.
+  // The choice is a click. The build is slow, and meanwhile Ada changes her mind.
   await click('UADA', '1.5');
+  await building.opened;
+  await until(() => clock.advance(250).then(() => office.chat.messages().at(-1)!.text.includes('⏳ Building')));
+  await inThread('no, use staging');
+  built.open();
+
+  // Only a lead can approve what follows.
   expect((await heard(office)).text).toContain('needs approval');
-  expect(office.chat.messages().at(-2)!.text).toMatch(/"deploy".*"1\.5"/s);
+  expect(office.chat.messages().at(-2)!.text).toMatch(/"deploy".*"staging"/s);
   await click('UADA', 'Approve');
   await heard(office);
-  expect(deploy).not.toHaveBeenCalled();
+  expect(made).toEqual([['build', { version: '1.5' }]]);
   await click('ULEAD', 'Approve');
   expect(await heard(office)).toMatchObject({ text: 'It is live.', bold: ['live'] });
-  expect([deploy.mock.calls, office.chat.messages().at(-3)!.text]).toEqual([
-    [['1.5']],
+  expect(made.slice(1)).toEqual([['deploy', { version: '1.5', to: 'staging' }]]);
+  expect(office.chat.messages().map(({ text }) => text)).toEqual([
+    'A flaky test.',
+    expect.stringMatching(/^Which\?\s+Answered: 1\.5$/),
     expect.stringContaining('Approved by'),
+    expect.stringContaining('needs approval'),
+    'It is live.',
   ]);
 
   // On the phone: a quote, a picture and its question as one burst, a file, and a change of mind.

@@ -147,7 +147,7 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     ['is stopped', {}, (rig) => rig.say('stop')],
     ['is steered', {}, (rig) => rig.send('no, staging').then(rig.finish)],
     ['is paused', {}, async (rig) => rig.engine.chats.pause((await rig.run()).address).then(rig.finish)],
-    ['loses its sender to erasure', {}, (rig) => rig.engine.erase({ adapter: 'test', authorId: 'user' })],
+    ['loses its sender to erasure', {}, (rig) => rig.engine.erase({ adapter: 'test', authorId: 'user-1' })],
     ['times out', { runTimeoutMs: 5000, maxAttempts: 1 }, (rig) => rig.clock.advance(2000)],
   ])('deletes it when the run %s', async (_, options, end) => {
     const rig = await start(toAgent, options);
@@ -157,7 +157,7 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     await end(rig);
     await rig.engine.idle();
 
-    expect(rig.adapter.posts).not.toContain(progress);
+    await expect.poll(() => rig.adapter.posts).not.toContain(progress);
     expect(rig.texts().join()).not.toMatch(/[✓⏳]/);
   });
 });
@@ -279,7 +279,11 @@ describe.each(RICH_PLATFORMS)('$name', (rich) => {
   async function begin() {
     const { platform, chat } = rich.create();
     const api = await startStandIn(platform);
-    const rig = await start(undefined, { adapters: [platform.createAdapter(api)] });
+    const adapter = Object.assign(
+      platform.createAdapter(api),
+      platform.profile && { chatlaneProfile: platform.profile },
+    );
+    const rig = await start(undefined, { adapters: [adapter] });
     const out = vi.spyOn(rig.bot.channel, 'out');
     const address = rig.bot.channel.to({ adapter: platform.name, threadId: platform.threadId(api) });
     await rig.engine.trigger({ agent: 'assistant', address, text: 'release', key: 'release' });

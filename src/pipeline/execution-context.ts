@@ -119,7 +119,7 @@ export interface ExecutionContext extends RunContext {
   showTemporary(text: string): void;
   /**
    * The next few runs that are queued behind this one, in its chat or conversation. The answer to a question is left out.
-   * With `own`, only its sender's in its thread.
+   * With `own`, only its sender's in its thread that have not begun.
    */
   laterRuns(only?: { own?: boolean }): Promise<LaterRun[]>;
   /** Fetches up to `limit` of the thread's messages before this one, oldest first. None where the platform cannot. */

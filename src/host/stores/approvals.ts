@@ -88,18 +88,13 @@ export function createApprovals(shared: Shared) {
     decide: (id: string, decision: Decision, adapter?: string): Promise<boolean> =>
       changeLanes(shared, (lanes) => decide(lanes, id, decision, adapter)),
 
-    /** The newest `limit` of what the runs of a lane wait for, oldest first. Questions count only with `orQuestion`. */
-    async waitingIn(
-      lane: string,
-      limit: number,
-      thread?: TurnFilter['thread'],
-      { orQuestion = false } = {},
-    ): Promise<Waiting[]> {
+    /** The newest `limit` of what the runs of a lane wait for, oldest first. Questions are left out. */
+    async waitingIn(lane: string, limit: number, thread?: TurnFilter['thread']): Promise<Waiting[]> {
       const sql = `SELECT ${APPROVAL_COLUMNS}, queue.agent, request,
           (SELECT value FROM $schema.journal WHERE journal.run = queue.seq AND kind = '${TURN_SO_FAR}') AS turn
         FROM $schema.queue CROSS JOIN $schema.approvals CROSS JOIN $schema.runs
         WHERE queue.lane = $1 AND state = 'waiting' ${thread ? 'AND thread IN (0, $3)' : ''}
-          AND approvals.run = queue.seq AND runs.seq = queue.seq AND decision IS NULL ${orQuestion ? '' : 'AND asked_in IS NULL'}
+          AND approvals.run = queue.seq AND runs.seq = queue.seq AND decision IS NULL AND asked_in IS NULL
         ORDER BY queue.seq DESC LIMIT $2`;
       const values = thread ? [lane, limit, threadKey(thread.id)] : [lane, limit];
       return (await read<ApprovalRow & RunRow & { turn: string | null }>(sql, values)).reverse().map((row) => ({

@@ -14,7 +14,7 @@ export const TURN_SO_FAR = 'turn-so-far';
 export const OF_RUN_NOT_DONE = 'FROM $schema.runs WHERE id = $1 AND (finished_at IS NULL OR failed = 1) FOR KEY SHARE';
 const REPLACE = 'ON CONFLICT (run, kind, position) DO UPDATE SET quoted = excluded.quoted, value = excluded.value';
 
-export function createJournal({ write }: Database) {
+export function createJournal({ read, write }: Database) {
   return {
     /** Writes to the journal of a run that is not done. The people whom it quotes are on `adapter`. */
     async record(runId: string, adapter: string, { kind, position, value }: JournalEntry): Promise<void> {
@@ -31,6 +31,13 @@ export function createJournal({ write }: Database) {
       const { kind, position, value } = entry;
       const values = [claim.seq, claim.ticket, claim.delivery, kind, toJsonText(position), JSON.stringify(value)];
       return (await write(sql, values)).length > 0;
+    },
+
+    /** How far the unfinished later runs of a lane have got. */
+    async laterTurns({ seq, lane }: { seq: number; lane: string }): Promise<NewTurn[]> {
+      const sql = `SELECT value FROM $schema.queue CROSS JOIN $schema.journal
+        WHERE lane = $1 AND seq > $2 AND run = seq AND kind = '${TURN_SO_FAR}'`;
+      return (await read<{ value: string }>(sql, [lane, seq])).flatMap(({ value }) => toTurn(value) ?? []);
     },
 
     /** Stores the timeline of a run that is running, ahead of the attempt's ending. */
@@ -57,11 +64,15 @@ export function* writeTurnSoFar(run: number, turn: NewTurn): Statements<void> {
   yield* query(sql, run, toColumn(quotedIn(json, turn.sender.adapter)), json);
 }
 
-/** A damaged one is left out. */
 export function* readTurnSoFar(run: number): Statements<NewTurn | undefined> {
   const sql = `SELECT value FROM $schema.journal WHERE run = $1 AND kind = '${TURN_SO_FAR}'`;
   const [row] = yield* query<{ value: string }>(sql, run);
-  const turn = Object(row && fromJsonText(row.value)) as NewTurn;
+  return row && toTurn(row.value);
+}
+
+/** A damaged one is left out. */
+function toTurn(json: string): NewTurn | undefined {
+  const turn = Object(fromJsonText(json)) as NewTurn;
   const isSound = typeof turn.conversation === 'string' && turn.data && turn.sender && Number.isInteger(turn.keep);
   return isSound && turn.keep > 0 ? turn : undefined;
 }

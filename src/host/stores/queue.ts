@@ -82,11 +82,14 @@ export function createQueue(shared: Shared) {
       await write(`UPDATE $schema.queue SET due_at = $1 WHERE seq IN (${late})`, [now, begunAfter]);
     },
 
-    /** The later runs that wait behind this one in its lane, oldest first. `from` goes by the lookup keys of its sender and chat. */
+    /**
+     * The later runs that wait behind this one in its lane, oldest first. With `from`, only those that have not begun, and
+     * have the lookup keys of its sender and chat.
+     */
     async laterRuns(own: { seq: number; lane: string }, limit: number, from?: RunRequest): Promise<RunRecord[]> {
       const keys = from ? [lookupKey(from.input.message.author.id), lookupKey(from.address)] : [];
       const sql = `${SELECT_QUEUED} AND queue.lane = $1 AND state = 'behind' AND queue.seq > $2
-        ${from ? 'AND queue.sender = $4 AND queue.chat = $5' : ''} ORDER BY queue.seq LIMIT $3`;
+        ${from ? 'AND queue.sender = $4 AND queue.chat = $5 AND timeline IS NULL' : ''} ORDER BY queue.seq LIMIT $3`;
       return (await read<RunRow>(sql, [own.lane, own.seq, limit, ...keys])).map(toRunRecord);
     },
 

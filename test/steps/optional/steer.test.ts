@@ -23,6 +23,7 @@ async function start(toAgent, { agent, ...options }: any = {}) {
     trust: { guardWhenTainted: name === 'promote' },
     async execute(_input, { context }) {
       if (name === 'confirm') for (const body of ['Sure?', 'Really?']) await source(context).approve({ body });
+      if (name === 'where') await context.ask({ body: 'Where?' });
       calls.push(name);
       if (name === 'build') await (building.open(), built.opened);
       return `${name} done`;
@@ -32,6 +33,7 @@ async function start(toAgent, { agent, ...options }: any = {}) {
     release: [['build'], ['migrate', 'deploy']],
     ship: [['promote', 'deploy']],
     again: [['migrate']],
+    where: [['where']],
     check: [['confirm', 'deploy']],
     // What it does once it has been shown this.
     'only promote': [['migrate'], ['promote']],
@@ -43,7 +45,7 @@ async function start(toAgent, { agent, ...options }: any = {}) {
   );
   const model = modelThat((text, step) => {
     const isShown = userTexts(lastPrompt(model)).some((text) => text?.includes('while you were waiting'));
-    const plan = text === 'only promote' ? isShown && text : /release|ship|again|check/.exec(text)?.[0];
+    const plan = text === 'only promote' ? isShown && text : /release|ship|again|check|where$/.exec(text)?.[0];
     return plans[plan || '']?.[step]?.map((name) => [name, {}]);
   });
   const rig = await startBot({ agent: Object.assign(toAgent({ model, tools }), agent), ...options });
@@ -101,11 +103,22 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
 
   it('shows it behind a denial too, also if that message waits itself', async () => {
     const rig = await start(toAgent);
-    await rig.say('ship', 'ship elsewhere');
+    await rig.say('ship', 'ship there');
     await rig.decide('deny');
 
-    expect(userTexts(lastPrompt(rig.model)).at(-1)).toBe('ship elsewhere');
+    expect(userTexts(lastPrompt(rig.model)).at(-1)).toBe('ship there');
     expect(rig.calls).toEqual([]);
+  });
+
+  describeEachStore((newDatabase) => {
+    it('shows it also while that message waits for an answer', async () => {
+      const rig = await start(toAgent, { openStore: newDatabase() });
+      await rig.say('ship', 'no, ask me where');
+      await rig.decide('approve');
+
+      expect(rig.calls).toEqual(['promote']);
+      expect(userTexts(lastPrompt(rig.model))).toContain('no, ask me where');
+    });
   });
 
   it('goes on after a wait in which only another member wrote', async () => {
@@ -400,7 +413,7 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(userTexts(lastPrompt(rig.model)).at(-1)).toContain(shown);
   });
 
-  it('leaves its request to a later run that has waited too, whose model has reasoned without it', async () => {
+  it('is shown a later run that has waited too and is approved with it, and is not steered by that', async () => {
     const { model, requests, refused } = await startClaude(({ question, results }) => ({
       content: [
         thinking(),
@@ -419,7 +432,9 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     await rig.restart();
     await rig.engine.idle();
 
-    expect(requests.at(-1)!.texts.slice(0, 2)).toEqual(['ship one', expect.stringContaining('unfinished')]);
+    const resumed = requests.find(({ texts }) => texts[1]?.includes('while you were waiting'));
+    expect(resumed?.texts).toEqual(['ship one', expect.anything(), 'ship two']);
+    expect((await rig.engine.runs.list()).map(({ skipped }) => skipped)).toEqual([undefined, undefined]);
     expect({ refused: refused(), errors: rig.errors }).toEqual({ refused: 0, errors: [] });
   });
 

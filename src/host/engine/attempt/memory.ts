@@ -145,13 +145,12 @@ export class StoredMemory implements ConversationMemory {
     const { runtime, claim } = this.#attempt;
     const { adapter } = this.#owner.sender;
     const ended = await runtime.store.turns(claim.lane, { thread: this.#thread, pinned: false });
-    const waiting = await runtime.store.waitingIn(claim.lane, ALL_TURNS, this.#thread);
+    const unfinished = await runtime.store.laterTurns(claim);
     const rows: Row[] = [
       ...ended.map(({ data, owners }) => ({ turn: fromJsonText<StoredTurn>(data), owners })),
-      ...waiting.flatMap(({ turnSoFar }) => {
-        if (!turnSoFar?.sender) return [];
-        const quoted = (turnSoFar.quotedAuthors ?? []).map((authorId) => tagOf({ adapter, authorId }));
-        return { turn: turnSoFar.data, owners: [tagOf(turnSoFar.sender), ...quoted].join('') };
+      ...unfinished.map(({ data, sender, quotedAuthors = [] }) => {
+        const quoted = quotedAuthors.map((authorId) => tagOf({ adapter, authorId }));
+        return { turn: data, owners: [tagOf(sender), ...quoted].join('') };
       }),
     ];
     // A failed run that is retried leaves two turns.

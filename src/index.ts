@@ -55,7 +55,7 @@ export { replyOnFailure } from './steps/optional/reply-on-failure.js';
 export { replyOnRefusal } from './steps/optional/reply-on-refusal.js';
 export { resetOnRequest } from './steps/optional/reset-on-request.js';
 export { retryRateLimit } from './steps/optional/retry-rate-limit.js';
-export { type ProgressOptions, showProgress } from './steps/optional/show-progress.js';
+export { showProgress } from './steps/optional/show-progress.js';
 export { showTyping } from './steps/optional/show-typing.js';
 export { skipBots } from './steps/optional/skip-bots.js';
 export { splitText } from './steps/optional/split-text.js';

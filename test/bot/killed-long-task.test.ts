@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { postgresDatabase, sqliteDatabase, type TestDatabase } from '../host/support/driver.js';
 import { type Database, listRuns } from '../host/support/fleet.js';
+import { until } from '../host/support/rig.js';
 import { describePostgres, tempFolder } from '../host/support/stores.js';
 import { type Chat, killEverywhere, type Story } from './support/kill-everywhere.js';
 
@@ -103,6 +104,21 @@ const STORIES: (Story & { check(chat: Chat, endings: string[]): void })[] = [
     },
   },
   {
+    name: 'progress',
+    acts: [says('watch')],
+    // The tool lasts until it is listed.
+    during: (chat, name) =>
+      name === 'end look' &&
+      until(() => chat.isHeld || chat.events.lastIndexOf('post') > chat.events.lastIndexOf('killed')),
+    check({ events, posts }, endings) {
+      const beforeKill = events.includes('killed') ? events.slice(0, events.indexOf('killed')) : events;
+      const isLost = beforeKill.includes('post') && !beforeKill.includes('store saveMessages');
+      expect(endings).toEqual(['done']);
+      expect(events).toContain('post');
+      expect(posts.filter(({ text }) => text.includes('look'))).toHaveLength(isLost ? 1 : 0);
+    },
+  },
+  {
     name: 'askUser, answered by a message',
     acts: [says('where'), says('staging'), says('thanks')],
     // The answer does not wait for the bot to be back.
@@ -158,12 +174,12 @@ async function survives(database: Database, access: TestDatabase, kind: string) 
   expect(failures).toEqual([]);
   expect(errors.filter((error) => !error.includes('was cut off in tool'))).toEqual([]);
   expect(chats.map(({ killedBefore }) => killedBefore)).toEqual(
-    expect.arrayContaining(['end build', 'store settle', 'model', 'post', 'rest', 'store answer', 'edit']),
+    expect.arrayContaining(['end build', 'store settle', 'model', 'post', 'rest', 'store answer', 'edit', 'delete']),
   );
 }
 
 describe.each(['a model', 'a ToolLoopAgent'])('%s', { timeout: 300_000 }, (kind) => {
-  it('is steered, guarded and answered through a SIGKILL at each point, on SQLite', () => {
+  it('is steered, guarded, watched and answered through a SIGKILL at each point, on SQLite', () => {
     const path = join(tempFolder(), 'runs.sqlite');
     return survives({ path }, sqliteDatabase(path), kind);
   });

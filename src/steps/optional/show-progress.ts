@@ -4,7 +4,7 @@ import { checkOptions, type ExecutionContext, type ExecutionMiddleware, type Too
 const MOST_LINES = 10;
 const LABEL_MAX_CHARS = 80;
 
-export interface ProgressOptions {
+interface ProgressOptions {
   /** How long a run's tools may take, together, before the message is posted. Default 3 s. */
   afterMs?: number;
   /** A call's line, as plain text. Default, and for `undefined`: the tool's `title`, or else its name. */

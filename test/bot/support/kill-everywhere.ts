@@ -20,6 +20,7 @@ type Worker = ReturnType<typeof launch>;
 export class Chat {
   /** What the bot has done, with `killed` among it. */
   readonly events: string[] = [];
+  /** A deleted one has no text. */
   readonly posts: { id: string; text: string; buttons: { id: string; label: string }[] }[] = [];
   /** What each call of the model was given. */
   readonly prompts: { texts: string[]; results: any[] }[] = [];
@@ -64,7 +65,9 @@ export class Chat {
   /** Plays the platform and the model's provider. */
   take(name: string, data: any) {
     if (name === 'model') this.prompts.push(data);
-    if (name === 'edit') Object.assign(this.posts.find(({ id }) => id === data.id)!, data);
+    const post = this.posts.find(({ id }) => id === data?.id);
+    if (name === 'edit') Object.assign(post!, data);
+    if (name === 'delete') post!.text = '';
     if (name !== 'post') return undefined;
     const id = `${this.id}-post-${this.posts.length}`;
     this.posts.push({ ...data, id });

@@ -1,6 +1,7 @@
 // A bot for tests to kill. Before each thing that it does for a chat, it asks the test, which may never answer.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ToolLoopAgent } from 'ai';
+import { showProgress, when } from 'chatlane';
 import { createBot } from 'chatlane/bot';
 import { askUser } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
@@ -16,6 +17,7 @@ const PLANS = {
   clean: [['look'], ['delete', 'pay']],
   where: [['askUser'], ['pay']],
   order: [['order']],
+  watch: [['look']],
 };
 const QUESTION = { question: 'Where?', options: ['staging', 'production'] };
 
@@ -42,7 +44,11 @@ const store = new Proxy(real, {
 const adapter = createTestAdapter();
 Object.assign(adapter.chatlaneProfile!, {
   post: (chat, draft) => at(chat, 'post', draft),
-  edits: { edit: (chat, id, draft) => at(chat, 'edit', { ...draft, id }), everyMs: 1 },
+  edits: {
+    edit: (chat, id, draft) => at(chat, 'edit', { ...draft, id }),
+    remove: (chat, id) => at(chat, 'delete', { id }),
+    everyMs: 60_000,
+  },
 });
 
 const running = new AsyncLocalStorage<string>();
@@ -93,6 +99,8 @@ bot.execution.before('privateTools', function noDeletes(ctx, next) {
   }
   return running.run(chat, next);
 });
+
+bot.execution.use(when(({ input }) => input.message.text === 'watch', showProgress({ afterMs: 0 })));
 
 const commands = {
   start: () => bot.start(),

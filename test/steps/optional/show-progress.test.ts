@@ -77,7 +77,7 @@ describe('alone', () => {
 });
 
 /** A bot whose model builds, migrates and deploys. `migrate` waits for the test. */
-async function start(toAgent = (settings) => settings, { guarded = false, edit = (_) => {}, ...options }: any = {}) {
+async function start(toAgent = (settings) => settings, { guarded = false, edit, ...options }: any = {}) {
   const [migrating, migrated] = [gate(), gate()];
   const [inputSchema, trust] = [z.object({}), { guardWhenTainted: false }];
   const tools = {
@@ -89,7 +89,7 @@ async function start(toAgent = (settings) => settings, { guarded = false, edit =
   const model = modelThat((text, step) => (text === 'release' && steps[step] ? [[steps[step], {}]] : undefined));
   const rig = await startBot({
     agent: toAgent({ model, tools }),
-    edit: (bot) => (bot.execution.use(showProgress()), edit(bot)),
+    edit: (bot) => (bot.execution.use(showProgress()), edit?.(bot)),
     ...options,
   });
   onTestFinished(() => migrated.open());

@@ -162,29 +162,87 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
   });
 });
 
-it('keeps one message up to date at the pace of the platform', async () => {
-  const done = gate();
-  const rig = await startBot({
-    agent: { run: () => done.opened },
-    edit: (bot) => bot.execution.use((ctx, next) => ((show = ctx.showTemporary), next())),
-  });
-  let show;
-  await rig.send('hi');
-  await until(() => show);
-  show('one');
-  await until(() => rig.texts()[0] === 'one');
-  for (const text of ['two', 'three', ' ']) show(text);
-  await rig.clock.advance(999);
-  expect(rig.texts()).toEqual(['one']);
-  await rig.clock.advance(1);
-  await until(() => rig.texts()[0] === 'three');
-  expect(() => show(1)).toThrow(/showTemporary/);
-  done.open();
-  await rig.engine.idle();
-  show('late');
-  await rig.clock.advance(5000);
+describe('showTemporary', () => {
+  /** A run that lasts until `end`. */
+  async function begin(profile = {}) {
+    const [adapter, done] = [createTestAdapter(), gate()];
+    Object.assign(adapter.chatlaneProfile!, profile);
+    let show;
+    const rig = await startBot({
+      adapters: [adapter],
+      agent: { run: () => done.opened },
+      edit: (bot) => bot.execution.use((ctx, next) => ((show = ctx.showTemporary), next())),
+    });
+    onTestFinished(() => done.open());
+    await adapter.receive('hi');
+    await until(() => show);
+    const texts = () => adapter.posts.map(({ text }) => text);
+    return { adapter, clock: rig.clock, show, texts, end: () => (done.open(), rig.engine.idle()) };
+  }
 
-  expect(rig.texts()).toEqual([]);
+  it('keeps one message up to date at the pace of the platform', async () => {
+    const { show, texts, clock, end } = await begin();
+    show('one');
+    await until(() => texts()[0] === 'one');
+    for (const text of ['two', 'three', ' ']) show(text);
+    await clock.advance(999);
+    expect(texts()).toEqual(['one']);
+    await clock.advance(1);
+    await until(() => texts()[0] === 'three');
+    expect(() => show(1)).toThrow(/showTemporary/);
+    await end();
+
+    expect(texts()).toEqual([]);
+  });
+
+  it("leaves half of the platform's rate to answers", async () => {
+    const { show, texts, clock } = await begin({ rate: { posts: 99, perMs: 1, chat: { posts: 4, perMs: 60_000 } } });
+    for (const text of ['1', '2', '3', '4']) {
+      show(text);
+      await clock.advance(2000);
+    }
+    expect(texts()).toEqual(['2']);
+    await until(() => clock.advance(10_000).then(() => texts()[0] === '4'));
+  });
+
+  it('shows nothing once the run has ended', async () => {
+    const { show, texts, clock, end } = await begin();
+    await end();
+    show('late');
+    await clock.advance(5000);
+
+    expect(texts()).toEqual([]);
+  });
+
+  it('deletes a post that was under way when the run ended', async () => {
+    const { adapter, show, texts, clock, end } = await begin();
+    const [post, arrives] = [adapter.postMessage, gate()];
+    const posting = vi.spyOn(adapter, 'postMessage').mockImplementation(async (...given) => {
+      await arrives.opened;
+      return post(...given);
+    });
+    show('one');
+    await until(() => posting.mock.calls.length);
+    const ending = end();
+    await clock.advance(100);
+    arrives.open();
+    await ending;
+
+    await until(() => posting.mock.settledResults[0]?.type === 'fulfilled');
+    expect(texts()).toEqual([]);
+  });
+});
+
+it('tries again to delete it while the run waits', async () => {
+  const rig = await start(undefined, { guarded: true });
+  await rig.begin();
+  vi.spyOn(rig.adapter as any, 'deleteMessage').mockRejectedValueOnce({ status: 503 });
+  await rig.finish();
+  expect(rig.texts()).toContain(MIGRATING);
+  await rig.clock.advance(60_000);
+
+  await expect.poll(rig.texts).not.toContain(MIGRATING);
+  expect((await rig.run()).status).toBe('waiting');
 });
 
 it('does not list a call that a later step holds back', async () => {
@@ -231,6 +289,7 @@ it('reports once a message that the platform refuses to delete', async () => {
   await rig.begin();
   const remove = vi.spyOn(rig.adapter as any, 'deleteMessage').mockRejectedValue({ status: 403 });
   await rig.finish();
+  await rig.clock.advance(120_000);
   await rig.restart();
   await rig.restart();
 

@@ -70,8 +70,8 @@ export async function deleteTemporary(
   const { channel = '', address = '', parts = [] } = message.target ?? {};
   try {
     const chat = runtime.channels.get(channel)?.actionsAt(address);
-    if (!chat && mayTryAgain) return;
-    for (const { id } of parts) await chat?.remove(id);
+    if (!chat) throw new Error('Its channel is not started.');
+    for (const { id } of parts) await chat.remove(id);
   } catch (cause) {
     if (mayTryAgain && readFailure(cause).kind !== 'final') return;
     const problem = `Run ${runId} has a temporary message that could not be deleted, and stays in its chat.`;

@@ -14,6 +14,7 @@ const inputSchema = z.object({
  */
 export function askUser(): Tool<z.output<typeof inputSchema>> {
   return defineTool({
+    title: 'Asking a question',
     description:
       'Asks the user one question in the chat, and returns their answer. Use it when you cannot go on without their choice, or a fact that only they have.',
     inputSchema,

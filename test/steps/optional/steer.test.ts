@@ -176,7 +176,11 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
   });
 
   it('keeps the steered turn out of a summary, and across a merged message', async () => {
-    const edit = ({ execution }) => execution.use(mergeBursts({ withinMs: 1 })).use(summarizeHistory(() => 'Summary'));
+    const edit = ({ execution }) =>
+      execution.use(mergeBursts({ withinMs: 1 }), 'merge').use(
+        summarizeHistory(() => 'Summary'),
+        'summarize',
+      );
     const rig = await start(toAgent, { conversations: { maxMessages: 2 }, edit });
     let isOver = false;
     const interrupting = rig.interrupt('release', 'no,', 'use staging').then(() => (isOver = true));

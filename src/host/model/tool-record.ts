@@ -35,12 +35,12 @@ export class ToolRecord {
   constructor(agentCall: AgentCall, call: ToolCall, tool: AnyTool | undefined) {
     const { attempt, ctx } = agentCall;
     this.mark = new StartMark(attempt, positions.tool(ctx.runId, call.number, call.name), tool?.repeatable);
-    this.asked = attempt.journal.entry('tool-asked', `${call.number}-${call.name}`);
-    this.waited = attempt.journal.entry('tool-waited', `${call.number}-${call.name}`);
-    this.#entry = attempt.journal.entry('tool', `${call.number}-${call.name}`);
     this.#agentCall = agentCall;
     this.#call = call;
     this.#tool = tool;
+    this.asked = this.#about('tool-asked');
+    this.waited = this.#about('tool-waited');
+    this.#entry = this.#about('tool');
   }
 
   get name(): string {
@@ -184,7 +184,7 @@ export class ToolRecord {
     return this.end({ error: withoutCredentials(typeof cause === 'string' ? cause : toError(cause).message) });
   }
 
-  #about<Kind extends 'meanwhile' | 'brought'>(kind: Kind) {
+  #about<Kind extends 'tool' | 'tool-asked' | 'tool-waited' | 'meanwhile' | 'brought'>(kind: Kind) {
     return this.#agentCall.attempt.journal.entry(kind, `${this.#call.number}-${this.#call.name}`);
   }
 

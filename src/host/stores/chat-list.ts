@@ -1,7 +1,6 @@
 import type { Database } from './driver.js';
-import { fromJsonText, lookupKey } from './encoding.js';
+import { fromJsonText } from './encoding.js';
 import type { Visible } from './messages.js';
-import type { Pause } from './pauses.js';
 
 /** Runs that follow each other. `latest` has the ids of those that are their chat's latest. */
 type Stretch = { count: number; oldest?: { seq: number; at: number }; latest: string[] };
@@ -28,15 +27,6 @@ export function createChatList({ read }: Database) {
         oldest: last && { seq: last.oldest, at: last.oldest_at },
         latest: rows.flatMap(({ latest_id }) => latest_id ?? []),
       };
-    },
-
-    /** It may have run out. */
-    async pauseOf(address: string): Promise<Pause | undefined> {
-      const [row] = await read<{ data: string }>('SELECT data FROM $schema.pauses WHERE chat = $1', [
-        lookupKey(address),
-      ]);
-      const pause = row && fromJsonText<Pause | null>(row.data);
-      return pause?.address === address ? pause : undefined;
     },
 
     async hasTurns(conversations: string[]): Promise<boolean> {

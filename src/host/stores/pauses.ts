@@ -36,8 +36,7 @@ const UNFINISHED = `SELECT queue.*, id, created_at, request,
     ${hasApproval('AND asked_in IS NOT NULL AND decision IS NULL')} AS needs_answer
   FROM $schema.runs CROSS JOIN $schema.queue
   WHERE runs.chat = $1 AND queue.seq = runs.seq AND state <> 'scheduled' AND coalesce(rank, 0) <> ${STAFF}`;
-const MARK = `UPDATE $schema.queue SET in_pause = given.in_pause FROM $given(seq bigint, in_pause text)
-  WHERE queue.seq = given.seq`;
+const OF_CHAT = 'SELECT data FROM $schema.pauses WHERE chat = $1';
 const NOTE_HAND_OVER = `INSERT INTO $schema.journal SELECT seq, 'handed-over', '""', NULL, 'true' ${OF_RUN_NOT_DONE}
   ON CONFLICT DO NOTHING RETURNING kind`;
 
@@ -45,6 +44,7 @@ export const holds = (pause: Pause | null | undefined, now: number): pause is Pa
 
 /** A damaged one is left out. */
 const toPauses = (rows: Row[]) => rows.flatMap(({ data }) => fromJsonText<Pause | null>(data) ?? []);
+const pauseAt = (address: string, rows: Row[]) => toPauses(rows).find((pause) => pause.address === address);
 
 export function createPauses(shared: Shared) {
   const { read, write } = shared;
@@ -63,6 +63,9 @@ export function createPauses(shared: Shared) {
       if (shared.jobs)
         shared.hooks.halt(await changeLanes(shared, (lanes) => silenceNew(lanes, asked.address, now)), 'paused');
     },
+
+    /** It may have run out. */
+    pauseOf: async (address: string) => pauseAt(address, await read<Row>(OF_CHAT, [lookupKey(address)])),
 
     /** Starts the time of a pause again, if the chat has one. */
     extendPause: (address: string, now: number): Promise<void> => shared.transaction(extend(address, now)),
@@ -92,8 +95,7 @@ export function createPauses(shared: Shared) {
 
 /** It may have run out. */
 export function* readPause(address: string): Statements<Pause | undefined> {
-  const rows = yield* query<Row>('SELECT data FROM $schema.pauses WHERE chat = $1', lookupKey(address));
-  return toPauses(rows).find((pause) => pause.address === address);
+  return pauseAt(address, yield* query<Row>(OF_CHAT, lookupKey(address)));
 }
 
 function* writePause(pause: Pause): Statements<void> {
@@ -122,10 +124,7 @@ function* pause(lanes: Lanes, asked: Asked, now: number): Statements<string[]> {
   const mayGoOn = (run: Unfinished) =>
     run.in_pause !== 'silent' &&
     (run.id === runId || run.needs_approval || (run.has_asked && run.started_at === null && !run.needs_answer));
-  yield* queryEach(
-    MARK,
-    runs.filter(mayGoOn).map(({ seq }) => ({ seq, in_pause: 'goes on' })),
-  );
+  yield* mark(runs.filter(mayGoOn), 'goes on');
   return yield* silence(
     lanes,
     runs.filter((run) => !mayGoOn(run)),
@@ -146,16 +145,20 @@ function* silenceNew(lanes: Lanes, address: string, now: number): Statements<str
 /** One that waits for a retry goes at once, since its chat's later messages wait for it. So does one that waits for an answer. */
 function* silence(lanes: Lanes, all: Unfinished[], now: number): Statements<string[]> {
   const runs = all.filter(({ state }) => state !== 'paused');
-  yield* queryEach(
-    MARK,
-    runs.map(({ seq }) => ({ seq, in_pause: 'silent' })),
-  );
+  yield* mark(runs, 'silent');
   yield* lanes.makeReady(runs.filter(({ state }) => state === 'retrying'));
   for (const run of runs.filter(({ needs_answer }) => needs_answer)) {
     yield* withdrawForPause(run.seq, now);
     if (run.state === 'waiting') yield* lanes.comeBack(run);
   }
   return runs.map(({ id }) => id);
+}
+
+function mark(runs: Unfinished[], in_pause: 'silent' | 'goes on'): Statements<unknown> {
+  const sql = `UPDATE $schema.queue SET in_pause = given.in_pause FROM $given(seq bigint, in_pause text)
+    WHERE queue.seq = given.seq`;
+  const given = runs.map(({ seq }) => ({ seq, in_pause }));
+  return queryEach(sql, given);
 }
 
 function* extend(address: string, now: number): Statements<void> {

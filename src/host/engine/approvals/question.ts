@@ -97,7 +97,7 @@ async function take(scope: Scope, id: string): Promise<Answer> {
   const { answer, taint } = entry.read() as GivenAnswer;
   // Other code passes here on each replay, and what it did before the question stays untainted.
   if (workUnderWay.length > 0) await takeOnTaint(attempt, taint);
-  attempt.taint.push(...taint.filter((source) => !attempt.taint.includes(source)));
+  attempt.addTaint(taint);
   scope.said(id, { body: '' });
   return structuredClone(answer);
 }

@@ -100,6 +100,10 @@ export class Attempt {
     return this.waitingFor.length > 0 ? 'waiting' : undefined;
   }
 
+  addTaint(sources: readonly string[]): void {
+    for (const source of sources) if (!this.taint.includes(source)) this.taint.push(source);
+  }
+
   /** Runs the steps until they return, throw or run out of time, and then waits for what they started. */
   async run(steps: () => Promise<void>, throwInStep: Running['throwInStep']): Promise<void> {
     const { clock, runTimeoutMs } = this.runtime;

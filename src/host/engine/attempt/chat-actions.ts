@@ -74,10 +74,11 @@ export function chatActions(scope: Scope): Pick<RunActions, 'schedule' | 'remind
 }
 
 /** It is stored too, since a replay skips the tool or the `once` that has read the text. */
-export async function takeOnTaint({ taint, claim, runtime }: Attempt, sources: string[]): Promise<void> {
+export async function takeOnTaint(attempt: Attempt, sources: string[]): Promise<void> {
+  const { claim, runtime } = attempt;
   const added = [...new Set(sources)].filter((source) => !claim.request.taint.includes(source));
   if (added.length === 0) return;
-  taint.push(...added.filter((source) => !taint.includes(source)));
+  attempt.addTaint(added);
   await runtime.store.addTaint(claim.id, added);
 }
 

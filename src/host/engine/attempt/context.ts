@@ -38,7 +38,7 @@ class AttemptState {
 
 /** The execution context of one attempt. No method uses `this`, so steps can destructure it. */
 export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>): AttemptContext {
-  const { runtime, claim, taint } = attempt;
+  const { runtime, claim } = attempt;
   const { request } = claim;
   const { store, clock, values, report } = runtime;
   const fields: Omit<AttemptContext, keyof AttemptState> = {
@@ -61,9 +61,7 @@ export function attemptContext(attempt: Attempt, runAgent: () => Promise<void>):
     values,
     report,
     runAgent,
-    addTaint(...sources) {
-      for (const source of sources) if (!taint.includes(source)) taint.push(source);
-    },
+    addTaint: (...sources) => attempt.addTaint(sources),
     willRetry: (error) => attempt.willRetry(error),
     outageMs: (error) => runtime.retries.judge(attempt, error).outageMs,
 

@@ -417,8 +417,9 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     expect(userTexts(lastPrompt(rig.model)).at(-1)).toContain(shown);
   });
 
-  it('is shown a later run that has waited too and is approved with it, and is not steered by that', async () => {
-    const { model, requests, refused } = await startClaude(({ question, results }) => ({
+  /** Two requests that have both waited are approved together. `onPromote` runs in each approved call. */
+  async function approveTwo(onPromote?: (rig) => unknown) {
+    const claude = await startClaude(({ question, results }) => ({
       content: [
         thinking(),
         question.startsWith('{') || results.length > 1 ? text('ok') : use(results.length ? 'deploy' : 'promote'),
@@ -427,18 +428,35 @@ describe.each(WRAPPING)('%s', (_, toAgent) => {
     const toolOf = (guardWhenTainted: boolean) => ({
       inputSchema: z.object({}),
       trust: { guardWhenTainted },
-      execute: () => 'ok',
+      execute: async () => (guardWhenTainted && (await onPromote?.(rig)), 'ok'),
     });
-    const rig = await startBot({ agent: toAgent({ model, tools: { promote: toolOf(true), deploy: toolOf(false) } }) });
+    const tools = { promote: toolOf(true), deploy: toolOf(false) };
+    const rig = await startBot({ agent: toAgent({ model: claude.model, tools }) });
     await rig.say('ship one', 'ship two');
     await rig.bot.stop();
     for (const { id } of await rig.engine.approvals.list()) await rig.engine.approvals.approve(id);
     await rig.restart();
     await rig.engine.idle();
+    return { ...claude, rig };
+  }
+
+  it('is shown a later run that has waited too and is approved with it, and is not steered by that', async () => {
+    const { rig, requests, refused } = await approveTwo();
 
     const resumed = requests.find(({ texts }) => texts[1]?.includes('while you were waiting'));
     expect(resumed?.texts).toEqual(['ship one', expect.anything(), 'ship two']);
     expect((await rig.engine.runs.list()).map(({ skipped }) => skipped)).toEqual([undefined, undefined]);
+    expect({ refused: refused(), errors: rig.errors }).toEqual({ refused: 0, errors: [] });
+  });
+
+  it('leaves its request to a later run that has waited too, whose model has reasoned without it', async () => {
+    const { rig, requests, refused } = await approveTwo(({ adapter }) =>
+      adapter.receive({ id: 'third', text: 'wait' }),
+    );
+
+    const second = requests.findLast(({ question }) => question === 'ship two');
+    expect(second?.texts.slice(0, 1)).toEqual(['ship one']);
+    expect(second?.texts).toContainEqual(expect.stringContaining('unfinished'));
     expect({ refused: refused(), errors: rig.errors }).toEqual({ refused: 0, errors: [] });
   });
 

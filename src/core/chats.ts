@@ -11,7 +11,7 @@ export interface TranscriptEntry {
   text: string;
   /** The run that a person's message started, or that wrote this text. What intake dealt with by itself has none. */
   runId?: string;
-  /** The platform's id of a person's message. */
+  /** The platform's id of a person's message. In a chat with no platform, a message with buttons has one too. */
   messageId?: string;
   /** Set if `text` is Markdown. */
   format?: 'markdown';
@@ -28,8 +28,22 @@ export interface TranscriptEntry {
 /** How far a run has come. The answer to a question goes on as the run that asked. */
 export interface RunProgress {
   status: 'queued' | 'running' | 'waiting' | 'done' | 'failed';
-  /** What it has sent to its own chat so far, oldest first. It is at least as new as `status`. */
+  /** The words of the message that started it, as they were stored. */
+  text: string;
+  /** What it has sent to its own chat so far, oldest first, but for what steps said before a retry. It is at least as new as `status`. */
   sent: TranscriptEntry[];
+  /** The id of the entry that is a stream's text so far. */
+  writing?: string;
+}
+
+/** What is going on in a chat. */
+export interface ChatStatus {
+  /** `staff` is a pause, `approval` and `question` are what a run waits for, and `failed` is the last message's run. */
+  state: 'idle' | 'working' | 'retrying' | 'approval' | 'question' | 'staff' | 'failed';
+  /** A run's temporary message, such as that of `showProgress`. */
+  progress?: string;
+  /** The runs that are queued or running, oldest first. */
+  runIds: string[];
 }
 
 /** What a host shows of its chats, for an adapter that serves them itself. */
@@ -38,4 +52,17 @@ export interface Transcripts {
   read(address: string, page?: { limit?: number; after?: string }): Promise<TranscriptEntry[]>;
   /** Nothing for a run that has been pruned or erased. */
   progress(runId: string): Promise<RunProgress | undefined>;
+  /** The message with buttons that has this `messageId`, as it is now. */
+  find(address: string, messageId: string): Promise<TranscriptEntry | undefined>;
+  status(address: string): Promise<ChatStatus>;
+  /** One quick read. It changes whenever the status or the latest 101 entries do. */
+  version(address: string): Promise<string>;
+  /** Returns a function that says how far these runs of a chat have come. From its second call until `signal` aborts, it waits for news. */
+  follow(
+    address: string,
+    runIds: string[],
+    signal: AbortSignal,
+  ): () => Promise<{ runs: (RunProgress | undefined)[]; status: ChatStatus }>;
+  /** Retries a failed run for its sender. It refuses one that was dismissed, or has a `once` that was cut off. */
+  retry(runId: string): Promise<'retried' | 'refused' | 'not failed'>;
 }

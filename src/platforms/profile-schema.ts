@@ -48,6 +48,10 @@ export const profileSchema = z.strictObject({
   asTenant: hook,
   redelivers: z.boolean().optional(),
   serve: hook,
+  serves: z
+    .strictObject({ methods: z.array(z.string()), subpaths: z.instanceof(RegExp), bodyLimitBytes: countSchema })
+    .partial()
+    .optional(),
   handsOverLate: z.boolean().optional(),
   readError: hook,
   readClick: hook,

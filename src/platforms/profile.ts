@@ -3,7 +3,7 @@ import type { Transcripts } from '../core/chats.js';
 import type { Clock } from '../core/clock.js';
 import type { PlatformFailure } from '../core/failure.js';
 import type { StoredRun } from '../core/host.js';
-import type { Surrounding, ThreadMessage } from '../core/messages.js';
+import type { Interaction, Surrounding, ThreadMessage } from '../core/messages.js';
 import type { Button, Extras, OutgoingFile } from '../core/outgoing.js';
 
 /**
@@ -42,6 +42,8 @@ export interface AdapterProfile {
 
   /** For a chat that people read from its transcript. It answers each GET and POST in place of `handleWebhook`. */
   serve?: (request: Request, context: ServeContext) => Promise<Response>;
+  /** What `serve` takes in place of GET and POST at the adapter's own path, with a body of up to 1 MiB. */
+  serves?: { methods?: string[]; subpaths?: RegExp; bodyLimitBytes?: number };
   /** Whether a message that was not stored comes again. Unset: only a webhook's does. A bot holds the others itself. */
   redelivers?: boolean;
   /** Whether a webhook that has handed nothing over may still do so in a `waitUntil` task. Unset: any task may, and is awaited. */
@@ -110,15 +112,24 @@ export interface Buttons {
   problem?: (buttons: Button[]) => string | undefined;
 }
 
-/** What `serve` has of its channel. It checks nobody's right to a thread or a run. */
+/** What `serve` has of its channel. Where `Transcripts` takes an address, it takes a thread's id. It checks nobody's right to a thread or a run. */
 export interface ServeContext {
   /** A POST's body. The request's own has been read. */
   body: Uint8Array;
-  /** Passes a message through intake. It never rejects. */
-  accept(message: Message): Promise<Accepted>;
-  /** Like `progress`, it rejects while the store is away, which is reported once. */
-  transcript(threadId: string, page?: { limit?: number; after?: string }): ReturnType<Transcripts['read']>;
+  /** What follows the adapter's own path and a slash, as it is in the URL. */
+  subpath: string;
+  /** Passes a message through intake, or with `click` its sender's click on a button. It never rejects. */
+  accept(message: Message, click?: Omit<Extract<Interaction, { type: 'action' }>, 'type'>): Promise<Accepted>;
+  /** Like the members down to `cancel`, it rejects while the store is away, which is reported once. */
+  transcript: Transcripts['read'];
   progress: Transcripts['progress'];
+  find: Transcripts['find'];
+  status: Transcripts['status'];
+  version: Transcripts['version'];
+  follow: Transcripts['follow'];
+  retry: Transcripts['retry'];
+  /** Cancels a person's unfinished runs in a thread, and returns how many. */
+  cancel(threadId: string, authorId: string): Promise<number>;
   clock: Clock;
   /** Aborts when the channel begins to stop. */
   stopping: AbortSignal;
@@ -129,9 +140,13 @@ export interface ServeContext {
 export interface Accepted {
   /** That of intake's outcome. A message that has `failed` should be sent again. */
   status: 'accepted' | 'skipped' | 'refused' | 'failed';
+  /** Why it was skipped: `decided` for a click that answered a question or an approval. */
+  reason?: string;
   runs: StoredRun[];
-  /** What intake steps have sent to its chat. No transcript has that. */
-  sent: ({ text: string } & Pick<Extras, 'format' | 'buttons'>)[];
+  /** Its words as the steps left them. */
+  text: string;
+  /** What intake steps have sent to its chat. No run has that. */
+  sent: ({ text: string; messageId?: string } & Pick<Extras, 'format' | 'buttons'>)[];
 }
 
 export type Rate = { posts: number; perMs: number };

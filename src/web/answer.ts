@@ -1,4 +1,4 @@
-import { type Said, type TextPart, toParts } from './messages.js';
+import { type Said, type Status, type TextPart, toButtonsPart, toStatusData, toTextPart } from './messages.js';
 
 const HEADERS = {
   'content-type': 'text/event-stream',
@@ -16,37 +16,44 @@ export class Answer {
   /** Aborts once the stream has ended, or its reader has gone. */
   readonly ended: AbortSignal = this.#ended.signal;
   readonly #streamed = new Map<string, TextPart & { isOutdated?: boolean }>();
+  /** The latest of each `data-` part, as JSON. */
+  readonly #data = new Map<string, string>();
   #stream!: ReadableStreamDefaultController<Uint8Array>;
 
-  constructor() {
+  /** With a `messageId`, it takes the place of the page's message with that id. */
+  constructor(messageId?: string) {
     const body = new ReadableStream<Uint8Array>({
       start: (controller) => void (this.#stream = controller),
       cancel: () => this.#ended.abort(),
     });
     this.response = new Response(body, { headers: HEADERS });
-    // With an id, a page would show an empty message where nothing follows.
-    this.#send({ type: 'start' });
+    // With a new id, a page would show an empty message where nothing follows.
+    this.#send({ type: 'start', messageId });
   }
 
-  /** Sends what is new in all that has been said so far, and returns whether there was any. */
-  show(said: (Said & { id: string })[]): boolean {
-    let hasGrown = false;
-    const parts = new Map(said.flatMap((one) => toParts(one).map((part, index) => [`${one.id}.${index}`, part])));
+  /** Sends what is new in all that has been said so far. */
+  show(said: (Said & { id: string })[]): void {
+    const parts = new Map(said.map((one) => [one.id, toTextPart(one)]));
     for (const [id, streamed] of this.#streamed) {
       const part = parts.get(id);
       if (part?.text.startsWith(streamed.text) && !part.providerMetadata === !streamed.providerMetadata) continue;
       this.needsReload = streamed.isOutdated = true;
     }
-    for (const [id, part] of parts) {
-      const streamed = this.#streamed.get(id);
+    for (const one of said) {
+      const [{ id }, part, streamed] = [one, toTextPart(one), this.#streamed.get(one.id)];
       if (streamed?.isOutdated) continue;
       if (!streamed) this.#send({ type: 'text-start', id, providerMetadata: part.providerMetadata });
       const delta = part.text.slice(streamed?.text.length);
       if (delta) this.#send({ type: 'text-delta', id, delta });
-      hasGrown ||= delta !== '';
       this.#streamed.set(id, part);
+      const buttons = toButtonsPart(one);
+      if (buttons) this.#sendChanged(id, { ...buttons, id });
+      else this.needsReload ||= this.#data.has(id);
     }
-    return hasGrown;
+  }
+
+  showStatus(status: Status): void {
+    this.#sendChanged('status', { type: 'data-status', data: toStatusData(status), transient: true });
   }
 
   /** A comment, since proxies close a connection that stays silent. */
@@ -65,6 +72,12 @@ export class Answer {
     this.#write('data: [DONE]');
     this.#stream.close();
     this.#ended.abort();
+  }
+
+  #sendChanged(key: string, event: object): void {
+    const json = JSON.stringify(event);
+    if (json !== this.#data.get(key)) this.#write(`data: ${json}`);
+    this.#data.set(key, json);
   }
 
   #send(event: object): void {

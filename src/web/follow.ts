@@ -1,33 +1,48 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Answer } from './answer.js';
-import type { Accepted } from './messages.js';
+import type { Said } from './messages.js';
 import { type ServeContext, sleep } from './public.js';
 
-/** In real time, since another worker may be writing, and a test's clock stands still. */
-const POLL_MS = { least: 100, most: 1000 };
+/** In real time, since a test's clock stands still. */
+const OUTAGE_WAIT_MS = 1000;
 const KEEP_ALIVE_MS = 15_000;
 
-/** Streams what a message's runs send, until each has ended or waits. It never rejects. */
-export async function follow(answer: Answer, accepted: Accepted, context: ServeContext): Promise<void> {
-  const fromIntake = accepted.sent.map((said, index) => ({ ...said, id: `intake-${index}` }));
+export interface Followed {
+  threadId: string;
+  runIds: string[];
+  /** What intake steps have sent, and whether one refused the message. */
+  sent?: Said[];
+  isRefused?: boolean;
+  /** The ids of the runs' entries that the page already has. */
+  known?: Set<string>;
+}
+
+/** Streams what some runs send, until each has ended or waits. It never rejects. */
+export async function follow(answer: Answer, followed: Followed, context: ServeContext): Promise<void> {
+  const { threadId, runIds, sent = [], known, isRefused } = followed;
+  const fromIntake = sent.map((said, index) => ({ ...said, id: `intake-${index}` }));
   answer.show(fromIntake);
-  let silentMs = 0;
+  const over = new AbortController();
+  for (const signal of [answer.ended, context.stopping]) {
+    if (signal.aborted) over.abort();
+    signal.addEventListener('abort', () => over.abort(), { signal: over.signal });
+  }
+  const next = context.follow(threadId, runIds, over.signal);
 
   while (!answer.ended.aborted) {
     // A stop lets runs finish first, so one more read may find the whole answer.
     const isLastRead = context.stopping.aborted;
-    const runs = await Promise.all(accepted.runs.map(({ runId }) => context.progress(runId))).catch(() => undefined);
-    if (runs && answer.show([...fromIntake, ...runs.flatMap((run) => run?.sent ?? [])])) silentMs = 0;
+    const { runs, status } = (await next().catch(() => undefined)) ?? {};
+    if (runs)
+      answer.show([...fromIntake, ...runs.flatMap((run) => run?.sent ?? []).filter(({ id }) => !known?.has(id))]);
+    if (status) answer.showStatus(status);
     const statuses = runs?.map((run) => run?.status);
     const isOver = statuses?.every((status) => status !== 'queued' && status !== 'running');
     if (isOver || isLastRead) {
       answer.needsReload ||= !isOver;
-      return answer.end({ failed: statuses?.includes('failed') || accepted.status === 'refused' });
+      return answer.end({ failed: statuses?.includes('failed') || isRefused });
     }
-    // Streams that wait behind a backlog or an outage should not add to it.
-    const waitMs = Math.min(Math.max(POLL_MS.least, silentMs / 20), POLL_MS.most);
-    silentMs += waitMs;
-    await setTimeout(waitMs, undefined, { signal: context.stopping }).catch(() => {});
+    if (!runs) await setTimeout(OUTAGE_WAIT_MS, undefined, { signal: over.signal }).catch(() => {});
   }
 }
 

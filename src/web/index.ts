@@ -1,18 +1,24 @@
-import { hash } from 'node:crypto';
-import { type Adapter, Message } from 'chat';
+import type { Adapter } from 'chat';
 import { z } from 'zod';
-import { Answer } from './answer.js';
-import { follow, limitLife } from './follow.js';
-import { idSchema, type Posted, readPosted, toUiMessage } from './messages.js';
-import { type ChatAdapter, checkOptions, type ServeContext, ValidationError } from './public.js';
+import type { RateLimit } from './allowance.js';
+import { createEndpoint, RESUME_PATH, threadId } from './endpoint.js';
+import type { User } from './post.js';
+import { idSchema } from './posted.js';
+import { type ChatAdapter, checkOptions, ValidationError } from './public.js';
 
-type User = { id: string; name?: string | null };
+export type { WebChatData, WebChatMetadata } from './messages.js';
 
 export interface WebChatOptions {
   /** Who sends a request, by its cookie or token. Nothing gets a 401. */
   getUser(request: Request): User | null | undefined | Promise<User | null | undefined>;
   /** The longest message, in UTF-16 code units. Default 10,000. */
   maxMessageChars?: number;
+  /** The size of all of one message's files. Default 5 MiB. */
+  maxFileBytes?: number;
+  /** One user's new messages, clicks and retries on one worker. Default 30 in 60 seconds. */
+  rateLimit?: RateLimit | false;
+  /** The same for their other requests. Default 300 in 60 seconds. */
+  readLimit?: RateLimit | false;
   /** How many streams one user may have open on one worker. Default 5. */
   maxStreams?: number;
   /** How long a stream stays open. Its run goes on. Default 5 minutes. */
@@ -24,15 +30,26 @@ export interface WebChatAdapter extends ChatAdapter {
   threadId(userId: string, chatId: string): string;
 }
 
-const count = z.int().min(1).optional();
+const MIB = 2 ** 20;
+const count = z.int().min(1);
+const rate = z.union(
+  [z.literal(false), z.strictObject({ points: count, duration: count })],
+  'expected false or { points, duration }',
+);
 const optionsSchema = z.strictObject({
   getUser: z.custom((value) => typeof value === 'function', 'expected a function that says who sends a request'),
-  maxMessageChars: count,
-  maxStreams: count,
-  maxStreamMs: count,
+  maxMessageChars: count.default(10_000),
+  maxFileBytes: z
+    .int()
+    .min(0)
+    .max(100 * MIB)
+    .default(5 * MIB),
+  rateLimit: rate.default({ points: 30, duration: 60 }),
+  readLimit: rate.default({ points: 300, duration: 60 }),
+  maxStreams: count.default(5),
+  maxStreamMs: count.default(300_000),
 });
 const userSchema = z.object({ id: idSchema, name: z.string().nullish() });
-const querySchema = z.object({ id: idSchema });
 
 /**
  * A chat for a web page that uses the AI SDK's `useChat`, at `/channels/chat/web`.
@@ -41,52 +58,8 @@ const querySchema = z.object({ id: idSchema });
  */
 export function createWebChatAdapter(options: WebChatOptions): WebChatAdapter {
   checkOptions('createWebChatAdapter', optionsSchema, options);
-  const { getUser, maxMessageChars = 10_000, maxStreams = 5, maxStreamMs = 300_000 } = options;
-  const openStreams = new Map<string, number>();
-
-  function countStream({ id }: User, change: 1 | -1): void {
-    const open = (openStreams.get(id) ?? 0) + change;
-    if (open > 0) openStreams.set(id, open);
-    else openStreams.delete(id);
-  }
-
-  async function post(request: Request, user: User, context: ServeContext): Promise<Response> {
-    // A browser sends this type from another site only after a preflight, which is refused.
-    if (!/^application\/json\s*(;|$)/i.test(request.headers.get('content-type') ?? '')) {
-      return refuse(415, 'The content type has to be application/json.');
-    }
-    const posted = readPosted(context.body);
-    if (posted.text.length > maxMessageChars) return refuse(413, `The message is above ${maxMessageChars} characters.`);
-    if ((openStreams.get(user.id) ?? 0) >= maxStreams) {
-      return refuse(429, `Too many answers are under way: the limit is ${maxStreams}. The message was not stored.`);
-    }
-
-    countStream(user, 1);
-    const accepted = await context.accept(toMessage(user, posted));
-    const answer = new Answer();
-    answer.ended.addEventListener('abort', () => countStream(user, -1));
-    if (accepted.status === 'failed') {
-      answer.end();
-      return refuse(503, 'The message could not be stored. Send it again.');
-    }
-    // The stored text stands, and the page has replaced it.
-    answer.needsReload = posted.isEdit && accepted.runs.some(({ deduplicated }) => deduplicated);
-    context.waitUntil(Promise.all([follow(answer, accepted, context), limitLife(answer, maxStreamMs, context)]));
-    return answer.response;
-  }
-
-  async function route(request: Request, context: ServeContext): Promise<Response> {
-    const user = await getUser(request);
-    if (!user) return refuse(401, 'Sign in to use this chat.');
-    checkOptions("getUser's result", userSchema, user);
-    try {
-      return await (request.method === 'GET' ? get : post)(request, user, context);
-    } catch (error) {
-      return error instanceof ValidationError
-        ? refuse(400, error.message)
-        : refuse(503, 'The chat could not be read. Try again shortly.');
-    }
-  }
+  const limits = optionsSchema.parse(options);
+  const answer = createEndpoint(limits);
 
   const adapter: WebChatAdapter & Pick<Adapter, 'userName' | 'isDM'> = {
     name: 'web',
@@ -94,51 +67,34 @@ export function createWebChatAdapter(options: WebChatOptions): WebChatAdapter {
     threadId,
     chatlaneProfile: {
       async serve(request, context) {
-        const response = await route(request, context);
+        const user = await options.getUser(request);
+        if (user) checkOptions("getUser's result", userSchema, user);
+        const response = user
+          ? await answer(request, user, context)
+          : new Response('Sign in to use this chat.', { status: 401 });
         // One URL gives each user another chat.
         response.headers.set('cache-control', 'no-store, no-transform');
         response.headers.set('x-content-type-options', 'nosniff');
         return response;
       },
+      serves: {
+        methods: ['GET', 'POST', 'DELETE'],
+        subpaths: RESUME_PATH,
+        // The files are in base64.
+        bodyLimitBytes: MIB + Math.ceil((limits.maxFileBytes * 4) / 3),
+      },
       markdown: (text) => text,
       // The engine writes each send to the transcript, so nothing is left to post.
       post: async (_threadId, _draft, key) => ({ id: key }),
       edits: { everyMs: 200, appendOnly: true, async edit() {}, async remove() {} },
+      buttons: {},
       rate: false,
     },
     async initialize() {},
     isDM: () => true,
     channelIdFromThreadId: (id) => id,
-    handleWebhook: async () => refuse(404, 'The web chat is served by its channel.'),
+    handleWebhook: async () => new Response('The web chat is served by its channel.', { status: 404 }),
     postMessage: () => Promise.reject(new ValidationError('The web chat shows only what runs and intake steps send.')),
   };
   return adapter;
-}
-
-/** Addresses are stored, so this recipe never changes. Erasure takes `web:<user id>` for that user's, hence the prefix. */
-function threadId(userId: string, chatId: string): string {
-  return `web-chat:${hash('sha256', JSON.stringify([userId, chatId]), 'base64url')}`;
-}
-
-async function get(request: Request, user: User, { transcript }: ServeContext): Promise<Response> {
-  const { id = '', after } = Object.fromEntries(new URL(request.url).searchParams);
-  checkOptions('The query', querySchema, { id }, ValidationError);
-  return Response.json({ messages: (await transcript(threadId(user.id, id), { after })).map(toUiMessage) });
-}
-
-function toMessage({ id: userId, name }: User, { chatId, id, text }: Posted): Message {
-  return new Message({
-    id,
-    threadId: threadId(userId, chatId),
-    text,
-    formatted: { type: 'root', children: [{ type: 'paragraph', children: [{ type: 'text', value: text }] }] },
-    raw: { chatId },
-    author: { userId, userName: name ?? '', fullName: name ?? '', isBot: false, isMe: false },
-    metadata: { dateSent: new Date(), edited: false },
-    attachments: [],
-  });
-}
-
-function refuse(status: number, cause: string): Response {
-  return new Response(cause, { status });
 }

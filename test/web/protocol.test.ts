@@ -163,7 +163,7 @@ it('streams a text that is sent in parts as one', async () => {
   expect(client.data).toEqual([]);
 });
 
-it('streams the answers of all agents, and a link button as a line', async () => {
+it('streams the answers of all agents, and a link button as a part', async () => {
   const slow = gate();
   const buttons = [{ url: 'https://shop.example/a', label: 'Open' }];
   const site = await startWeb({
@@ -175,16 +175,12 @@ it('streams the answers of all agents, and a link button as a line', async () =>
   const client = site.client();
 
   const sending = client.sendMessage({ text: 'Hi' });
-  await expect.poll(() => client.lines().at(-1)).toBe('assistant: Order\n\nearly | Open: https://shop.example/a');
+  await expect.poll(() => client.lines().at(-1)).toBe('assistant: Order\n\nearly | data-buttons');
   slow.open();
   await sending;
 
   expect(textsOf(client.lastMessage!).at(-1)).toBe('late');
-  expect(await site.lines()).toEqual([
-    'user: Hi',
-    'assistant: Order\n\nearly | Open: https://shop.example/a',
-    'assistant: late',
-  ]);
+  expect(await site.lines()).toEqual(['user: Hi', 'assistant: Order\n\nearly | data-buttons', 'assistant: late']);
 });
 
 it.each([
@@ -237,19 +233,6 @@ it("asks for a reload if a step drops a stream's final text", async () => {
   expect(await site.lines()).toEqual(['user: Hi']);
 });
 
-it('keeps the stored text of a message that the page edits, and asks for a reload', async () => {
-  const site = await startWeb();
-  const client = site.client();
-  await client.sendMessage({ text: 'one' });
-  await client.regenerate({ messageId: client.messages[0]!.id });
-  expect(client.data).toEqual([]);
-
-  await client.sendMessage({ text: 'two', messageId: client.messages[0]!.id });
-
-  expect(client.data).toEqual(['data-reload']);
-  expect(await site.lines()).toEqual(['user: one', 'assistant: Re: one']);
-});
-
 it('ends when the run waits for an approval, and has the rest in the transcript', async () => {
   const site = await startWeb({
     channel: { approvalUrl: () => 'https://shop.example/approve' },
@@ -262,6 +245,8 @@ it('ends when the run waits for an approval, and has the rest in the transcript'
 
   await client.sendMessage({ text: 'Hi' });
   expect(client.lines()).toEqual(['user: Hi', "assistant: That needs approval first. I've asked for it."]);
+  expect(client.statuses.at(-1)).toEqual({ state: 'approval' });
+  expect(await site.status()).toEqual({ state: 'approval' });
   await site.bot.engine.approvals.approve((await site.bot.engine.approvals.list())[0]!.id);
   await site.bot.engine.idle();
 
@@ -282,6 +267,8 @@ it("shows staff's words and a reminder, and no empty answer in a pause", async (
   await client.sendMessage({ text: 'two' });
   await site.bot.engine.chats.say(site.address, 'Hello', { key: 'k', by: 'Grace Private' });
   await site.bot.engine.idle();
+  expect(client.statuses.at(-1)).toEqual({ state: 'staff' });
+  expect(await site.status()).toEqual({ state: 'staff' });
   await site.bot.engine.chats.resume(site.address);
   await site.clock.advance(1000);
   await site.bot.engine.idle();
@@ -385,12 +372,7 @@ it('ends at once, with nothing, for a sender who is not let in or whom no agent 
 });
 
 it.each([
-  [
-    'a failed run',
-    { agent: ({ context }) => context.reply({ body: 'a', buttons: [{ id: 'a', label: 'A' }] }) },
-    'execution',
-    'replyOnFailure',
-  ],
+  ['a failed run', { agent: () => Promise.reject(new Error('secret')), maxAttempts: 1 }, 'execution', 'replyOnFailure'],
   [
     'a refusal',
     { agent: { conversation: true, run() {} }, conversations: { authorize: () => false } },

@@ -9,6 +9,9 @@ import { startWeb, userMessage } from './support.js';
 
 const body = (message: object, more = {}) =>
   JSON.stringify({ id: 'c1', messages: [{ ...userMessage('secret'), ...message }], ...more });
+const dataUrl = (size: number) => `data:;base64,${Buffer.alloc(size).toString('base64')}`;
+const file = (url = dataUrl(1)) => ({ type: 'file', url });
+const click = { type: 'data-click', data: { messageId: 'secret', id: 'secret' } };
 const read = async (answer: Response) => ({ status: answer.status, text: await answer.text() });
 
 it.each([
@@ -22,21 +25,19 @@ it.each([
   ['no user message', body({ role: 'assistant' }), 400, 'no message with the role "user"'],
   ['a line end in an id', body({ id: 'secret\n' }), 400, 'The last user message: "id"'],
   ['no parts', body({ parts: undefined, content: 'secret' }), 400, '"parts"'],
-  [
-    'a file',
-    body({
-      parts: [
-        { type: 'text', text: 'secret' },
-        { type: 'file', url: 'data:,a' },
-      ],
-    }),
-    400,
-    'no files',
-  ],
-  ['a text that is no string', body({ parts: [{ type: 'text', text: 1 }] }), 400, 'no text'],
+  ['a link to a file', body({ parts: [file('http://127.0.0.1:9/secret')] }), 400, 'no other URL is fetched'],
+  ['a damaged file', body({ parts: [file('data:;base64,secret!!!!')] }), 400, 'not valid base64'],
+  ['a long file name', body({ parts: [{ ...file(), filename: 'secret'.repeat(50) }] }), 400, 'filename'],
+  ['many files', body({ parts: Array(11).fill(file()) }), 413, 'more than 10 files'],
+  ['large files', body({ parts: [file(dataUrl(5 * 2 ** 20)), file()] }), 413, 'above 5242880 bytes in all'],
+  ['many parts', body({ parts: Array(101).fill({ type: 'text', text: 'secret' }) }), 400, 'at most 100'],
+  ['an unknown part', body({ parts: [{ type: 'secret' }] }), 400, 'text, file or data-click'],
+  ['a click with words', body({ parts: [click, { type: 'text', text: 'secret' }] }), 400, 'the only part'],
+  ['a click on no button', body({ parts: [click] }), 409, 'no longer there'],
+  ['a text that is no string', body({ parts: [{ type: 'text', text: 1 }] }), 400, 'expected string'],
   ['a blank text', body(userMessage(' \r\n')), 400, 'has no text'],
   ['a long text', body(userMessage('a'.repeat(10_001))), 413, 'above 10000 characters'],
-  ['a large body', body({}, { more: 'a'.repeat(2 ** 20) }), 413, 'above 1048576 bytes'],
+  ['a large body', body({}, { more: 'a'.repeat(8 * 2 ** 20) }), 413, 'above 8039083 bytes'],
 ])('refuses %s by its cause, and stores nothing', async (_, sent, status, cause) => {
   const site = await startWeb({ channel: { bodyLimitBytes: 25 * 2 ** 20 }, web: { maxStreams: 1 } });
 
@@ -71,10 +72,37 @@ it("takes only JSON, and no other site's preflight", async () => {
   expect(preflight.headers.has('access-control-allow-origin')).toBe(false);
 });
 
+it.each(['GET ?id=c1', 'GET /c1/stream', 'DELETE ?id=c1'])(
+  "refuses %s from another site's form or image",
+  async (line) => {
+    const site = await startWeb();
+    const [method, query] = line.split(' ');
+    async function from(origin: string, mode: string) {
+      const headers = { 'x-user': 'ada', 'sec-fetch-site': origin, 'sec-fetch-mode': mode };
+      return (await site.bot.fetch(new Request(`http://shop.example/channels/chat/web${query}`, { method, headers })))
+        .status;
+    }
+
+    expect(await from('cross-site', 'navigate')).toBe(403);
+    expect(await from('cross-site', 'no-cors')).toBe(403);
+    expect(await from('same-origin', 'cors')).toBeLessThan(300);
+  },
+);
+
+it.each([
+  ['GET', '/c1'],
+  ['GET', '/c1/stream/more'],
+  ['POST', '/c1/stream'],
+  ['DELETE', '/c1/stream'],
+])('has no %s at %s', async (method, path) => {
+  expect((await (await startWeb()).ask(path, 'ada', { method })).status).toBe(404);
+});
+
 it.each([
   ['', '"id"'],
   ['?id=', '"id"'],
   ['?id=c1&after=secret', '"after"'],
+  ['/%0A/stream', '"id"'],
 ])('refuses the query "%s"', async (query, cause) => {
   const site = await startWeb();
 

@@ -13,9 +13,10 @@ export const userMessage = (text: string, id = 'm1') => ({ id, role: 'user', par
 class Client extends AbstractChat<UIMessage> {
   readonly data: string[];
   readonly finishes: unknown[];
+  readonly statuses: any[];
 
   constructor(api: string, user: string, id: string) {
-    const [data, finishes] = [[] as string[], [] as unknown[]];
+    const [data, finishes, statuses] = [[] as string[], [] as unknown[], [] as unknown[]];
     const state: any = {
       status: 'ready',
       messages: [],
@@ -28,14 +29,23 @@ class Client extends AbstractChat<UIMessage> {
       id,
       state,
       transport: new DefaultChatTransport({ api, headers: { 'x-user': encodeURIComponent(user) } }),
-      onData: ({ type }) => void data.push(type),
+      onData: (part) => void (part.type === 'data-status' ? statuses.push(part.data) : data.push(part.type)),
       onFinish: ({ finishReason }) => void finishes.push(finishReason),
     });
     this.data = data;
     this.finishes = finishes;
+    this.statuses = statuses;
   }
 
   lines = () => linesOf(this.messages);
+
+  /** Clicks the latest button with this label. */
+  click(label: string) {
+    const all = this.messages.flatMap(({ parts }) => parts).filter(({ type }) => type === 'data-buttons') as any[];
+    const { messageId, buttons } = all.at(-1).data;
+    const { id, value } = buttons.find((button) => button.label === label);
+    return this.sendMessage({ role: 'user', parts: [{ type: 'data-click', data: { messageId, id, value } }] });
+  }
 }
 
 /** A bot with a web chat, on a port of its own. A request's user is in a header. */
@@ -56,7 +66,11 @@ export async function startWeb({ web: options, edit, ...rest }: any = {}) {
   });
   edit?.(bot);
   await bot.start();
-  onTestFinished(() => bot.stop());
+  onTestFinished(async () => {
+    // A test that has failed may have left a run waiting.
+    const hurry = setTimeout(() => void clock.advance(60_000), 2000);
+    await bot.stop().finally(() => clearTimeout(hurry));
+  });
 
   const url = `${bot.url}/channels/chat/web`;
   const ask = (query: string, user: string, init: RequestInit = {}) =>
@@ -75,6 +89,7 @@ export async function startWeb({ web: options, edit, ...rest }: any = {}) {
     ask,
     postBody,
     load,
+    status: async (user = 'ada') => (await (await ask('?id=c1', user)).json()).status,
     address: bot.channel.to({ adapter: 'web', threadId: web.threadId('ada', 'c1') }),
     client: (user = 'ada', id = 'c1') => new Client(url, user, id),
     post: (text: string, id = 'm1', user = 'ada', init?: RequestInit) =>

@@ -33,8 +33,13 @@ export interface IntakeSettings {
   host?: ChannelHost;
 }
 
-/** Takes one handed-over message to its outcome. It never rejects. */
-export type Intake = (link: Link, arrival: Arrival, inWebhook: boolean) => Promise<IntakeOutcome>;
+/** Takes one handed-over message to its outcome. It never rejects. `after` sees what the steps have made of it. */
+export type Intake = (
+  link: Link,
+  arrival: Arrival,
+  inWebhook: boolean,
+  after?: (ctx: IntakeContext) => void,
+) => Promise<IntakeOutcome>;
 
 /** With `outageMs`, how long a message that is held or came in no webhook may hold up its chat. It covers a download and its retries. */
 const UNHURRIED_HOLD_MS = 150_000;
@@ -65,7 +70,7 @@ export function createIntake(
     return act.user ? readAct(link, act, session.clock.now()) : undefined;
   }
 
-  return (link, arrival, inWebhook) => {
+  return (link, arrival, inWebhook, after) => {
     const { clock, abandoned: signal, stopping } = session;
     const { report } = settings;
     const { redelivers = inWebhook } = link.profile;
@@ -98,6 +103,7 @@ export function createIntake(
           queueMicrotask(() => void Promise.resolve(record.writing).then(place.leave));
         });
         await runSteps(ctx);
+        after?.(ctx);
         // A served chat may be read as soon as it has the answer, and its sends are quick.
         if (link.profile.serve) await Promise.allSettled(record.sends);
         if (record.writing) await record.writing;

@@ -1,4 +1,4 @@
-import type { Message } from 'chat';
+import { randomUUID } from 'node:crypto';
 import type { SendOptions } from '../../core/channel.js';
 import type { Transcripts } from '../../core/chats.js';
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
@@ -6,7 +6,7 @@ import { ChatError, ValidationError } from '../../core/errors.js';
 import type { Shown } from '../../core/outgoing.js';
 import type { Accepted, ServeContext } from '../../platforms/profile.js';
 import type { Destination } from '../address-book.js';
-import type { Link } from '../link.js';
+import type { Arrival, Link } from '../link.js';
 import type { Session } from '../session.js';
 import { type Intake, type IntakeSettings, reportOutcome } from './intake.js';
 
@@ -21,16 +21,27 @@ export function createServing(session: Session, intake: Intake, settings: Intake
   const accepting = new Set<Accepting>();
   let isStoreAway = false;
 
-  async function accept(link: Link, message: Message): Promise<Accepted> {
-    const own: Accepting = { link, threadId: message.threadId, sends: [] };
+  async function accept(link: Link, ...[message, click]: Parameters<ServeContext['accept']>): Promise<Accepted> {
+    const { threadId, id: eventId, author: user, raw } = message;
+    const arrival: Arrival = click
+      ? { threadId, interaction: { ...click, type: 'action' }, eventId, user, raw }
+      : { threadId, source: message };
+    const own: Accepting = { link, threadId, sends: [] };
+    let { text } = message;
     accepting.add(own);
-    const outcome = await intake(link, { threadId: message.threadId, source: message }, true);
+    const outcome = await intake(link, arrival, true, ({ payload }) => (text = payload.message.text));
     accepting.delete(own);
     reportOutcome(settings, link, outcome);
     const sent = (await Promise.all(own.sends)).flatMap((shown) =>
-      shown ? { text: shown.text, format: shown.format, buttons: shown.buttons } : [],
+      shown ? { text: shown.text, format: shown.format, buttons: shown.buttons, messageId: shown.postId } : [],
     );
-    return { status: outcome.status, runs: ('runs' in outcome && outcome.runs) || [], sent };
+    const reason = outcome.status === 'skipped' ? outcome.reason : undefined;
+    return { status: outcome.status, reason, runs: ('runs' in outcome && outcome.runs) || [], text, sent };
+  }
+
+  async function cancel({ name: adapter, adapter: own }: Link, threadId: string, authorId: string): Promise<number> {
+    const chat = { channel: channel.name, adapter, channelId: own.channelIdFromThreadId(threadId), threadId };
+    return (await session.host.cancel?.({ ...chat, authorId, key: randomUUID() }))?.cancelled ?? 0;
   }
 
   /** A page follows only runs, so any other send reaches a served chat in the answer to a message. */
@@ -73,16 +84,28 @@ export function createServing(session: Session, intake: Intake, settings: Intake
     }
   }
 
-  return {
-    sendInAnswer,
-    contextFor: (link: Link, body: Uint8Array): ServeContext => ({
+  function contextFor(link: Link, body: Uint8Array, subpath: string): ServeContext {
+    const at = (threadId: string) => channel.to({ adapter: link.name, threadId });
+    return {
       body,
-      accept: (message) => accept(link, message),
-      transcript: (threadId, page) => read((all) => all.read(channel.to({ adapter: link.name, threadId }), page)),
+      subpath,
+      accept: (message, click) => accept(link, message, click),
+      transcript: (threadId, page) => read((all) => all.read(at(threadId), page)),
       progress: (runId) => read((all) => all.progress(runId)),
+      find: (threadId, messageId) => read((all) => all.find(at(threadId), messageId)),
+      status: (threadId) => read((all) => all.status(at(threadId))),
+      version: (threadId) => read((all) => all.version(at(threadId))),
+      follow(threadId, runIds, signal) {
+        let next: ReturnType<Transcripts['follow']> | undefined;
+        return () => read((all) => (next ??= all.follow(at(threadId), runIds, signal))());
+      },
+      retry: (runId) => read((all) => all.retry(runId)),
+      cancel: (threadId, authorId) => read(() => cancel(link, threadId, authorId)),
       clock: session.clock,
       stopping: session.stopping,
       waitUntil: (work) => void session.track<unknown>(Promise.allSettled([work]), () => {}),
-    }),
-  };
+    };
+  }
+
+  return { sendInAnswer, contextFor };
 }

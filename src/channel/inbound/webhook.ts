@@ -8,7 +8,7 @@ import type { Serving } from './serve.js';
 
 export interface WebhookInput {
   request: Request;
-  /** The adapter's name. */
+  /** The adapter's name, and the rest of the path for one whose profile has `serves.subpaths`. */
   subpath: string;
   /** The request comes straight from an HTTP parser, so its body cannot outgrow its declared length. It is read faster. */
   framed?: boolean;
@@ -32,11 +32,12 @@ const BODY_WAS_READ =
 export function createWebhook(settings: WebhookSettings): (input: WebhookInput) => Promise<Response> {
   const { name, links, challenges, timeoutMs } = settings;
 
-  return async ({ request, subpath, framed }) => {
-    const link = links.get(subpath);
-    if (!link) return answer(404, 'Not found');
-    const { serve } = link.profile;
-    const methods = serve || challenges.includes(subpath) ? ['POST', 'GET'] : ['POST'];
+  return async ({ request, subpath: path, framed }) => {
+    const [adapter = '', ...rest] = links.has(path) ? [path] : String(path).split('/');
+    const [link, subpath] = [links.get(adapter), rest.join('/')];
+    const { serve, serves } = link?.profile ?? {};
+    if (!link || (rest.length > 0 && !(serve && serves?.subpaths?.test(subpath)))) return answer(404, 'Not found');
+    const methods = (serve && serves?.methods) || (serve || challenges.includes(adapter) ? ['POST', 'GET'] : ['POST']);
     if (!methods.includes(request.method)) return answer(405, 'Method not allowed', { allow: methods.join(', ') });
     const redeliver = () =>
       answer(503, serve ? 'The chat is not available. Try again shortly.' : 'Not stored; deliver it again');
@@ -45,23 +46,28 @@ export function createWebhook(settings: WebhookSettings): (input: WebhookInput) 
 
     const report = (problem: string, cause?: unknown) =>
       settings.report(
-        new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}", adapter "${subpath}": ${problem}.`, { cause }),
+        new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}", adapter "${adapter}": ${problem}.`, { cause }),
       );
     const delivery = new Delivery(link, request.method === 'GET');
-    const handle = async () => {
-      if (request.method === 'GET') {
-        return serve ? serve(request, started.contextFor(link, new Uint8Array())) : delivery.deliver(request);
-      }
+    const read = async () => {
       // No signature guards a served chat, so it does not share a limit that was raised for a platform.
-      const bodyLimitBytes = Math.min(settings.bodyLimitBytes, serve ? CHAT_BODY_LIMIT_BYTES : Infinity);
-      const body = await readBody(request, bodyLimitBytes, framed);
-      if (body === 'too large') return answer(413, `The body is above ${bodyLimitBytes} bytes`);
+      const shared = Math.min(settings.bodyLimitBytes, serve ? CHAT_BODY_LIMIT_BYTES : Infinity);
+      const limitBytes = (serve && serves?.bodyLimitBytes) || shared;
+      const body = await readBody(request, limitBytes, framed);
+      if (body === 'too large') return answer(413, `The body is above ${limitBytes} bytes`);
       if (body === 'broken') return answer(400, 'The body could not be read');
-      if (body === 'already read') {
-        report(BODY_WAS_READ);
-        return answer(500, 'The request body was already read');
-      }
-      if (serve) return serve(request, started.contextFor(link, body));
+      if (body !== 'already read') return body;
+      report(BODY_WAS_READ);
+      return answer(500, 'The request body was already read');
+    };
+    // Outside the timeout, since a person's upload may be slow.
+    const served = serve && request.method !== 'GET' ? await read() : new Uint8Array();
+    if (served instanceof Response) return served;
+    const handle = async () => {
+      if (serve) return serve(request, started.contextFor(link, served, subpath));
+      if (request.method === 'GET') return delivery.deliver(request);
+      const body = await read();
+      if (body instanceof Response) return body;
       return delivery.deliver(replay(request, body, link.patches.readsPlainly?.(link.adapter)), body);
     };
 

@@ -37,6 +37,8 @@ export function chatActions(
     /** How often a stream may be updated. None if nothing can be edited. */
     editEveryMs: typeof everyMs === 'function' ? everyMs(threadId) : everyMs,
     appendOnly: profile.edits?.appendOnly,
+    /** Whether people read it from its transcript. */
+    isServed: profile.serve !== undefined,
     /** Pays for a stream's update, if the platform's rate has room for one now. Absent where nothing is paced. */
     spendOnUpdate: pacer && ((isFirst: boolean) => pacer.spendOnUpdate(threadId, isFirst)),
     remove: (postId: string) =>

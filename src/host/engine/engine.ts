@@ -37,9 +37,11 @@ import { answerByClick } from './approvals/answers.js';
 import { type Approvals, createApprovals } from './approvals/approvals.js';
 import { decideByClick } from './approvals/notices.js';
 import { type Chats, createChats } from './chats/chats.js';
+import { Followers } from './chats/followers.js';
 import { toRunless } from './chats/intake-entries.js';
+import { readFollowed, readStatus, retryForSender, toProgress } from './chats/progress.js';
 import { schedule } from './chats/schedule.js';
-import { readProgress } from './chats/transcript.js';
+import { findEntry } from './chats/transcript.js';
 import { conversationIdOf, runIdOf, toNewRun } from './identifiers.js';
 import { openStore } from './opening.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions, type Limits } from './options.js';
@@ -75,9 +77,16 @@ export class Engine implements ChannelHost {
   /** @internal An app sets this, so that `start()` waits a while for a store that is away. */
   waitsOutOutage = false;
   #started: Started | undefined;
-  readonly #wake = (agent?: string) => this.#started?.scheduler?.wake(agent);
+  readonly #followers: Followers;
+  readonly #wake = (agent?: string) => {
+    this.#started?.scheduler?.wake(agent);
+    if (agent === undefined) this.#followers.look({ othersOnly: true });
+  };
   readonly #setAlarm = (at: number) => this.#started?.scheduler?.setAlarm(at);
-  readonly #abortRuns = (ids: string[], why: Halt = 'cancelled') => this.#started?.scheduler?.halt(ids, why);
+  readonly #abortRuns = (ids: string[], why: Halt = 'cancelled') => {
+    this.#started?.scheduler?.halt(ids, why);
+    this.#followers.look();
+  };
 
   constructor(options: EngineOptions) {
     this.#limits = checkEngineOptions(options);
@@ -92,6 +101,7 @@ export class Engine implements ChannelHost {
 
     const hooks = { wake: this.#wake, report: this.#report, halt: this.#abortRuns, setAlarm: this.#setAlarm };
     this.#store = new StoreHandle(options.store, hooks);
+    this.#followers = new Followers(this.#store.use, this.clock);
     this.runs = createRuns(this.#store.use, this.#abortRuns, this.clock, this.#limits.retentionMs);
     this.approvals = createApprovals(this.#store.use, this.clock);
     this.#parts = {
@@ -121,7 +131,12 @@ export class Engine implements ChannelHost {
   /** For the adapters that serve their chats themselves. Channels call this. */
   readonly transcripts: Transcripts = {
     read: (address, page) => this.chats.transcript(address, page),
-    progress: (runId) => this.#store.use((store) => readProgress(store, runId)),
+    progress: (runId) => this.#store.use((store) => readFollowed(store, runId)).then((run) => run && toProgress(run)),
+    find: (address, messageId) => this.#store.use((store) => findEntry(store, address, messageId)),
+    status: (address) => this.#store.use((store) => readStatus(store, address, this.clock.now())),
+    version: (address) => this.#store.use((store) => store.versionsOf([address], this.clock.now())).then(String),
+    follow: (address, runIds, signal) => this.#followers.follow(address, runIds, signal),
+    retry: (runId) => this.#store.use((store) => retryForSender(store, runId)),
   };
 
   stats(): Promise<Stats> {
@@ -275,7 +290,7 @@ export class Engine implements ChannelHost {
     const calls = { authorize: (request: RunRequest) => this.#authorize(request) };
     started.scheduler = new Scheduler(
       this.agents,
-      createRuntime({ ...this.#limits, ...parts, ...calls, stopping, steps }),
+      createRuntime({ ...this.#limits, ...parts, ...calls, followers: this.#followers, stopping, steps }),
     );
     started.checking = this.#expireDamagedApprovals(stopping);
   }

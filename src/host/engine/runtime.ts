@@ -8,6 +8,7 @@ import type { ExecutionContext } from '../../pipeline/execution-context.js';
 import type { Slot } from '../../pipeline/stack.js';
 import type { Store } from '../stores/store.js';
 import { createValues } from '../stores/values.js';
+import type { Followers } from './chats/followers.js';
 import type { Limits } from './options.js';
 import { RetryPolicy } from './queue/retry-policy.js';
 
@@ -17,6 +18,7 @@ interface Parts extends Limits {
   channels: Map<string, ChatChannel>;
   /** The execution stack. */
   steps: Slot<ExecutionContext>[];
+  followers: Followers;
   stopping: AbortSignal;
   report(error: Error): void;
   /** Whether `conversations.authorize` lets a run use its memory. */

@@ -7,7 +7,7 @@ export function createBareFront(site: Site): Front {
       const path = new URL(request.url).pathname.replace(/\/$/, '');
       if (path === '/health') return health(site);
       if (path === '/ready') return ready(site);
-      const [, name, subpath = ''] = /^\/channels\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
+      const [, name, subpath = ''] = /^\/channels\/([^/]+)\/(.+)$/.exec(path) ?? [];
       const channel = site.channels.find((channel) => channel.name === name);
       return channel?.in?.({ request, subpath }) ?? new Response('Not found', { status: 404 });
     },

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { consoleRoutes } from '../console/routes.js';
 import type { HttpOptions } from './options.js';
@@ -19,12 +19,10 @@ export function createRoutes(site: Site, http: HttpOptions): Hono {
   for (const channel of channels) {
     const own = ownLimits.get(channel.name);
     app.all(
-      `/channels/${channel.name}/:adapter`,
+      `/channels/${channel.name}/:adapter/*`,
       own === undefined ? general : rateLimit(own),
       // Only our own server passes bindings; `app.fetch` takes any Request.
-      (c) =>
-        channel.in?.({ request: c.req.raw, subpath: c.req.param('adapter'), framed: c.env !== undefined }) ??
-        c.notFound(),
+      (c) => channel.in?.({ request: c.req.raw, subpath: subpathOf(c), framed: c.env !== undefined }) ?? c.notFound(),
     );
   }
   if (http.ownerToken) app.route('/', consoleRoutes(site, http.ownerToken.trim(), general));
@@ -34,4 +32,10 @@ export function createRoutes(site: Site, http: HttpOptions): Hono {
     report(new Error('A request to the app failed.', { cause }));
     return c.text('Something went wrong. Try again shortly.', 503);
   });
+}
+
+/** The rest is taken from the URL, since Hono's own path is partly decoded. */
+function subpathOf({ req }: Context): string {
+  const rest = req.path.split('/').length > 4 ? new URL(req.url).pathname.split('/').slice(4) : [];
+  return [req.param('adapter'), ...rest].join('/');
 }

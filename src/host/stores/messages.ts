@@ -15,6 +15,8 @@ export interface Visible extends Pick<Extras, 'format'> {
   text: string;
   files?: { name: string; mimeType?: string; size?: number }[];
   buttons?: Button[];
+  /** For a message with buttons in a chat with no platform, so that a click can name it. */
+  messageId?: string;
   /** The lookup keys of the platform's ids of its later parts and its files. */
   otherPosts?: (number | null)[];
   /** Set for the words of staff. */
@@ -34,6 +36,8 @@ export interface StoredMessage {
     /** A `guard` is the notice of a guarded action, and `awaiting` the word to a sender whose request waits elsewhere. */
     kind: 'reply' | 'notice' | 'guard' | 'awaiting' | 'question' | 'temporary';
     byStep?: true;
+    /** Set for what a step had sent, such as an apology, when its failed run was retried. */
+    beforeRetry?: true;
     /** The keys of the posts that have arrived. */
     posts: string[];
     /**
@@ -56,7 +60,7 @@ export interface StoredMessage {
     directWith?: string;
   };
   shown?: Visible;
-  /** What the code sent, and the text of a stream that broke off. They are deleted when the run is done. */
+  /** What the code sent, or a served chat's temporary text, and the text of a stream that broke off. They are deleted when the run is done. */
   content?: { whole?: Described; soFar?: string };
   /** The approval that its buttons decide. */
   approval?: string;
@@ -81,20 +85,21 @@ export type MessageRow = Pick<StoredMessage, 'revision' | 'state' | 'post' | 'ow
 const SELECT = 'SELECT *, (SELECT id FROM $schema.runs WHERE seq = run) AS run_id FROM $schema.messages';
 const IN_TRANSCRIPT = 'shown IS NOT NULL AND replaced = 0';
 const NEWEST_FIRST = 'ORDER BY after_seq DESC, place DESC';
+const WITH_POST = `${SELECT} WHERE chat = $1 AND post = $2 AND ${IN_TRANSCRIPT} ${NEWEST_FIRST} LIMIT 1`;
 const onceShown = (column: string) =>
   `${column} = CASE WHEN old.shown IS NULL THEN excluded.${column} ELSE old.${column} END`;
 /** The lock makes it wait for an erasure that is under way, and then find no run. */
 const WRITE = `INSERT INTO $schema.messages AS old
-    (run, position, revision, state, chat, after_seq, place, sent_at, post, is_split, approval, owners, progress, target, shown, content)
+    (run, position, revision, state, chat, after_seq, place, sent_at, stamp, post, is_split, approval, owners, progress, target, shown, content)
   SELECT seq, given.position, given.revision, given.state, given.chat,
     coalesce(given.after_seq, (SELECT max(seq) FROM $schema.runs)), coalesce(given.place, $nextPlace), given.sent_at,
-    given.post, given.is_split, given.approval, given.owners, given.progress, given.target, given.shown,
+    given.stamp, given.post, given.is_split, given.approval, given.owners, given.progress, given.target, given.shown,
     CASE WHEN finished_at IS NULL OR failed = 1 THEN given.content END
   FROM $given(run_id text, position text, revision integer, state text, chat bigint, after_seq bigint, place bigint, sent_at float8,
-    post bigint, is_split integer, approval text, owners text, progress text, target text, shown text, content text), $schema.runs
+    stamp integer, post bigint, is_split integer, approval text, owners text, progress text, target text, shown text, content text), $schema.runs
   WHERE id = given.run_id AND request IS NOT NULL FOR KEY SHARE OF runs
   ON CONFLICT (run, position, revision) DO UPDATE SET ${['after_seq', 'place', 'sent_at'].map(onceShown).join(', ')},
-    state = excluded.state, chat = excluded.chat, post = excluded.post, is_split = excluded.is_split, approval = excluded.approval,
+    stamp = excluded.stamp, state = excluded.state, chat = excluded.chat, post = excluded.post, is_split = excluded.is_split, approval = excluded.approval,
     owners = excluded.owners, progress = excluded.progress, target = excluded.target, shown = excluded.shown, content = excluded.content`;
 
 export function createMessages({ read, write, transaction }: Database) {
@@ -114,6 +119,9 @@ export function createMessages({ read, write, transaction }: Database) {
         `${SELECT} WHERE chat = $1 AND (after_seq, place) < ($2, $3) AND ${IN_TRANSCRIPT} ${NEWEST_FIRST} LIMIT $4`,
         [lookupKey(address), ...before, limit],
       ),
+
+    /** The transcript's message with this id at its platform, by both lookup keys. */
+    messagesWith: (address: string, messageId: string) => select(WITH_POST, [lookupKey(address), lookupKey(messageId)]),
 
     /** In any order, and to any chat. */
     messagesOf: (run: { seq: number }, { inTranscript = false } = {}): Promise<PlacedMessage[]> =>
@@ -151,11 +159,19 @@ export function* readMessages(run: number): Statements<StoredMessage[]> {
   return (yield* query<MessageRow>(`${SELECT} WHERE run = $1`, run)).map(toMessage);
 }
 
+export function* markBeforeRetry(run: number): Statements<void> {
+  const sql = 'UPDATE $schema.messages SET progress = $4 WHERE run = $1 AND position = $2 AND revision = $3';
+  for (const row of yield* query<MessageRow>(`${SELECT} WHERE run = $1 AND ${IN_TRANSCRIPT}`, run)) {
+    const progress = fromJsonText<StoredMessage['progress'] | null>(row.progress);
+    if (progress?.byStep && progress.kind === 'reply')
+      yield* query(sql, run, row.position, row.revision, JSON.stringify({ ...progress, beforeRetry: true }));
+  }
+}
+
 function* replacing(changes: MessageChange[], rows: ReturnType<typeof toMessageRow>[]): Statements<void> {
   for (const [index, row] of rows.entries()) {
-    const sql = `${SELECT} WHERE chat = $1 AND post = $2 AND ${IN_TRANSCRIPT} ${NEWEST_FIRST} LIMIT 1`;
     const replaces = lookupKey(changes[index]?.replaces);
-    const [old] = replaces === null ? [] : yield* query<MessageRow>(sql, row.chat, replaces);
+    const [old] = replaces === null ? [] : yield* query<MessageRow>(WITH_POST, row.chat, replaces);
     const isOther =
       old && (old.run_id !== row.run_id || old.position !== row.position || old.revision !== row.revision);
     if (isOther) {
@@ -181,6 +197,7 @@ export function toMessageRow(runId: string, message: StoredMessage, now: number)
     state,
     chat: lookupKey(target?.address),
     sent_at: now,
+    stamp: Math.floor(Math.random() * 2 ** 31),
     post,
     is_split: Number((target?.parts?.length ?? 0) > 1),
     approval,

@@ -5,7 +5,9 @@ import { directThreadOf } from '../../core/run.js';
 import { expireApprovals } from './approvals.js';
 import { lock, query, type Statements } from './driver.js';
 import { lookupKey, threadKey } from './encoding.js';
+import { type JournalEntry, readJournal } from './journal.js';
 import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, type Shared } from './lanes.js';
+import { markBeforeRetry } from './messages.js';
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
 import { STAFF } from './ranks.js';
 import { createReminders } from './reminders.js';
@@ -60,10 +62,13 @@ export function createQueue(shared: Shared) {
       return outcome;
     },
 
-    /** Queues a failed run again, with fresh attempts. False for any other. */
-    retry: (id: string): Promise<boolean> =>
+    /** Queues a failed run again, with fresh attempts, if `allows` does. False for any other. */
+    retry: (id: string, allows?: (journal: JournalEntry[]) => boolean): Promise<boolean> =>
       changeLanes(shared, function* (lanes) {
-        return (yield* requeue(lanes, yield* lanes.lockSelected<RunRow>(FAILED_RUN, id))) > 0;
+        const [run] = yield* lanes.lockSelected<RunRow>(FAILED_RUN, id);
+        if (!run || allows?.(yield* readJournal(run.seq)) === false || !(yield* requeue(lanes, [run]))) return false;
+        yield* markBeforeRetry(run.seq);
+        return true;
       }),
 
     /** Lets the runs that are due go on, and returns when the next one is. */

@@ -12,10 +12,10 @@ export type RunlessCursor = [at: number, afterSeq: number, position: string];
 const BY_AGE = '$schema.messages INDEXED BY messages_by_age WHERE run IS NULL';
 const NEWEST_FIRST = 'ORDER BY sent_at DESC, after_seq DESC, position DESC';
 const ADD = `INSERT INTO $schema.messages
-    (position, revision, state, chat, after_seq, place, sent_at, post, is_split, owners, progress, target, shown)
+    (position, revision, state, chat, after_seq, place, sent_at, stamp, post, is_split, owners, progress, target, shown)
   SELECT given.position, 0, 'current', given.chat, (SELECT coalesce(max(seq), 0) FROM $schema.runs), $nextPlace,
-    given.sent_at, given.post, 0, given.owners, '{}', given.target, given.shown
-  FROM $given(position text, chat bigint, sent_at float8, post bigint, owners text, target text, shown text)
+    given.sent_at, given.stamp, given.post, 0, given.owners, '{}', given.target, given.shown
+  FROM $given(position text, chat bigint, sent_at float8, stamp integer, post bigint, owners text, target text, shown text)
   WHERE true ON CONFLICT DO NOTHING`;
 
 /** A report is a row of its own, so it needs no index of all posts, and may come before the message's row. */

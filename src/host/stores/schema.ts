@@ -81,6 +81,8 @@ export const SCHEMA = `
     after_seq bigint NOT NULL,
     place bigint NOT NULL,
     sent_at float8 NOT NULL,
+    -- A random number, new at each write, by which a reader sees that the row has changed.
+    stamp integer NOT NULL DEFAULT 1,
     -- Whether another row has taken its place in the transcript.
     replaced integer NOT NULL DEFAULT 0,
     -- The platform's id of its first part, and whether there are more.

@@ -1,6 +1,7 @@
 import { createApprovals } from './approvals.js';
 import { createCancelling } from './cancelling.js';
 import { createChatList } from './chat-list.js';
+import { createChatState } from './chat-state.js';
 import { type Claim, createClaims } from './claims.js';
 import type { Connection, Database, Driver, Role } from './driver.js';
 import { createErasure } from './erasure.js';
@@ -61,6 +62,7 @@ export function createTables(shared: Shared, claimed = new Set<Claim>()) {
     ...createCancelling(shared),
     ...createRuns(shared),
     ...createChatList(shared),
+    ...createChatState(shared),
     ...createPruning(shared),
     ...createStats(shared),
     ...createMessages(shared),

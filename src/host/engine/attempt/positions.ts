@@ -14,6 +14,7 @@ export const positions = {
   /** The code of an agent with `stream`, once so many of its tool calls have ended. */
   afterResults: (runId: string, count: number) => `${runId}:results-${count}`,
   once: (scope: string, name: string) => `${scope}:once:${JSON.stringify(name)}`,
+  isOnce: (position: string) => position.includes(':once:"'),
   send: (scope: string, number: number) => `${scope}:${number}`,
   revision: (send: string, revision: number) => (revision > 0 ? `${send}~${revision}` : send),
   streamUpdate: (send: string, attempt: number, number: number) => `${send}~${attempt}.${number}`,

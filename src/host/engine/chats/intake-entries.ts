@@ -12,7 +12,7 @@ export function toRunless({ key, channel, address, incoming, payload, sent }: In
   const people = [authorId, (forwarded ?? incoming.forwarded)?.author?.id];
   const owners = toColumn(people.flatMap((id) => (id === undefined ? [] : tagOf({ adapter, authorId: id }))));
   if (sent) {
-    const { text, format, files, buttons, postId, otherIds } = sent.shown;
+    const { text, format, files, buttons, postId, otherIds, isServed } = sent.shown;
     return {
       position: sent.key,
       owners,
@@ -23,6 +23,7 @@ export function toRunless({ key, channel, address, incoming, payload, sent }: In
         format,
         files: unlessEmpty(files),
         buttons: unlessEmpty(buttons),
+        messageId: isServed && buttons.length > 0 ? postId : undefined,
         otherPosts: unlessEmpty(otherIds.map(lookupKey)),
       },
     };

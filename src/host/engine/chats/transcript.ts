@@ -1,16 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { decodeAddress } from '../../../core/address.js';
-import type { RunProgress, TranscriptEntry } from '../../../core/chats.js';
+import type { TranscriptEntry } from '../../../core/chats.js';
 import type { Place, PlacedMessage } from '../../stores/messages.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
-import { askerIn } from '../attempt/timeline.js';
 import { isSoundRequest } from '../damage.js';
 
 type Placed = Omit<TranscriptEntry, 'id'> & { place: Place; key?: string; posts?: number[] };
 
 const BATCH = 200;
-const byPlace = (a: Placed, b: Placed) => a.place[0] - b.place[0] || a.place[1] - b.place[1];
+export const byPlace = (a: Placed, b: Placed) => a.place[0] - b.place[0] || a.place[1] - b.place[1];
 export const ENTRY_ID = /^\d{1,15}-\d{1,15}$/;
 
 /** The latest `limit` entries before the one with the id `after`, oldest first. */
@@ -39,22 +38,14 @@ function merge(rows: Placed[], said: Set<Placed>): Placed[] {
   return [...merged, ...said];
 }
 
-export async function readProgress(store: Store, runId: string): Promise<RunProgress | undefined> {
-  // The status first: a run ends only once all that it has sent is stored.
-  const run = await store.getRun(runId);
-  if (!run) return undefined;
-  // What follows an answer is sent by the run that asked.
-  const askerId = run.skipped === 'answered' && askerIn(run.timeline);
-  const asker = askerId ? await store.getRun(askerId) : undefined;
-  const sent = await store.messagesOf(run, { inTranscript: true });
-  if (asker)
-    sent.push(...(await store.messagesOf(asker, { inTranscript: true })).filter(({ place }) => place[0] >= run.seq));
-  return { status: (asker ?? run).status, sent: fromSent(sent, run.request.address).sort(byPlace).map(toEntry) };
+export async function findEntry(store: Store, address: string, messageId: string) {
+  const [entry] = fromSent(await store.messagesWith(address, messageId), address);
+  return entry?.messageId === messageId ? toEntry(entry) : undefined;
 }
 
 /** Through JSON, which leaves out the fields that are undefined. */
-export function toEntry({ place, at, key: _key, posts: _posts, ...entry }: Placed): TranscriptEntry {
-  return { id: place.join('-'), at, ...JSON.parse(JSON.stringify(entry)) };
+export function toEntry({ place, at, text, key: _key, posts: _posts, ...entry }: Placed): TranscriptEntry {
+  return { id: place.join('-'), at, text, ...JSON.parse(JSON.stringify(entry)) };
 }
 
 /** A chat's runs, newest first, until a whole batch of them is too old for the page: at `floor` or before. */
@@ -92,7 +83,7 @@ async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number):
   return entries;
 }
 
-function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {
+export function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {
   const { id: messageId, author, text, forwarded, attachments, missingFiles } = input.message;
   return {
     place: [seq, 0],
@@ -110,14 +101,14 @@ function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }:
   };
 }
 
-function fromSent(messages: PlacedMessage[], address: string): Placed[] {
+export function fromSent(messages: PlacedMessage[], address: string): Placed[] {
   return messages.flatMap((message) => (message.target?.address === address && fromRow(message)) || []);
 }
 
 export function fromRow(message: PlacedMessage): Placed | undefined {
   const { place, position, runId, at, shown } = message;
   if (!shown) return undefined;
-  const { person, staff, text, format, files, buttons } = shown;
+  const { person, staff, text, format, files, buttons, messageId } = shown;
   return {
     place,
     key: position,
@@ -130,6 +121,7 @@ export function fromRow(message: PlacedMessage): Placed | undefined {
     format: format === 'markdown' ? format : undefined,
     files,
     buttons,
+    messageId,
     ...person,
   };
 }

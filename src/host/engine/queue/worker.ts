@@ -151,6 +151,7 @@ export class Worker {
         const message = `Agent "${this.#agent.name}": run ${claim.id} failed on attempt ${ending.attempts}. To see why: chatlane runs show ${claim.id}`;
         report(Object.assign(new Error(message, { cause: ending.cause }), { runId: claim.id }));
       }
+      this.#runtime.followers.changed(claim.request.address);
       this.#onSettled(ending);
     } catch {
       // Only a stop during a store outage gets here. It was reported, and the run is redone after the restart.

@@ -85,7 +85,11 @@ export class MessageLog {
 
   /** Puts a message in its chat's transcript, or with no `shown` takes it out. Nothing waits for the write. */
   noteShown(message: StoredMessage, shown: Shown | undefined): void {
-    if (message.progress.kind === 'temporary') return;
+    if (message.progress.kind === 'temporary') {
+      // No platform has it, so its readers get it from the store, with the chat's status.
+      if (shown?.isServed) void this.save(Object.assign(message, { content: { whole: { body: shown.text } } }));
+      return;
+    }
     const { say } = this.#claim.request;
     // An earlier attempt may have uploaded some of its files.
     const otherPosts = [...new Set([...(message.shown?.otherPosts ?? []), ...(shown?.otherIds.map(lookupKey) ?? [])])];
@@ -94,6 +98,7 @@ export class MessageLog {
       format: shown.format,
       files: shown.files.length > 0 ? shown.files : undefined,
       buttons: shown.buttons.length > 0 ? shown.buttons : undefined,
+      messageId: shown.isServed && shown.buttons.length > 0 ? shown.postId : undefined,
       otherPosts: otherPosts.length > 0 ? otherPosts : undefined,
       staff: say && { name: say.by },
     };
@@ -180,6 +185,7 @@ export class MessageLog {
     this.#unsaved.clear();
     this.#nextWrite = undefined;
     await this.#runtime.store.saveMessages(this.#claim.id, changes, this.#runtime.clock.now());
+    this.#runtime.followers.saved(this.#claim.id, changes);
   }
 
   #add(message: StoredMessage): StoredMessage {

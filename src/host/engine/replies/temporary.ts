@@ -17,8 +17,8 @@ const DELETE_MS = 2000;
 export function temporaryUpdates(attempt: Attempt): StreamUpdates | undefined {
   const { runtime, claim, messages } = attempt;
   const to = { channel: findChannel(runtime, claim.request.channel), address: claim.request.address };
-  const { editEveryMs, appendOnly, spendOnUpdate } = to.channel.actionsAt(to.address) ?? {};
-  if (editEveryMs === undefined || appendOnly) return undefined;
+  const { editEveryMs, appendOnly, isServed, spendOnUpdate } = to.channel.actionsAt(to.address) ?? {};
+  if (editEveryMs === undefined || (appendOnly && !isServed)) return undefined;
 
   const sender = { attempt, effects: attempt.stepEffects };
   // Each attempt has its own, so that one which has lost its run cannot overwrite the next one's.
@@ -77,5 +77,5 @@ export async function deleteTemporary(
     const problem = `Run ${runId} has a temporary message that could not be deleted, and stays in its chat.`;
     runtime.report(Object.assign(new Error(problem, { cause }), { runId }));
   }
-  await log.save(Object.assign(message, { state: 'current' }));
+  await log.save(Object.assign(message, { state: 'current', content: undefined }));
 }

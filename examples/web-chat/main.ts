@@ -1,31 +1,29 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { serve } from '@hono/node-server';
+import { showProgress } from 'chatlane';
 import { createBot } from 'chatlane/bot';
 import { createWebChatAdapter } from 'chatlane/web';
-import { createSite, getUser } from './site.js';
+import { agent } from './agent.js';
+import { createSite, visitorOf } from './site.js';
 
-/** Stands in for a model, so that this runs with no key. */
-async function* slowly(text: string) {
-  for (const word of text.split(/(?= )/)) yield await setTimeout(120, word);
-}
+// The cookies' secret lies beside the store, so that visitors keep their chats across a restart.
+const secretPath = 'chatlane.sqlite.secret';
+if (!existsSync(secretPath)) writeFileSync(secretPath, randomUUID(), { mode: 0o600 });
+const secret = readFileSync(secretPath, 'utf8');
 
 const ownerToken = randomUUID();
 const bot = createBot({
-  adapters: [createWebChatAdapter({ getUser })],
+  // The page loads the chat between streams, so short ones let staff's words through during a long run.
+  adapters: [createWebChatAdapter({ getUser: (request) => visitorOf(request, secret), maxStreamMs: 15_000 })],
   allowMessage: () => true,
-  async agent({ input: { message }, context }) {
-    if (!/\bperson\b/i.test(message.text)) {
-      return context.reply(slowly(`You wrote: ${message.text}\n\nAsk for a person, and staff will take over.`));
-    }
-    await context.handOver('asks for a person');
-    return context.reply('Staff will answer you here.');
-  },
+  agent,
   http: { port: 0, ownerToken },
 });
+bot.execution.use(showProgress({ afterMs: 500 }));
 await bot.start();
 
-const listening = { fetch: createSite(bot).fetch, hostname: '127.0.0.1', port: Number(process.env.PORT ?? 3000) };
-serve(listening, ({ port }) => {
+const site = createSite(bot, { secret });
+serve({ fetch: site.fetch, hostname: '127.0.0.1', port: Number(process.env.PORT ?? 3000) }, ({ port }) => {
   console.log(`The chat: http://127.0.0.1:${port}\nStaff answer at ${bot.url}/console, with the token ${ownerToken}`);
 });

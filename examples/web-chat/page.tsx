@@ -1,85 +1,121 @@
 import { useChat } from '@ai-sdk/react';
-import { DefaultChatTransport, type UIMessage } from 'ai';
-import { useEffect } from 'react';
+import { type MouseEvent, useEffect, useLayoutEffect, useRef } from 'react';
 import { createRoot } from 'react-dom/client';
+import { useStickToBottom } from 'use-stick-to-bottom';
+import type { Status } from './api.js';
+import { chat, loadEarlier, stop, tryAgain } from './chat.js';
+import { Composer, type Draft } from './composer.js';
+import { MessageView, Spoken } from './message.js';
+import { remove } from './outbox.js';
+import { type Unsent, usePageState } from './state.js';
 
-type Message = UIMessage<{ from: 'person' | 'bot' | 'staff' }>;
+const STATUS: Record<Status['state'], string> = {
+  idle: '',
+  working: 'Working on it…',
+  retrying: 'That did not work at first. Trying again…',
+  approval: 'Waiting for our staff to approve this.',
+  question: 'Waiting for your answer.',
+  staff: 'Our staff have this chat, and will answer here.',
+  failed: 'Your message could not be answered.',
+};
 
-const api = '/channels/chat/web';
-const id = 'support';
-const transport = new DefaultChatTransport<Message>({
-  api,
-  // The bot keeps the history, so the last message is enough.
-  prepareSendMessagesRequest: ({ messages, trigger, messageId }) => ({
-    body: { id, messages: messages.slice(-1), trigger, messageId },
-  }),
-});
-/** The transcript as it was last shown. Until it changes, the page keeps what it lacks, such as "Stopped.". */
-let shown = '';
+/** Follows the newest message unless the reader has scrolled up, and holds still when earlier ones are added. */
+function useScrolling(firstId: string | undefined) {
+  const scrolling = useStickToBottom({ initial: 'instant', resize: 'instant' });
+  const { scrollRef, scrollToBottom } = scrolling;
+  const anchor = useRef<{ first: HTMLElement; top: number }>(null);
 
-function Chat() {
-  const { messages, setMessages, sendMessage, regenerate, status, error, clearError } = useChat<Message>({
-    id,
-    transport,
-    onData({ type }) {
-      if (type === 'data-reload') shown = '';
-    },
-  });
-  const isAnswering = status === 'submitted' || status === 'streaming';
-  const askedId = messages.findLast(({ role }) => role === 'user')?.id;
+  useLayoutEffect(() => {
+    const [view, was] = [scrollRef.current!, anchor.current];
+    if (was?.first.isConnected) view.scrollTop += was.first.offsetTop - was.top;
+    const first = view.querySelector('article');
+    anchor.current = first && { first, top: first.offsetTop };
+  }, [firstId, scrollRef]);
 
-  // Between answers, the transcript brings staff's words, reminders, and what was finished while the page was away.
+  // The library watches the messages' size, but the view also shrinks: for a notice, a long draft or a keyboard.
   useEffect(() => {
-    if (isAnswering) return undefined;
-    const left = new AbortController();
-    async function load() {
-      const answer = await fetch(`${api}?id=${id}`, { signal: left.signal });
-      const json = await answer.text();
-      if (!answer.ok || json === shown) return;
-      const stored: Message[] = JSON.parse(json).messages;
-      // A message that never arrived stays, to be sent again.
-      if (error && !stored.some(({ id }) => id === askedId)) return;
-      shown = json;
-      setMessages(stored);
-      clearError();
-    }
-    const poll = () => void load().catch(() => {});
-    const timer = setInterval(poll, 2000);
-    poll();
-    return () => {
-      clearInterval(timer);
-      left.abort();
-    };
-  }, [isAnswering, error, askedId, setMessages, clearError]);
+    const observer = new ResizeObserver(() => void scrollToBottom({ preserveScrollPosition: true }));
+    observer.observe(scrollRef.current!);
+    return () => observer.disconnect();
+  }, [scrollRef, scrollToBottom]);
+  return scrolling;
+}
 
-  function send(form: FormData) {
-    const text = form.get('text') as string;
-    if (text.trim()) void sendMessage({ text });
-  }
-
-  // React writes a string as text, so HTML in a reply stays text.
+function UnsentView({ unsent, onEdit }: { unsent: Unsent; onEdit(): void }) {
+  const { delay } = usePageState();
+  const { message, refusal } = unsent;
   return (
-    <>
-      <div role="log">
-        {messages.flatMap(({ id, role, metadata, parts }) =>
-          parts.map((part, index) => (
-            <p key={`${id} ${index}`} className={metadata?.from === 'staff' ? 'staff' : role} dir="auto">
-              {part.type === 'text' && part.text}
-            </p>
-          )),
-        )}
-      </div>
-      {error && (
-        <p role="alert">
-          {error.message} <button onClick={() => void regenerate()}>Try again</button>
-        </p>
+    <MessageView message={message}>
+      {refusal ? (
+        <div className="mark refused">
+          <p role="alert">Not sent. {refusal}</p>
+          {message.parts[0]?.type !== 'data-click' && (
+            <button onClick={() => void remove(unsent).then(onEdit)}>Edit</button>
+          )}
+          <button onClick={() => void remove(unsent)}>Remove</button>
+        </div>
+      ) : (
+        <p className="mark">{delay ? `Not sent yet. ${delay}` : 'Sending…'}</p>
       )}
-      <form action={send}>
-        <input name="text" aria-label="Message" autoComplete="off" maxLength={10_000} />
-        <button disabled={isAnswering}>Send</button>
-      </form>
-    </>
+    </MessageView>
   );
 }
 
-createRoot(document.querySelector('main')!).render(<Chat />);
+function Page() {
+  const { messages } = useChat({ chat });
+  const { isLoaded, hasEarlier, status, news, outbox, outage, error } = usePageState();
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useScrolling(messages[0]?.id);
+  const draft = useRef<Draft>(null);
+  const unsent = outbox.filter(({ message, refusal }) => refusal || !messages.some(({ id }) => id === message.id));
+  const toNewest = () => void scrollToBottom();
+
+  /** Most buttons go away once they are pressed, and would take the focus with them. */
+  function keepFocus({ target }: MouseEvent) {
+    const button = (target as Element).closest('button');
+    if (button && !button.closest('.composer')) scrollRef.current?.focus({ preventScroll: true });
+    if (button?.closest('.buttons')) toNewest();
+  }
+
+  return (
+    <div className="chat" onClick={keepFocus}>
+      <div ref={scrollRef} className="log" role="log" aria-label="Conversation" aria-live="off" tabIndex={0}>
+        <div ref={contentRef}>
+          {hasEarlier && <button onClick={loadEarlier}>Show earlier messages</button>}
+          {isLoaded && messages.length + unsent.length === 0 && (
+            <p className="welcome">
+              <strong>How can we help?</strong> Ask about our teas, or about an order.
+            </p>
+          )}
+          {messages.map((message) => (
+            <MessageView key={message.id} message={message} />
+          ))}
+          {unsent.map((one) => (
+            <UnsentView key={one.key} unsent={one} onEdit={() => draft.current?.takeBack(one.message.parts)} />
+          ))}
+        </div>
+      </div>
+      <div className="unseen" aria-live="polite">
+        {news.map((message) => (
+          <Spoken key={message.id} message={message} />
+        ))}
+      </div>
+      <footer>
+        {!isAtBottom && (
+          <button className="newest" onClick={toNewest}>
+            Go to the newest
+          </button>
+        )}
+        <div className={`status ${status.state}`}>
+          <p role="status">{status.progress ?? STATUS[status.state]}</p>
+          {['working', 'retrying', 'approval'].includes(status.state) && <button onClick={stop}>Stop</button>}
+          {status.state === 'failed' && <button onClick={tryAgain}>Try again</button>}
+        </div>
+        {outage && <p role="alert">{outage}</p>}
+        {error && <p role="alert">{error}</p>}
+        <Composer ref={draft} onSend={toNewest} />
+      </footer>
+    </div>
+  );
+}
+
+createRoot(document.querySelector('main')!).render(<Page />);

@@ -35,7 +35,7 @@ const tools = {
     description: "Find the customer's parcel.",
     inputSchema,
     repeatable: true,
-    execute: () => setTimeout(3000, 'It arrives tomorrow.'),
+    execute: () => setTimeout(2000, 'It arrives tomorrow.'),
   }),
   askForStaff: defineTool({
     description: 'Hand the chat over to a person.',

@@ -40,6 +40,9 @@ async function deliver(unsent: Unsent): Promise<void> {
     await post(unsent.message);
   } catch (error) {
     if (!(error instanceof Refusal && REFUSED_FOR_GOOD.includes(error.status))) throw error;
+    // A click is also refused when another tab has just delivered it.
+    await sync();
+    if (!state.outbox.some(({ key }) => key === unsent.key)) return;
     return sync((store) => store.put({ ...unsent, refusal: error.message }));
   }
   showDelivered(unsent.message);
@@ -62,7 +65,7 @@ const flush = repeat(async () => {
 });
 
 otherTabs.onmessage = () => {
-  flush();
+  void sync();
   refresh();
 };
 

@@ -1,5 +1,5 @@
 import { useChat } from '@ai-sdk/react';
-import { type MouseEvent, useEffect, useLayoutEffect, useRef } from 'react';
+import { type MouseEvent, useLayoutEffect, useRef } from 'react';
 import { createRoot } from 'react-dom/client';
 import { useStickToBottom } from 'use-stick-to-bottom';
 import type { Status } from './api.js';
@@ -15,14 +15,14 @@ const STATUS: Record<Status['state'], string> = {
   retrying: 'That did not work at first. Trying again…',
   approval: 'Waiting for our staff to approve this.',
   question: 'Waiting for your answer.',
-  staff: 'Our staff have this chat, and will answer here.',
+  staff: 'Our staff will answer you here.',
   failed: 'Your message could not be answered.',
 };
 
 /** Follows the newest message unless the reader has scrolled up, and holds still when earlier ones are added. */
 function useScrolling(firstId: string | undefined) {
   const scrolling = useStickToBottom({ initial: 'instant', resize: 'instant' });
-  const { scrollRef, scrollToBottom } = scrolling;
+  const { scrollRef } = scrolling;
   const anchor = useRef<{ first: HTMLElement; top: number }>(null);
 
   useLayoutEffect(() => {
@@ -31,13 +31,6 @@ function useScrolling(firstId: string | undefined) {
     const first = view.querySelector('article');
     anchor.current = first && { first, top: first.offsetTop };
   }, [firstId, scrollRef]);
-
-  // The library watches the messages' size, but the view also shrinks: for a notice, a long draft or a keyboard.
-  useEffect(() => {
-    const observer = new ResizeObserver(() => void scrollToBottom({ preserveScrollPosition: true }));
-    observer.observe(scrollRef.current!);
-    return () => observer.disconnect();
-  }, [scrollRef, scrollToBottom]);
   return scrolling;
 }
 
@@ -106,7 +99,7 @@ function Page() {
           </button>
         )}
         <div className={`status ${status.state}`}>
-          <p role="status">{status.progress ?? STATUS[status.state]}</p>
+          <p role="status">{(status.state === 'working' && status.progress) || STATUS[status.state]}</p>
           {['working', 'retrying', 'approval'].includes(status.state) && <button onClick={stop}>Stop</button>}
           {status.state === 'failed' && <button onClick={tryAgain}>Try again</button>}
         </div>

@@ -95,8 +95,7 @@ export async function visit(page: Page, url: string) {
       }
     },
     /** Like `expect.poll`, while the page's clock moves from one poll to the next. */
-    soon: <T>(read: () => T | Promise<T>) =>
-      expect.poll(() => skip(2000).then(read), { interval: 40, timeout: 15_000 }),
+    soon: <T>(read: () => T | Promise<T>) => expect.poll(() => skip(2000).then(read), { interval: 40 }),
     /** Whether its middle is on the screen, with nothing over it. */
     isInSight: (text: string) =>
       page

@@ -120,6 +120,30 @@ describeInBrowser('the page', () => {
       expect(await shop.received()).toEqual(['one', 'two', 'three']);
     });
 
+    it('does not call a click refused that another tab has delivered', async () => {
+      const shop = await startShop(async ({ context }) => {
+        const answer = await context.ask({ body: 'Which?', options: [{ id: 'L', label: 'Large' }] });
+        await context.reply(`Size ${answer.option}`);
+      });
+      const first = await openChat(shop.url);
+      await first.say('Hello');
+      await first.button('Large').waitFor();
+      let release: (() => void) | undefined;
+      shop.proxy = async (request, pass) => {
+        if (request.method === 'POST' && !release) await new Promise<void>((resolve) => (release = resolve));
+        return pass();
+      };
+      await first.button('Large').click();
+      await until(() => release);
+      const second = await visit(await first.page.context().newPage(), shop.url);
+      await expect.poll(second.shown).toContain('Size L');
+
+      release!();
+      await first.say('Thanks');
+      await expect.poll(shop.received).toEqual(['Hello', 'Thanks']);
+      expect(await first.alerts()).toEqual([]);
+    });
+
     it('says why a message is refused, sends the next, and lets it be taken back or removed', async () => {
       const shop = await startShop(echo, { web: { maxMessageChars: 10 } });
       const { page, say, shown, alerts, soon, button, box } = await openChat(shop.url);
@@ -166,7 +190,7 @@ describeInBrowser('the page', () => {
   it('sends quick messages as typed while an answer streams, with their line breaks, and stops the answer', async () => {
     const live = liveText();
     const shop = await startShop(({ context }) => context.reply(live));
-    const { page, say, shown, box, button, status, log } = await openChat(shop.url);
+    const { page, say, shown, box, button, status, log, alerts } = await openChat(shop.url);
     await say('Hello');
     live.write('Half an');
     await expect.poll(shown).toEqual(['Hello', 'Half an']);
@@ -185,6 +209,10 @@ describeInBrowser('the page', () => {
     await box.dispatchEvent('keydown', { key: 'Enter', keyCode: 229 });
     expect(await box.inputValue()).toBe('にほん');
 
+    shop.proxy = (request, pass) => (request.method === 'DELETE' ? badGateway() : pass());
+    await button('Stop').click();
+    await expect.poll(alerts).toEqual(['The answer could not be stopped.']);
+    shop.proxy = undefined;
     await button('Stop').press('Enter');
     await expect.poll(async () => (await shop.runs()).map((run) => run.skipped)).toEqual(Array(4).fill('cancelled'));
     await expect.poll(status).toBe('');
@@ -206,21 +234,31 @@ describeInBrowser('the page', () => {
     await expect.poll(() => isInSight('Note 111')).toBe(true);
     await box.fill('A\nlong\ndraft\nthat\ntakes\nroom');
     await expect.poll(() => isInSight('Note 111')).toBe(true);
+    // The view grows, which moves it up though the reader has not scrolled.
+    await box.fill('');
+    await page.screenshot();
+    const tall = 'A line\n'.repeat(9);
+    await shop.staffSay(tall, 'Note 112');
+    await soon(shown).toContain('Note 112');
+    await expect.poll(() => isInSight('Note 112')).toBe(true);
+    const all = ['Hello', 'Re: Hello', ...numbered(1, 111), tall, 'Note 112'];
+    const heard = await spoken();
+    expect(heard).toMatch(/Staff: Note 112$/);
 
     await scrollToTop();
     const topOf = async () => (await log.getByText('Note 11', { exact: true }).boundingBox())!.y;
     const top = await topOf();
     await button('Show earlier messages').click();
-    await expect.poll(shown).toEqual(['Hello', 'Re: Hello', ...numbered(1, 111)]);
+    await expect.poll(shown).toEqual(all);
     expect(await topOf()).toBeCloseTo(top, -0.5);
-    expect(await spoken()).toBe('Staff: Note 111');
+    expect(await spoken()).toBe(heard);
 
     await page.context().setOffline(true);
     await soon(alerts).toEqual([LOST]);
     expect(await isInSight(LOST)).toBe(true);
-    await shop.staffSay(...numbered(112, 105));
+    await shop.staffSay(...numbered(113, 104));
     await page.context().setOffline(false);
-    await soon(shown).toEqual(['Hello', 'Re: Hello', ...numbered(1, 216)]);
+    await soon(shown).toEqual([...all, ...numbered(113, 104)]);
     expect(await topOf()).toBeCloseTo(top, -0.5);
     expect(await button('Show earlier messages').count()).toBe(0);
 
@@ -309,7 +347,9 @@ describeInBrowser('the page', () => {
       },
       { http: { port: 0, ownerToken: 'an owner token that is long enough' } },
     );
-    const { say, status, soon, button, shown, alerts } = await openChat(shop.url);
+    const { page, say, status, soon, button, shown, alerts } = await openChat(shop.url);
+    await page.locator('[type=file]').setInputFiles(textFile('receipt.txt', 9));
+    await button('Remove receipt.txt').waitFor();
     await say('A refund, please');
     await expect.poll(status).toBe('Working on it…');
     proceed();
@@ -336,7 +376,7 @@ describeInBrowser('the page', () => {
       const response = await pass();
       if (!request.url.endsWith('/stream') || !response.body) return response;
       const lossy = new TransformStream({
-        transform: (chunk, out) => void (isSilent || out.enqueue(chunk)),
+        transform: (chunk, out) => (isSilent ? undefined : out.enqueue(chunk)),
         flush: () => (isSilent ? new Promise(() => {}) : undefined),
       });
       return new Response(response.body.pipeThrough(lossy), response);
@@ -362,6 +402,32 @@ describeInBrowser('the page', () => {
     await soon(shown).toEqual(['Hello', 'Half of an answer.']);
     expect(await alerts()).toEqual([]);
     expect(await spoken()).toBe('Assistant: Half of an answer.');
+  });
+
+  it('polls in silence when it gets no stream, waits out a 429 for reading, and says when the cookie is gone', async () => {
+    const live = liveText();
+    const shop = await startShop(({ context }) => context.reply(live));
+    const { page, say, shown, alerts, soon, skip, spoken } = await openChat(shop.url);
+    const tooMany = () => new Response('Too many.', { status: 429, headers: { 'retry-after': '600' } });
+    shop.proxy = (request, pass) => (request.url.endsWith('/stream') ? tooMany() : pass());
+    await say('Hello');
+    live.write('Half');
+    await soon(shown).toEqual(['Hello', 'Half']);
+    await page.reload();
+    await expect.poll(shown).toEqual(['Hello', 'Half']);
+    live.end(' and whole');
+    await soon(spoken).toBe('Assistant: Half and whole');
+    expect(await alerts()).toEqual([]);
+
+    shop.proxy = tooMany;
+    await soon(alerts).toEqual([LOST]);
+    shop.proxy = undefined;
+    const asked = shop.requests.length;
+    await skip(500_000);
+    await page.context().clearCookies();
+    expect(shop.requests).toHaveLength(asked);
+    await skip(100_000);
+    await expect.poll(alerts).toEqual(['Your visit has ended. Reload the page.']);
   });
 
   it.each([502, 200])("recovers from a proxy's own page with the status %i, and never prints it", async (code) => {
@@ -413,6 +479,6 @@ describeInBrowser('the page', () => {
     expect(await log.getByRole('heading', { name: 'Our green teas' }).count()).toBe(1);
 
     await button('Talk to a person').click();
-    await expect.poll(status).toBe('Our staff have this chat, and will answer here.');
+    await expect.poll(status).toBe('Our staff will answer you here.');
   });
 });

@@ -16,8 +16,8 @@ export class Allowance {
     this.#what = what;
   }
 
-  /** Uses up one point, or throws a 429. Returns a function that gives it back. */
-  spend(userId: string, clock: Clock): () => void {
+  /** Uses up one point, or throws a 429. Returns a function that changes how many it has cost. */
+  spend(userId: string, clock: Clock): (cost: number) => void {
     if (!this.#limit) return () => {};
     const [{ points, duration }, now] = [this.#limit, clock.now()];
     for (const [id, { endsAt }] of this.#windows) {
@@ -30,6 +30,6 @@ export class Allowance {
       throw Refusal.of(429, `Too many ${this.#what}: the limit is ${points} in ${duration} s.`, window.endsAt - now);
     }
     window.used++;
-    return () => void window.used--;
+    return (cost) => void (window.used += cost - 1);
   }
 }

@@ -14,6 +14,8 @@ export type Limits = Record<'maxMessageChars' | 'maxFileBytes' | 'maxStreams' | 
   Record<'rateLimit' | 'readLimit', RateLimit | false>;
 
 export const RESUME_PATH = /^([^/]+)\/stream$/;
+/** A long load counts as several. */
+const CHARS_PER_READ = 100_000;
 const querySchema = z.object({ id: idSchema });
 
 /** Addresses are stored, so this recipe never changes. Erasure takes `web:<user id>` for that user's, hence the prefix. */
@@ -64,16 +66,16 @@ export function createEndpoint(limits: Limits) {
     }
     return stream(user, context, async () => {
       // Before the body is parsed, so that a flood costs little.
-      const giveBack = messages.spend(user.id, context.clock);
+      const setCost = messages.spend(user.id, context.clock);
       const posted = readPosted(context.body, limits);
       const taken = await take(posted, user, threadId(user.id, posted.chatId), context).catch((error: unknown) => {
         // The page will send it again.
-        if (!(error instanceof Refusal) || error.status === 503) giveBack();
+        if (!(error instanceof Refusal) || error.status === 503) setCost(0);
         throw error;
       });
       if (!taken.startsWork) {
         reads.spend(user.id, context.clock);
-        giveBack();
+        setCost(0);
       }
       return taken;
     });
@@ -88,12 +90,12 @@ export function createEndpoint(limits: Limits) {
     if (resumed && method !== 'GET') throw Refusal.of(404, 'A stream is resumed with GET.');
     if (method === 'POST') return post(request, user, context);
 
-    reads.spend(user.id, context.clock);
+    const setCost = reads.spend(user.id, context.clock);
     const id = resumed ? unescape(resumed) : new URL(url).searchParams.get('id');
     checkOptions(resumed ? 'The path' : 'The query', querySchema, { id }, Refusal);
     const thread = threadId(user.id, id as string);
     if (resumed) return stream(user, context, () => findUnderWay(thread, context));
-    if (method === 'GET') return load(request, thread, context);
+    if (method === 'GET') return load(request, thread, context, (chars) => setCost(Math.ceil(chars / CHARS_PER_READ)));
     // A cancellation is kept on record, so one with nothing to cancel is not made.
     const isIdle = (await context.status(thread)).state === 'idle';
     return Response.json({ cancelled: isIdle ? 0 : await context.cancel(thread, user.id) });

@@ -17,7 +17,7 @@ export interface WebChatOptions {
   maxFileBytes?: number;
   /** One user's new messages, clicks and retries on one worker. Default 30 in 60 seconds. */
   rateLimit?: RateLimit | false;
-  /** The same for their other requests. Default 300 in 60 seconds. */
+  /** The same for their other requests. A load counts once for each 100,000 characters. Default 300 in 60 seconds. */
   readLimit?: RateLimit | false;
   /** How many streams one user may have open on one worker. Default 5. */
   maxStreams?: number;

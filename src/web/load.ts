@@ -5,7 +5,7 @@ import type { ServeContext } from './public.js';
 const PAGE = 100;
 
 /** A page of the transcript. Only the latest has an ETag, since the version covers no more. */
-export async function load(request: Request, threadId: string, context: ServeContext): Promise<Response> {
+export async function load(request: Request, threadId: string, context: ServeContext, onSize: (chars: number) => void) {
   const after = new URL(request.url).searchParams.get('after') ?? undefined;
   // The version first: one that is too old only costs another load.
   const etag = after === undefined ? `"${await context.version(threadId)}"` : undefined;
@@ -21,7 +21,9 @@ export async function load(request: Request, threadId: string, context: ServeCon
     hasEarlier: entries.length > PAGE || undefined,
     status: status.state === 'idle' ? undefined : toStatusData(status),
   };
-  return Response.json(page, { headers });
+  const json = JSON.stringify(page);
+  onSize(json.length);
+  return new Response(Buffer.from(json), { headers: { ...headers, 'content-type': 'application/json' } });
 }
 
 /** What is under way in a chat, from the message that is being written. A page that has loaded that one replaces it by its id. */

@@ -262,6 +262,7 @@ it('regenerates a click whose run took the buttons away and then failed', async 
   let isBroken = true;
   const site = await startWeb({
     maxAttempts: 1,
+    channel: { untrusted: false },
     agent: {
       channels: [chat.on({ interactions: ['action'] })],
       async run({ input: { interaction }, context }) {

@@ -84,3 +84,10 @@ it('takes an upload that outlasts the time that a webhook gets', async () => {
 
   expect(await (await answer).text()).toContain('Re: Hi');
 });
+
+it('counts a long load as several', async () => {
+  const site = await startWeb({ web: { readLimit: { points: 3, duration: 60 } } });
+  for (let id = 0; id < 11; id++) await statusOf(site.post('a'.repeat(10_000), `m${id}`));
+
+  expect([await statusOf(site.ask('?id=c1', 'ada')), await statusOf(site.ask('?id=c1', 'ada'))]).toEqual([200, 429]);
+});

@@ -88,7 +88,7 @@ it('keeps a stream open through an outage, and reports each outage once', async 
   const client = site.client();
 
   const mendRuns = failStatements(READS_RUN, { error });
-  failStatements(/FROM messages WHERE chat = /, { error });
+  failStatements(/sum\(stamp\)/, { error });
   const sending = client.sendMessage({ text: 'Hi' });
   await until(() => site.errors.length);
   const answer = await site.ask('?id=c1', 'ada');

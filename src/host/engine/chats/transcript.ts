@@ -9,6 +9,7 @@ import { isSoundRequest } from '../damage.js';
 type Placed = Omit<TranscriptEntry, 'id'> & { place: Place; key?: string; posts?: number[] };
 
 const BATCH = 200;
+const SPARE = 10;
 export const byPlace = (a: Placed, b: Placed) => a.place[0] - b.place[0] || a.place[1] - b.place[1];
 export const ENTRY_ID = /^\d{1,15}-\d{1,15}$/;
 
@@ -16,8 +17,7 @@ export const ENTRY_ID = /^\d{1,15}-\d{1,15}$/;
 export async function readTranscript(store: Store, address: string, limit: number, after?: string) {
   const before = (after?.split('-').map(Number) ?? [Number.MAX_SAFE_INTEGER, 0]) as Place;
   const sent = await store.messagesAt(address, before, limit);
-  const floor = sent[limit - 1]?.place[0] ?? 0;
-  const said = await readMessages(runsAt(store, address, before[0] + Math.sign(before[1]), floor), limit);
+  const said = await readMessages(store, address, before[0] + Math.sign(before[1]), sent, limit);
   const entries = merge(fromSent(sent, address), said).sort(byPlace).slice(-limit);
   const lost = await store.undeliveredOf(
     decodeAddress(address, Infinity).adapter,
@@ -48,22 +48,17 @@ export function toEntry({ place, at, text, key: _key, posts: _posts, ...entry }:
   return { id: place.join('-'), at, text, ...JSON.parse(JSON.stringify(entry)) };
 }
 
-/** A chat's runs, newest first, until a whole batch of them is too old for the page: at `floor` or before. */
-async function* runsAt(store: Store, address: string, beforeSeq: number, floor: number): AsyncGenerator<RunRecord[]> {
-  for (let seq = beforeSeq; ; await setImmediate()) {
-    const runs = await store.listRuns({ address, order: 'newest', from: seq, limit: BATCH });
-    yield runs;
-    const [newest, oldest] = [runs[0], runs[BATCH - 1]];
-    if (!newest || !oldest || newest.seq <= floor) return;
-    seq = oldest.seq;
-  }
-}
-
-/** People's messages. Each agent has a run of its own for one, and so has each edit: the first gives its place. */
-async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number): Promise<Set<Placed>> {
+/**
+ * People's messages, until they fill a page together with `sent`. Each agent has a run of its own for one, and so has
+ * each edit: the first gives its place.
+ */
+async function readMessages(store: Store, address: string, beforeSeq: number, sent: PlacedMessage[], limit: number) {
   const entries = new Set<Placed>();
   const [byKey, edited] = [new Map<string, Placed>(), new Map<string, Placed>()];
-  for await (const runs of batches) {
+  // Most pages are half answers. A few more, since the oldest may have an earlier run.
+  let [from, size] = [beforeSeq, Math.min(BATCH, (limit >> 1) + SPARE)];
+  for (let isFull = false; ; await setImmediate()) {
+    const runs = await store.listRuns({ address, order: 'newest', from, limit: size });
     for (const run of runs) {
       const { request } = run;
       if (!isSoundRequest(request) || request.triggered) continue;
@@ -77,10 +72,14 @@ async function readMessages(batches: AsyncIterable<RunRecord[]>, limit: number):
       byKey.set(request.idempotencyKey, entry);
       if (interaction?.type === 'edit') edited.set(message.id, entry);
     }
-    // More than are wanted, since the oldest may have an earlier run.
-    if (entries.size > limit) break;
+    const oldest = runs[size - 1];
+    if (!oldest || isFull) return entries;
+    const newer = sent.filter(({ place }) => place[0] >= oldest.seq).length;
+    isFull = newer === limit || entries.size + newer >= limit + SPARE;
+    // What an edit changes may be much earlier.
+    if (isFull && edited.size === 0) return entries;
+    [from, size] = [oldest.seq, BATCH];
   }
-  return entries;
 }
 
 export function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {

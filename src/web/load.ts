@@ -5,7 +5,12 @@ import type { ServeContext } from './public.js';
 const PAGE = 100;
 
 /** A page of the transcript. Only the latest has an ETag, since the version covers no more. */
-export async function load(request: Request, threadId: string, context: ServeContext, onSize: (chars: number) => void) {
+export async function load(
+  request: Request,
+  threadId: string,
+  context: ServeContext,
+  onSize: (chars: number) => void,
+): Promise<Response> {
   const after = new URL(request.url).searchParams.get('after') ?? undefined;
   // The version first: one that is too old only costs another load.
   const etag = after === undefined ? `"${await context.version(threadId)}"` : undefined;

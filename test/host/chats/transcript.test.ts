@@ -228,7 +228,7 @@ it('reads on past any number of runs with no entry, but no further than its page
 
   const reads = recordStatements(/request.* FROM runs/);
   expect(await desk.engine.chats.transcript(desk.address, { limit: 1 })).toMatchObject([{ text: 'say it' }]);
-  expect(reads.map(({ rows }) => rows.length)).toEqual([200]);
+  expect(reads.map(({ rows }) => rows.length)).toEqual([10]);
 });
 
 it.each([

@@ -7,7 +7,6 @@ import type { Store } from '../../stores/store.js';
 import { positions } from '../attempt/positions.js';
 import { askerIn } from '../attempt/timeline.js';
 import { isSoundRequest } from '../damage.js';
-import { hasBegun } from '../replies/message-log.js';
 import { byPlace, fromMessage, fromSent, toEntry } from './transcript.js';
 
 // What a person who reads a chat from its transcript is told of its runs, and may do with them.
@@ -37,7 +36,8 @@ export function toProgress({ run, goesOnAs, sent }: Followed): RunProgress {
     status: goesOnAs.status,
     text: isSoundRequest(run.request) ? fromMessage(run).text : '',
     sent: entriesOf(sent.filter(({ progress }) => !progress.beforeRetry)),
-    writing: entriesOf(sent.filter((message) => !hasBegun(message)))[0]?.id,
+    // A stream's updates are not recorded as posts.
+    writing: entriesOf(sent.filter(({ progress }) => progress.posts.length === 0))[0]?.id,
   };
 }
 

@@ -29,7 +29,10 @@ class Client extends AbstractChat<UIMessage> {
       id,
       state,
       transport: new DefaultChatTransport({ api, headers: { 'x-user': encodeURIComponent(user) } }),
-      onData: (part) => void (part.type === 'data-status' ? statuses.push(part.data) : data.push(part.type)),
+      onData(part) {
+        if (part.type === 'data-status') statuses.push(part.data);
+        else data.push(part.type);
+      },
       onFinish: ({ finishReason }) => void finishes.push(finishReason),
     });
     this.data = data;

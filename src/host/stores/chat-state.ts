@@ -39,7 +39,7 @@ export function createChatState({ read }: Database) {
       const rows = await read<{ number: number }>(VERSION, given);
       return rows
         .sort((a, b) => a.number - b.number)
-        .map(({ number: _, ...row }) => hash('sha256', JSON.stringify(row), 'base64url'));
+        .map((row) => hash('sha256', JSON.stringify({ ...row, number: 0 }), 'base64url'));
     },
 
     /** A chat's runs that are under way or wait for someone, and one that has failed if its sender has not written since. */

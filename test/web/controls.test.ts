@@ -1,5 +1,6 @@
 import { chat } from 'chatlane';
 import { expect, it } from 'vitest';
+import { memoryDatabase } from '../host/support/driver.js';
 import { until } from '../host/support/rig.js';
 import { describeEachStore } from '../host/support/stores.js';
 import { liveText } from '../host/support/stream.js';
@@ -282,6 +283,35 @@ it('regenerates a click whose run took the buttons away and then failed', async 
 
   expect((await site.lines())[1]).toBe('assistant: Bought.');
   expect(client.lines().at(-1)).toMatch(/Sent.$/);
+  (client.messages[2]!.parts[0] as any).data.value = 'another';
+  await client.regenerate();
+  expect(client.error?.message).toBe('That button is no longer there.');
+});
+
+it('ends the stream of a run that is cancelled while it waits for a retry', async () => {
+  const site = await startWeb({ agent: () => Promise.reject(new Error('secret')) });
+  const client = site.client();
+  const sending = client.sendMessage({ text: 'Hi' });
+  await until(() => client.statuses.at(-1)?.state === 'retrying');
+
+  await site.ask('?id=c1', 'ada', { method: 'DELETE' });
+  await sending;
+
+  expect(client.statuses.at(-1)).toEqual({ state: 'idle' });
+});
+
+it("resumes nothing of another user's chat that has the same lookup key", async () => {
+  const [database, slow] = [memoryDatabase(), gate()];
+  const site = await startWeb({
+    store: database.openStore(),
+    agent: ({ input }) => input.message.text === 'slow' && slow.opened,
+  });
+  await site.client('bob').sendMessage({ text: 'Hi' });
+  await site.post('slow');
+  await database.query('UPDATE runs SET chat = (SELECT chat FROM runs WHERE seq = 1)');
+
+  expect((await site.ask('/c1/stream', 'bob')).status).toBe(204);
+  slow.open();
 });
 
 it('streams nothing of another chat to an approver who clicks', async () => {

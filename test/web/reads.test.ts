@@ -85,6 +85,23 @@ it('passes on the text of a run in this process with no read', async () => {
   await sending;
 });
 
+it('has another ETag for each text of a stream', async () => {
+  const live = liveText();
+  const site = await startWeb({ agent: ({ context }) => context.reply(live) });
+  const [client, etags] = [site.client(), new Set()];
+  const sending = client.sendMessage({ text: 'Hi' });
+
+  for (const text of ['a', 'ab', 'abc']) {
+    live.write(text.at(-1)!);
+    await expect.poll(() => site.updated(client)).toBe(`assistant: ${text}`);
+    etags.add((await site.ask('?id=c1', 'ada')).headers.get('etag'));
+  }
+  live.end();
+  await sending;
+
+  expect(etags.size).toBe(3);
+});
+
 describePostgres('on Postgres', (newSchema) => {
   it('asks about all silent streams in one statement, and reads none of their chats', async () => {
     const slow = gate();

@@ -195,13 +195,15 @@ describeInBrowser('the page', () => {
     live.write('Half an');
     await expect.poll(shown).toEqual(['Hello', 'Half an']);
 
+    // The open stream lacks this, so it shows only if sending also loads the chat.
+    await shop.bot.engine.chats.say((await shop.runs())[0]!.address, 'Grace here.', { key: 'k' });
     await page.keyboard.type('one\ntwo\n  \n');
     await page.keyboard.insertText('a\n\n  b');
     await page.keyboard.press('Shift+Enter');
     await page.keyboard.type('c\n');
     const typed = ['Hello', 'one', 'two', '  a\n\n  b\nc'];
     await expect.poll(shop.received).toEqual(typed);
-    await expect.poll(async () => (await shown()).sort()).toEqual([...typed, 'Half an'].sort());
+    await expect.poll(async () => (await shown()).sort()).toEqual([...typed, 'Half an', 'Grace here.'].sort());
     expect(await log.locator('.person .bubble').last().innerText()).toBe(typed[3]);
 
     await box.fill('にほん');
@@ -214,7 +216,9 @@ describeInBrowser('the page', () => {
     await expect.poll(alerts).toEqual(['The answer could not be stopped.']);
     shop.proxy = undefined;
     await button('Stop').press('Enter');
-    await expect.poll(async () => (await shop.runs()).map((run) => run.skipped)).toEqual(Array(4).fill('cancelled'));
+    await expect
+      .poll(async () => (await shop.runs()).flatMap((run) => run.skipped ?? []))
+      .toEqual(Array(4).fill('cancelled'));
     await expect.poll(status).toBe('');
     expect(await page.locator(':focus').getAttribute('role')).toBe('log');
   });

@@ -7,6 +7,7 @@ import { describeInBrowser } from '../host/support/browser.js';
 import { until } from '../host/support/rig.js';
 import { tempFolder } from '../host/support/stores.js';
 import { liveText } from '../host/support/stream.js';
+import { playOut } from '../host/support/time.js';
 import { badGateway, echo, openChat, secret, startShop, visit } from './web-chat-support.js';
 
 const LOST = 'The connection is lost. Reconnecting…';
@@ -349,7 +350,11 @@ describeInBrowser('the page', () => {
         await context.channels.findOneOrFail('chat').approve({ body: 'Refund?' });
         await context.reply('Refunded.');
       },
-      { http: { port: 0, ownerToken: 'an owner token that is long enough' } },
+      {
+        http: { port: 0, ownerToken: 'an owner token that is long enough' },
+        // With no apology, the stream ends in an error, which is no lost connection.
+        edit: (bot) => bot.execution.remove('replyOnFailure'),
+      },
     );
     const { page, say, status, soon, button, shown, alerts } = await openChat(shop.url);
     await page.locator('[type=file]').setInputFiles(textFile('receipt.txt', 9));
@@ -358,7 +363,9 @@ describeInBrowser('the page', () => {
     await expect.poll(status).toBe('Working on it…');
     proceed();
     await expect.poll(status).toBe('That did not work at first. Trying again…');
-    await soon(() => shop.clock.advance(60_000).then(status)).toBe('Your message could not be answered.');
+    // In small steps, since a long one would time out a request that is under way.
+    await playOut({ engine: shop.bot.engine, clock: shop.clock });
+    await expect.poll(status).toBe('Your message could not be answered.');
     expect(await alerts()).toEqual([]);
 
     isBroken = false;

@@ -485,7 +485,7 @@ describe('with createBot', () => {
   it('runs the routes that the docs show', () => {
     const routes = readFileSync('test/platforms/support/slack-install.ts', 'utf8');
 
-    expect(readFileSync('docs/platforms/slack-workspaces.md', 'utf8')).toContain(routes);
+    expect(readFileSync('docs/platforms/slack.md', 'utf8')).toContain(routes);
   });
 
   it('refuses a callback that this browser did not start', async () => {

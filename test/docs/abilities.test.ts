@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { KNOWN_ADAPTERS } from '../../src/platforms/index.js';
 import { RICH_PLATFORMS } from '../platforms/support/rich.js';
 
-const [introduction] = readFileSync('docs/replies.md', 'utf8').split('\n## ');
+const [introduction] = readFileSync('docs/reference/replies.md', 'utf8').split('\n## ');
 const rows = [...introduction!.matchAll(/^\| (?!Platform|---)(.*) \|$/gm)].map(([, row]) => row!.split(' | '));
 const documented = Object.fromEntries(
   rows.map(([name, ...cells]) => [name!.toLowerCase().replace('google ', 'g'), cells.map((cell) => cell !== 'no')]),

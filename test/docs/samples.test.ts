@@ -5,11 +5,14 @@ import { createBot } from 'chatlane/bot';
 import { createTestBot } from 'chatlane/testing';
 import { expect, it, onTestFinished } from 'vitest';
 
-const pages = readdirSync('docs', { recursive: true, encoding: 'utf8' })
-  .map((name) => join('docs', name))
-  .concat('README.md', 'examples/support-bot/README.md')
-  .filter((path) => path.endsWith('.md') && existsSync(path))
-  .map((path) => ({ path, text: readFileSync(path, 'utf8') }));
+const read = (path: string) => ({ path, text: readFileSync(path, 'utf8') });
+const pages = ['docs', 'examples']
+  .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+  .concat('README.md')
+  .filter((path) => path.endsWith('.md'))
+  .map(read);
+// These two are no part of the manual, so only their links are checked.
+const linkingPages = () => [...pages, read('CHANGELOG.md'), read('bench/README.md')];
 
 // A sample under `<!-- path -->` is an excerpt of that file. Any other is a module by itself.
 const samples = pages.flatMap(({ path, text }) =>
@@ -45,7 +48,7 @@ it('type-checks every sample and every example', () => {
 });
 
 it('links only to files that exist', () => {
-  const links = pages.flatMap(({ path, text }) =>
+  const links = linkingPages().flatMap(({ path, text }) =>
     [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => resolve(dirname(path), target!)),
   );
 
@@ -58,10 +61,10 @@ it('links only to headings that exist', () => {
       .toLowerCase()
       .replaceAll(/[^\w -]/g, '')
       .replaceAll(' ', '-');
-  const headings = pages.flatMap(({ path, text }) =>
+  const headings = linkingPages().flatMap(({ path, text }) =>
     [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) => `${resolve(path)}#${anchor(heading!)}`),
   );
-  const links = pages.flatMap(({ path, text }) =>
+  const links = linkingPages().flatMap(({ path, text }) =>
     [...text.matchAll(/\]\((?!https?:)([^)#]*)(#[^)]+)/g)].map(
       ([, file, hash]) => (file ? resolve(dirname(path), file) : resolve(path)) + hash,
     ),

@@ -22,11 +22,11 @@ it("lists the default steps in the README in their stacks' order", () => {
 });
 
 it('lists the steps that a bot adds in their order', () => {
-  expect(listedIn('docs/bot.md')).toEqual(added);
+  expect(listedIn('docs/reference/bot.md')).toEqual(added);
 });
 
 it('marks the opt-in steps that a bot has', () => {
-  const rows = [...readFileSync('docs/steps.md', 'utf8').matchAll(/^\| \[?`(\w+)`\S*( ✓)? \|/gm)];
+  const rows = [...readFileSync('docs/reference/steps.md', 'utf8').matchAll(/^\| \[?`(\w+)`\S*( ✓)? \|/gm)];
   const marked = rows.filter(([, , mark]) => mark).map(([, name]) => name);
 
   expect(marked).toContain('splitText');

@@ -71,7 +71,7 @@ it.each([
   ['other', [], 1],
 ])("takes a summary from the manual's recipe only if it is whole: %s", async (unified, summaries, reports) => {
   const [, recipe] = /## summarizeHistory.*?```ts\n(?:import [^\n]*\n)*(.*?)```/s.exec(
-    readFileSync('docs/steps.md', 'utf8'),
+    readFileSync('docs/reference/steps.md', 'utf8'),
   )!;
   const usage = { inputTokens: {}, outputTokens: {} };
   const answer = { content: [{ type: 'text', text: 'w1 and' }], finishReason: { unified }, usage, warnings: [] };

@@ -1,4 +1,4 @@
-// Each adapter and the provider read their own environment variables. docs/long-tasks.md lists the rest.
+// Each adapter and the provider read their own environment variables. README.md lists the rest.
 import { anthropic } from '@ai-sdk/anthropic';
 import { createSlackAdapter } from '@chat-adapter/slack';
 import { createTelegramAdapter } from '@chat-adapter/telegram';

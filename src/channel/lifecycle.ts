@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { TIMED_OUT, within } from '../core/clock.js';
-import { CHAT_REQUEST_ERROR_CODE, CHAT_STOP_TIMEOUT_ERROR_CODE, CHAT_STOP_TIMEOUT_MS } from '../core/constants.js';
-import { ChatError, InvalidAgentDefinitionError } from '../core/errors.js';
+import { CHAT_STOP_TIMEOUT_ERROR_CODE, CHAT_STOP_TIMEOUT_MS } from '../core/constants.js';
+import { ChatError, InvalidAgentDefinitionError, requestError } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import { checkOptions, functionSchema, nameSchema, withMethods } from '../core/options.js';
 import { reserve } from './ingress.js';
@@ -52,7 +52,7 @@ export class Lifecycle<Running> {
 
   async start(host: ChannelHost): Promise<void> {
     if (this.#state.phase !== 'stopped') {
-      throw new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${this.#parts.name}" is already ${this.#state.phase}.`);
+      throw requestError(`Channel "${this.#parts.name}" is already ${this.#state.phase}.`);
     }
     checkOptions('channel.start', hostSchema, host);
     const served = this.#parts.links.find(({ profile }) => profile.serve);
@@ -113,7 +113,7 @@ export class Lifecycle<Running> {
       const message = `Channel "${name}" stopped after waiting ${CHAT_STOP_TIMEOUT_MS} ms for ${what}.`;
       report(new ChatError(CHAT_STOP_TIMEOUT_ERROR_CODE, message));
     } catch (cause) {
-      report(new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}" stopped with an error in ${what}.`, { cause }));
+      report(requestError(`Channel "${name}" stopped with an error in ${what}.`, { cause }));
     }
   }
 }

@@ -1,6 +1,5 @@
 import { Message } from 'chat';
-import { CHAT_REQUEST_ERROR_CODE } from '../core/constants.js';
-import { ChatError } from '../core/errors.js';
+import { requestError } from '../core/errors.js';
 import type { RunRequest } from '../core/host.js';
 import { isId } from '../core/ids.js';
 import type { ChatIncoming } from '../core/messages.js';
@@ -26,7 +25,7 @@ export function createSenders(
       return Boolean(await question());
     } catch (cause) {
       const problem = `"${name}" threw on a stored message, which counts as no. Such a message has no "raw".`;
-      report(new ChatError(CHAT_REQUEST_ERROR_CODE, problem, { cause }));
+      report(requestError(problem, { cause }));
       return false;
     }
   }

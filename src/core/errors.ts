@@ -2,7 +2,7 @@ import { CHAT_REQUEST_ERROR_CODE } from './constants.js';
 
 type Code = 'chat_request' | 'chat_intake_failed' | 'chat_stop_timeout';
 /** What the caller of a failed send needs in order to decide on another try. */
-type SendFailure = Pick<ChatError, 'retryable' | 'outage' | 'retryAfterMs' | 'mayBeDelivered'>;
+type SendFailure = Pick<ChatError, 'retryable' | 'outage' | 'retryAfterMs' | 'mayBeDelivered' | 'closedThreadId'>;
 
 /** A send, an intake or a stop that failed. Its message holds no chat text, id or secret; its `cause` may. */
 export class ChatError extends Error {
@@ -19,7 +19,7 @@ export class ChatError extends Error {
   /** The thread that was sent to, if it takes no message at all. */
   declare readonly closedThreadId?: string;
 
-  constructor(code: Code, message: string, options: { cause?: unknown; closedThreadId?: string } & SendFailure = {}) {
+  constructor(code: Code, message: string, options: ErrorOptions & SendFailure = {}) {
     const { cause, closedThreadId, ...failure } = options;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
@@ -47,14 +47,13 @@ export class InvalidAgentDefinitionError extends Error {
   override readonly name = 'InvalidAgentDefinitionError';
 }
 
+export function requestError(message: string, details?: ErrorOptions & SendFailure): ChatError {
+  return new ChatError(CHAT_REQUEST_ERROR_CODE, message, details);
+}
+
 /** A send that stopped before anything went out, and can be tried again. */
 export function notSent(reason: string, cause?: unknown): ChatError {
-  return new ChatError(CHAT_REQUEST_ERROR_CODE, `${reason}; nothing was sent.`, {
-    cause,
-    retryable: true,
-    outage: true,
-    mayBeDelivered: false,
-  });
+  return requestError(`${reason}; nothing was sent.`, { cause, retryable: true, outage: true, mayBeDelivered: false });
 }
 
 /** For `catch`, where a `ValidationError` only means that there is no result. */

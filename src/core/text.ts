@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { CHAT_REQUEST_ERROR_CODE } from './constants.js';
-import { ChatError } from './errors.js';
+import { requestError } from './errors.js';
 import { checkOptions } from './options.js';
 import type { Meta } from './run.js';
 
@@ -54,5 +53,5 @@ export function writeText<Facts extends object>(
 }
 
 export function reportText(ctx: Pick<TextContext, 'report'>, name: string, problem: string, cause?: unknown): void {
-  ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, `${name}: the text was not used, since ${problem}.`, { cause }));
+  ctx.report(requestError(`${name}: the text was not used, since ${problem}.`, { cause }));
 }

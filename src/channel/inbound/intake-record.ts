@@ -1,5 +1,4 @@
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { requestError } from '../../core/errors.js';
 import type { CancelResult, IntakeEntry } from '../../core/host.js';
 import { isId } from '../../core/ids.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
@@ -70,7 +69,7 @@ export class IntakeRecord {
     };
     const written = write().catch((cause: unknown) => {
       const message = `Channel "${channel.name}", adapter "${incoming.adapter}": a message could not be added to its chat's transcript.`;
-      ctx.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+      ctx.report(requestError(message, { cause }));
     });
     this.writing = this.#session.track(written, () => {});
   }

@@ -1,6 +1,5 @@
 import type { SendOptions, StepChannel } from '../../core/channel.js';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError, ValidationError } from '../../core/errors.js';
+import { ChatError, requestError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type Shown } from '../../core/outgoing.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
@@ -27,7 +26,7 @@ export function createSendOnce(session: Session, { channel, addresses, report }:
 
   function reportUnrecorded(cause: unknown): void {
     const message = `Channel "${channel.name}": an intake step's send could not be recorded, so a redelivery may repeat or miss it.`;
-    report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+    report(requestError(message, { cause }));
   }
 
   /** Marks a send as taken, and returns how it stood before. */

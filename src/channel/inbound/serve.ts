@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SendOptions } from '../../core/channel.js';
 import type { Transcripts } from '../../core/chats.js';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError, ValidationError } from '../../core/errors.js';
+import { requestError, ValidationError } from '../../core/errors.js';
 import type { Shown } from '../../core/outgoing.js';
 import type { Accepted, ServeContext } from '../../platforms/profile.js';
 import type { Destination } from '../address-book.js';
@@ -79,7 +78,7 @@ export function createServing(session: Session, intake: Intake, settings: Intake
     } catch (cause) {
       if (cause instanceof ValidationError || isStoreAway) throw cause;
       isStoreAway = true;
-      report(new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${channel.name}": a chat could not be read.`, { cause }));
+      report(requestError(`Channel "${channel.name}": a chat could not be read.`, { cause }));
       throw cause;
     }
   }

@@ -1,6 +1,6 @@
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
-import { CHAT_BODY_LIMIT_BYTES, CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { CHAT_BODY_LIMIT_BYTES } from '../../core/constants.js';
+import { requestError } from '../../core/errors.js';
 import type { Link } from '../link.js';
 import { Delivery } from './delivery.js';
 import { readBody, replay } from './request-body.js';
@@ -45,9 +45,7 @@ export function createWebhook(settings: WebhookSettings): (input: WebhookInput) 
     if (!started) return redeliver();
 
     const report = (problem: string, cause?: unknown) =>
-      settings.report(
-        new ChatError(CHAT_REQUEST_ERROR_CODE, `Channel "${name}", adapter "${adapter}": ${problem}.`, { cause }),
-      );
+      settings.report(requestError(`Channel "${name}", adapter "${adapter}": ${problem}.`, { cause }));
     const delivery = new Delivery(link, request.method === 'GET');
     const read = async () => {
       // No signature guards a served chat, so it does not share a limit that was raised for a platform.

@@ -1,6 +1,5 @@
 import type { Adapter } from 'chat';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { requestError } from '../../core/errors.js';
 import type { ChannelHost } from '../../core/host.js';
 import { keepAnswers } from '../../platforms/adapter-error.js';
 import type { Patches, StateWatch, Undelivered } from '../../platforms/patches.js';
@@ -61,6 +60,6 @@ export class Workarounds implements StateWatch {
 
   report(problem: string, cause?: unknown): void {
     const message = `Channel "${this.#settings?.channel.name}", adapter "${this.#wrapped.name}": ${problem}.`;
-    this.#settings?.report(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause }));
+    this.#settings?.report(requestError(message, { cause }));
   }
 }

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { LazyAbort, type SignalLike } from '../../core/abort.js';
 import type { SendOptions } from '../../core/channel.js';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { ChatError, requestError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
 import type { ChannelMessage, OutgoingFile, PostedPart, PostedParts } from '../../core/outgoing.js';
 import type { AdapterPost } from '../../core/platform.js';
@@ -101,9 +100,7 @@ export class AdapterPosts {
       if (readFailure(cause).kind === 'outage') throw cause;
       const blanked = await this.#edit(part, this.#send.drafts.of('…', {}), occasion).catch(() => false);
       const problem = `Channel "${this.#send.ctx.channel.name}": a message that a reply no longer needs could not be deleted`;
-      this.#send.ctx.report(
-        new ChatError(CHAT_REQUEST_ERROR_CODE, `${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }),
-      );
+      this.#send.ctx.report(requestError(`${problem}, and ${blanked ? 'now shows "…"' : 'stays'}.`, { cause }));
     }
     this.#send.posted.parts.splice(this.#send.posted.parts.indexOf(part), 1);
     this.#save();

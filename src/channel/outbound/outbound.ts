@@ -1,7 +1,6 @@
 import { forwardAbort, LazyAbort } from '../../core/abort.js';
 import type { SendOptions, StepChannel } from '../../core/channel.js';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError, ValidationError } from '../../core/errors.js';
+import { requestError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type PostedParts, type Receipt } from '../../core/outgoing.js';
 import type { Run } from '../../pipeline/chain.js';
@@ -39,7 +38,7 @@ export function createOutbound(
   function giveUp(waiting: LazyAbort): Promise<never> {
     waiting.abort(session.abandoned.reason);
     const message = `Channel "${channel.name}" stopped during a send; the message may still be delivered.`;
-    return Promise.reject(new ChatError(CHAT_REQUEST_ERROR_CODE, message, { retryable: true, mayBeDelivered: true }));
+    return Promise.reject(requestError(message, { retryable: true, mayBeDelivered: true }));
   }
 
   async function run(ctx: SharedOutboundContext, posts: AdapterPosts): Promise<void> {

@@ -1,6 +1,5 @@
 import type { Adapter, Logger } from 'chat';
-import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { requestError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
 import { wrap } from '../wrap.js';
 
@@ -41,7 +40,7 @@ export function explainStart(adapter: Adapter & Caller): void {
       if (!('adapter' in Object(current.failure))) throw current.failure;
       const problem = isWrongToken(current.failure) ? WRONG_TOKEN : NO_ANSWER;
       // No cause: a failed request's error can quote its URL, which holds the token.
-      throw new ChatError(CHAT_REQUEST_ERROR_CODE, `Adapter "${adapter.name}" cannot start. ${problem}.`);
+      throw requestError(`Adapter "${adapter.name}" cannot start. ${problem}.`);
     } finally {
       start = undefined;
     }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { forwardAbort, LazyAbort, type SignalLike } from '../../core/abort.js';
-import { CHAT_REQUEST_ERROR_CODE, CHAT_TIMEOUT_MS } from '../../core/constants.js';
-import { ChatError, InvalidAgentDefinitionError, notSent } from '../../core/errors.js';
+import { CHAT_TIMEOUT_MS } from '../../core/constants.js';
+import { ChatError, InvalidAgentDefinitionError, notSent, requestError } from '../../core/errors.js';
 import { checkOptions, timeoutSchema } from '../../core/options.js';
 import type { AdapterPost } from '../../core/platform.js';
 import type { OutboundContext, OutboundMiddleware } from '../../pipeline/outbound-context.js';
@@ -99,5 +99,5 @@ async function recordSent(ctx: OutboundContext): Promise<void> {
 
 function sendError({ channel, target }: OutboundContext, ending: string, cause?: unknown): ChatError {
   const message = `Channel "${channel.name}", adapter "${target.adapter}": a send ${ending}.`;
-  return new ChatError(CHAT_REQUEST_ERROR_CODE, message, { cause, retryable: true, mayBeDelivered: true });
+  return requestError(message, { cause, retryable: true, mayBeDelivered: true });
 }

@@ -1,5 +1,5 @@
 import { CHAT_REQUEST_ERROR_CODE } from '../../core/constants.js';
-import { ChatError } from '../../core/errors.js';
+import { ChatError, requestError } from '../../core/errors.js';
 import { neverConnected, readFailure } from '../../core/failure.js';
 import type { OutboundContext } from '../../pipeline/outbound-context.js';
 
@@ -40,8 +40,7 @@ export function sendFailure({ channel, target, clock, readError }: Sender, cause
   const wait = retryAfterMs === undefined ? undefined : `Send it again in ${retryAfterMs} ms`;
   const next = told.advice ?? (failure.mayBeDelivered ? undefined : wait) ?? advice;
   const closedThreadId = told.closed ? target.threadId : undefined;
-  return new ChatError(
-    CHAT_REQUEST_ERROR_CODE,
+  return requestError(
     `Channel "${channel.name}", adapter "${target.adapter}": a send failed, since ${what}${named}. ${next}.`,
     { cause, closedThreadId, ...failure, outage: kind === 'outage', ...(wait && { retryAfterMs }) },
   );

@@ -8,13 +8,13 @@ export type Destination = { address: string; target: ChatTarget; link: Link };
 /** Turns one channel's chats into addresses and back. */
 export class AddressBook {
   readonly defaultAddress: string | undefined;
-  readonly #links: Map<string, Link>;
+  readonly links: Map<string, Link>;
   readonly #maxChars: number | undefined;
   /** Several steps ask for the same chat's address in turn. */
   #last: (ChatTarget & { address: string }) | undefined;
 
   constructor(links: Map<string, Link>, { addressMaxChars, defaultAddress }: ChatChannelOptions) {
-    this.#links = links;
+    this.links = links;
     this.#maxChars = addressMaxChars;
     try {
       this.defaultAddress = typeof defaultAddress === 'object' ? this.to(defaultAddress) : defaultAddress;
@@ -40,8 +40,8 @@ export class AddressBook {
   }
 
   link(adapter: string): Link {
-    const link = this.#links.get(adapter);
+    const link = this.links.get(adapter);
     if (link) return link;
-    throw new ValidationError(`The channel has no such adapter. It has: ${[...this.#links.keys()].join(', ')}.`);
+    throw new ValidationError(`The channel has no such adapter. It has: ${[...this.links.keys()].join(', ')}.`);
   }
 }

@@ -1,6 +1,6 @@
 import { type ApprovalTexts, pickNoticeTexts } from '../core/approval-texts.js';
 import type { StepChannel } from '../core/channel.js';
-import { CHAT_BODY_LIMIT_BYTES, CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } from '../core/constants.js';
+import { CHAT_CHANNEL_NAME, CHAT_WEBHOOK_TIMEOUT_MS } from '../core/constants.js';
 import { InvalidAgentDefinitionError, notSent } from '../core/errors.js';
 import type { ChannelHost } from '../core/host.js';
 import type { ChatPayload } from '../core/messages.js';
@@ -30,11 +30,11 @@ import { createServing } from './inbound/serve.js';
 import { createWebhook, type WebhookInput } from './inbound/webhook.js';
 import { Lifecycle } from './lifecycle.js';
 import { type ChatChannelOptions, checkChannelOptions, wrongOption } from './options.js';
-import { type ChatActions, chatActions } from './outbound/chat-actions.js';
+import type { ChatActions } from './outbound/chat-actions.js';
 import { Drafts } from './outbound/drafts.js';
 import { createOutbound, type Send } from './outbound/outbound.js';
-import { createPacers } from './outbound/pacer.js';
 import { createSenders, type Senders } from './senders.js';
+import type { Settings } from './settings.js';
 import { postingAsTenant } from './tenants.js';
 
 type IntakeStep = 'skipSelf' | 'validateIds' | 'allowMessage' | 'checkText' | 'resolveInvoker' | 'dispatchWithRetry';
@@ -79,14 +79,7 @@ export function isChatChannel(value: unknown): value is ChatChannel {
 export function chatChannel(options: ChatChannelOptions): ChatChannel {
   const links = checkChannelOptions(options);
   const { chat, account, groupMemory, platform, approvalUrl, texts, timeoutMs, connect, disconnect } = options;
-  const {
-    name = CHAT_CHANNEL_NAME,
-    webhooks = [],
-    challenges = [],
-    bodyLimitBytes = CHAT_BODY_LIMIT_BYTES,
-    webhookTimeoutMs = CHAT_WEBHOOK_TIMEOUT_MS,
-    outageMs = 0,
-  } = options;
+  const { name = CHAT_CHANNEL_NAME, webhookTimeoutMs: holdMs = CHAT_WEBHOOK_TIMEOUT_MS } = options;
   const addresses = new AddressBook(links, options);
   if (ownedChats.has(chat) || [...links.values()].some((link) => link.handOver)) {
     throw wrongOption('"chat" or one of its adapters belongs to another channel. Give each channel its own.');
@@ -134,19 +127,10 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     out: (...send) => channel.send(...send).then(() => {}),
     actionsAt: (address) => lifecycle.started?.actionsAt(address),
     takesButtons: (address, body, buttons) =>
-      new Drafts(addresses.lookUp(address).link, text).takesQuestion(body, buttons),
+      new Drafts(addresses.lookUp(address).link, settings.options).takesQuestion(body, buttons),
   };
 
-  const text = { escapeText: options.escapeText ?? true, usesPrepare: Boolean(platform?.prepare) };
-  const settings = {
-    channel,
-    addresses,
-    report,
-    ...text,
-    userName: chat.getUserName(),
-    holdMs: webhookTimeoutMs,
-    outageMs,
-  };
+  const settings: Settings = { channel, options: { ...options }, addresses, report, holdMs };
   const lifecycle = new Lifecycle({
     name,
     chat,
@@ -155,17 +139,10 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
     report,
     links: [...links.values()],
     open(session) {
-      const { clock } = session;
-      const pacers = createPacers(options.pace ? links.values() : [], clock);
       const take = createIntake(session, composeIntake(intake.lock('channel')), settings);
       const { contextFor, sendInAnswer } = createServing(session, take, settings);
-      const sending = { ...settings, pacers, timeoutMs, sendInAnswer };
-      const send = createOutbound(session, composeOutbound(outbound.lock('channel')), sending);
-      function actionsAt(address: string): ChatActions {
-        const destination = addresses.lookUp(address);
-        return chatActions(channel, destination, clock, pacers.get(destination.link), timeoutMs);
-      }
-      return { clock, intake: take, send, contextFor, actionsAt };
+      const sending = createOutbound(session, composeOutbound(outbound.lock('channel')), settings, sendInAnswer);
+      return { ...sending, clock: session.clock, intake: take, contextFor };
     },
     close() {
       intake.unlock();
@@ -174,17 +151,7 @@ export function chatChannel(options: ChatChannelOptions): ChatChannel {
   });
 
   for (const link of links.values()) link.handOver = createHandOver(link, () => lifecycle.receiving?.intake, settings);
-  if (webhooks.length > 0) {
-    channel.in = createWebhook({
-      name,
-      links: new Map(webhooks.map((adapter) => [adapter, addresses.link(adapter)])),
-      challenges,
-      bodyLimitBytes,
-      timeoutMs: webhookTimeoutMs,
-      started: () => lifecycle.started,
-      report,
-    });
-  }
+  if (options.webhooks?.length) channel.in = createWebhook(settings, () => lifecycle.started);
   ownedChats.add(chat);
   channels.add(channel);
   return channel;

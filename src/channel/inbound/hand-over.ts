@@ -1,11 +1,12 @@
 import { ValidationError } from '../../core/errors.js';
 import type { IntakeOutcome } from '../../pipeline/intake-context.js';
 import type { HandOver, Link } from '../link.js';
+import type { Settings } from '../settings.js';
 import { Delivery } from './delivery.js';
-import { type Intake, type IntakeSettings, notStored, reportOutcome, wants } from './intake.js';
+import { type Intake, notStored, reportOutcome, wants } from './intake.js';
 
 /** Builds the way for an adapter to give the channel a message or an interaction. */
-export function createHandOver(link: Link, intake: () => Intake | undefined, settings: IntakeSettings): HandOver {
+export function createHandOver(link: Link, intake: () => Intake | undefined, settings: Settings): HandOver {
   link.workarounds.reportTo(settings);
   const take: HandOver['take'] = (arrival, options) => {
     const deliveries = Delivery.waitingFor(link, options);

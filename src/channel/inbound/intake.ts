@@ -2,16 +2,15 @@ import type { Message } from 'chat';
 import type { StepChannel } from '../../core/channel.js';
 import { CHAT_INTAKE_FAILED_ERROR_CODE } from '../../core/constants.js';
 import { ChatError, toError, ValidationError } from '../../core/errors.js';
-import type { ChannelHost } from '../../core/host.js';
 import type { ChatIncoming } from '../../core/messages.js';
 import { APPROVAL_BUTTON } from '../../core/outgoing.js';
 import { readQuestionButton } from '../../core/question.js';
 import type { IntakeContext, IntakeOutcome } from '../../pipeline/intake-context.js';
 import { MessageContext } from '../../pipeline/message-context.js';
 import { asksFor } from '../../pipeline/subscribers.js';
-import type { AddressBook } from '../address-book.js';
 import type { Arrival, Link, Wanted } from '../link.js';
 import type { Session } from '../session.js';
+import type { Settings } from '../settings.js';
 import { ChatOrder } from './chat-order.js';
 import { Hold, Holding } from './holding.js';
 import { readIncoming } from './incoming.js';
@@ -19,19 +18,6 @@ import { IntakeRecord } from './intake-record.js';
 import { readAct } from './interactions.js';
 import { hostFor } from './message-host.js';
 import { createSendOnce } from './send-once.js';
-
-export interface IntakeSettings {
-  channel: StepChannel;
-  addresses: AddressBook;
-  userName: string;
-  /** How long one message may hold up its chat. */
-  holdMs: number;
-  /** How long a message that nothing redelivers is tried again. */
-  outageMs: number;
-  report: (error: Error) => void;
-  /** The host of the latest start. It is kept after a stop, so that a late click gets a 503 like a late message. */
-  host?: ChannelHost;
-}
 
 /** Takes one handed-over message to its outcome. It never rejects. `after` sees what the steps have made of it. */
 export type Intake = (
@@ -47,15 +33,17 @@ const UNHURRIED_HOLD_MS = 150_000;
 export function createIntake(
   session: Session,
   runSteps: (ctx: IntakeContext) => Promise<void>,
-  settings: IntakeSettings,
+  settings: Settings,
 ): Intake {
+  const { chat, outageMs = 0 } = settings.options;
+  const userName = chat.getUserName();
   const order = new ChatOrder(session.clock, settings.holdMs);
   const sendOnce = createSendOnce(session, settings);
-  const holding = new Holding(session, settings);
+  const holding = new Holding(session, { ...settings, outageMs });
   settings.host = session.host;
 
   function readMessage(link: Link, { threadId, interaction }: Arrival, message: Message): ChatIncoming {
-    const incoming = readIncoming(link, threadId, message, settings.userName);
+    const incoming = readIncoming(link, threadId, message, userName);
     const edit = { type: 'edit' } as const;
     const isEdit = interaction || (link.patches.isEdit?.(message) && wants(settings, link, edit));
     return isEdit ? { ...incoming, interaction: edit } : incoming;
@@ -74,8 +62,8 @@ export function createIntake(
     const { clock, abandoned: signal, stopping } = session;
     const { report } = settings;
     const { redelivers = inWebhook } = link.profile;
-    const isHeld = settings.outageMs > 0 && !redelivers;
-    const isUnhurried = settings.outageMs > 0 && !(inWebhook && redelivers);
+    const isHeld = outageMs > 0 && !redelivers;
+    const isUnhurried = outageMs > 0 && !(inWebhook && redelivers);
     const holdMs = isUnhurried ? Math.max(UNHURRIED_HOLD_MS, settings.holdMs) : undefined;
     const place = order.join(`${link.name}\n${arrival.threadId}`, holdMs);
     const hold = isHeld
@@ -121,7 +109,7 @@ export function createIntake(
 }
 
 /** Whether an interaction is for intake: an agent subscribes to it, or it is a click on a button of an approval or a question. */
-export function wants({ channel, host }: IntakeSettings, link: Link, interaction: Wanted): boolean {
+export function wants({ channel, host }: Settings, link: Link, interaction: Wanted): boolean {
   if (channel.hasApprovers && interaction.type === 'action' && interaction.id.startsWith(APPROVAL_BUTTON)) return true;
   if (interaction.type === 'action' && readQuestionButton(interaction.id)) return true;
   const subscriptions = host?.agents.flatMap(({ channels }) => channels) ?? [];
@@ -140,11 +128,7 @@ export function notStored(channel: StepChannel, link: Link, state: string): Inta
 }
 
 /** Reports a refused or failed message. Returns the error if a redelivery is needed. */
-export function reportOutcome(
-  { channel, report }: IntakeSettings,
-  link: Link,
-  outcome: IntakeOutcome,
-): Error | undefined {
+export function reportOutcome({ channel, report }: Settings, link: Link, outcome: IntakeOutcome): Error | undefined {
   if (outcome.status === 'accepted' || outcome.status === 'skipped') return undefined;
   const { status, error: cause } = outcome;
   const explained =

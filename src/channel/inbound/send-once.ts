@@ -1,10 +1,10 @@
-import type { SendOptions, StepChannel } from '../../core/channel.js';
+import type { SendOptions } from '../../core/channel.js';
 import { ChatError, requestError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type Shown } from '../../core/outgoing.js';
 import type { IntakeContext } from '../../pipeline/intake-context.js';
-import type { AddressBook } from '../address-book.js';
 import type { Session } from '../session.js';
+import type { Settings } from '../settings.js';
 import type { IntakeRecord } from './intake-record.js';
 
 /** WhatsApp redelivers the longest, for seven days. */
@@ -13,7 +13,6 @@ const KEPT_IN_PROCESS = 1000;
 
 /** `taken` once a delivery has begun the send. If it failed, the keys of the parts that had arrived. */
 type Progress = 'taken' | string[];
-type Settings = { channel: StepChannel; addresses: AddressBook; report: (error: Error) => void };
 
 /**
  * Builds the `out` of intake steps, which a redelivery does not repeat. A send is claimed in the host's values

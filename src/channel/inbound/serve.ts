@@ -7,7 +7,8 @@ import type { Accepted, ServeContext } from '../../platforms/profile.js';
 import type { Destination } from '../address-book.js';
 import type { Arrival, Link } from '../link.js';
 import type { Session } from '../session.js';
-import { type Intake, type IntakeSettings, reportOutcome } from './intake.js';
+import type { Settings } from '../settings.js';
+import { type Intake, reportOutcome } from './intake.js';
 
 /** A message that is in intake, and the sends that have begun in its chat meanwhile. */
 type Accepting = { link: Link; threadId: string; sends: Promise<Shown | undefined>[] };
@@ -15,7 +16,7 @@ type Accepting = { link: Link; threadId: string; sends: Promise<Shown | undefine
 export type Serving = ReturnType<typeof createServing>;
 
 /** What a started channel does for the adapters whose profile has `serve`. Their chats have no platform behind them. */
-export function createServing(session: Session, intake: Intake, settings: IntakeSettings) {
+export function createServing(session: Session, intake: Intake, settings: Settings) {
   const { channel, report } = settings;
   const accepting = new Set<Accepting>();
   let isStoreAway = false;

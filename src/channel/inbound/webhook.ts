@@ -1,7 +1,6 @@
 import { type Clock, TIMED_OUT, within } from '../../core/clock.js';
 import { CHAT_BODY_LIMIT_BYTES } from '../../core/constants.js';
-import { requestError } from '../../core/errors.js';
-import type { Link } from '../link.js';
+import type { Settings } from '../settings.js';
 import { Delivery } from './delivery.js';
 import { readBody, replay } from './request-body.js';
 import type { Serving } from './serve.js';
@@ -14,23 +13,17 @@ export interface WebhookInput {
   framed?: boolean;
 }
 
-interface WebhookSettings {
-  name: string;
-  /** The adapters that are served, by name. */
-  links: Map<string, Link>;
-  challenges: readonly string[];
-  bodyLimitBytes: number;
-  timeoutMs: number;
-  /** Nothing unless the channel is started. */
-  started: () => ({ clock: Clock } & Pick<Serving, 'contextFor'>) | undefined;
-  report: (error: Error) => void;
-}
-
 const BODY_WAS_READ =
   'the request body was already read. Mount the webhook before any body parser, since signatures cover the raw bytes';
 
-export function createWebhook(settings: WebhookSettings): (input: WebhookInput) => Promise<Response> {
-  const { name, links, challenges, timeoutMs } = settings;
+/** `running` gives nothing unless the channel is started. */
+export function createWebhook(
+  settings: Settings,
+  running: () => ({ clock: Clock } & Pick<Serving, 'contextFor'>) | undefined,
+): (input: WebhookInput) => Promise<Response> {
+  const { addresses, holdMs: timeoutMs } = settings;
+  const { webhooks, challenges = [], bodyLimitBytes = CHAT_BODY_LIMIT_BYTES } = settings.options;
+  const links = new Map(webhooks?.map((adapter) => [adapter, addresses.link(adapter)]));
 
   return async ({ request, subpath: path, framed }) => {
     const [adapter = '', ...rest] = links.has(path) ? [path] : String(path).split('/');
@@ -41,15 +34,14 @@ export function createWebhook(settings: WebhookSettings): (input: WebhookInput) 
     if (!methods.includes(request.method)) return answer(405, 'Method not allowed', { allow: methods.join(', ') });
     const redeliver = () =>
       answer(503, serve ? 'The chat is not available. Try again shortly.' : 'Not stored; deliver it again');
-    const started = settings.started();
+    const started = running();
     if (!started) return redeliver();
 
-    const report = (problem: string, cause?: unknown) =>
-      settings.report(requestError(`Channel "${name}", adapter "${adapter}": ${problem}.`, { cause }));
+    const report = (problem: string, cause?: unknown) => link.workarounds.report(problem, cause);
     const delivery = new Delivery(link, request.method === 'GET');
     const read = async () => {
       // No signature guards a served chat, so it does not share a limit that was raised for a platform.
-      const shared = Math.min(settings.bodyLimitBytes, serve ? CHAT_BODY_LIMIT_BYTES : Infinity);
+      const shared = Math.min(bodyLimitBytes, serve ? CHAT_BODY_LIMIT_BYTES : Infinity);
       const limitBytes = (serve && serves?.bodyLimitBytes) || shared;
       const body = await readBody(request, limitBytes, framed);
       if (body === 'too large') return answer(413, `The body is above ${limitBytes} bytes`);

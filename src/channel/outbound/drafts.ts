@@ -10,13 +10,7 @@ import type { Block } from '../../text/markdown/tree.js';
 import { writeBlocks } from '../../text/markdown/write.js';
 import { toPlainText } from '../../text/plain.js';
 import type { Link } from '../link.js';
-
-export interface TextSettings {
-  /** If false, the adapter rewrites a text as it likes, and the text is counted after that. */
-  escapeText: boolean;
-  /** Whether `platform.prepare` makes the posts. It gets a text unescaped, so the text is counted unescaped. */
-  usesPrepare: boolean;
-}
+import type { ChatChannelOptions } from '../options.js';
 
 /** Markdown that is this many times the limit is refused without being parsed. */
 const MARKUP_FACTOR = 4;
@@ -24,13 +18,17 @@ const MARKUP_FACTOR = 4;
 /** Converts a message for one adapter, and checks it against that platform's limits. */
 export class Drafts {
   readonly #link: Link;
-  readonly #settings: TextSettings;
+  /** If false, the adapter rewrites a text as it likes, and the text is counted after that. */
+  readonly #escapeText: boolean;
+  /** Whether `platform.prepare` makes the posts. It gets a text unescaped, so the text is counted unescaped. */
+  readonly usesPrepare: boolean;
   /** The latest conversion, since several steps ask about the same text in turn. */
   #last: { text: string; format?: string; buttons?: Button[]; drafts: Draft[] } | undefined;
 
-  constructor(link: Link, settings: TextSettings) {
+  constructor(link: Link, { escapeText = true, platform }: ChatChannelOptions) {
     this.#link = link;
-    this.#settings = settings;
+    this.#escapeText = escapeText;
+    this.usesPrepare = Boolean(platform?.prepare);
   }
 
   /** The ways to send a text, the best first: with its markup, and plain in case the platform rejects that. */
@@ -44,7 +42,7 @@ export class Drafts {
   fits(text: string, like: Extras): boolean {
     const { maxChars } = this.#link.profile;
     if (text.length > maxChars * (like.format === 'markdown' ? MARKUP_FACTOR : 1)) return false;
-    return this.#settings.usesPrepare ? toPlainText(text, like).length <= maxChars : this.fitsAsSent(text, like);
+    return this.usesPrepare ? toPlainText(text, like).length <= maxChars : this.fitsAsSent(text, like);
   }
 
   fitsAsSent(text: string, like: Extras): boolean {
@@ -61,12 +59,12 @@ export class Drafts {
 
   takesQuestion(text: string, buttons: Button[]): boolean {
     const limits = this.#link.profile.buttons;
-    const hasProblem = this.#settings.usesPrepare || limits?.questions === false || buttonsProblem(buttons, limits);
+    const hasProblem = this.usesPrepare || limits?.questions === false || buttonsProblem(buttons, limits);
     return !hasProblem && this.fits(text, { buttons });
   }
 
   check(extras: Extras): void {
-    if (this.#settings.usesPrepare) checkTextOnly(extras);
+    if (this.usesPrepare) checkTextOnly(extras);
     const { name, profile } = this.#link;
     const refuse = (what: string, problem: string | undefined) => {
       if (problem)
@@ -89,7 +87,7 @@ export class Drafts {
     const blocks = format === 'markdown' ? blocksOf(source) : undefined;
     const text = toPlainText(source, { format, buttons: links }, blocks);
     const plain: Draft =
-      escape && (this.#settings.escapeText || blocks)
+      escape && (this.#escapeText || blocks)
         ? { kind: 'escaped', text: escape(text), buttons }
         : { kind: 'raw', text, buttons };
     // The SDK's card, which holds the buttons, reads its text as Markdown.

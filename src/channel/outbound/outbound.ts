@@ -1,5 +1,5 @@
 import { forwardAbort, LazyAbort } from '../../core/abort.js';
-import type { SendOptions, StepChannel } from '../../core/channel.js';
+import type { SendOptions } from '../../core/channel.js';
 import { requestError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
 import { type ChannelMessage, messageSchema, type PostedParts, type Receipt } from '../../core/outgoing.js';
@@ -7,32 +7,32 @@ import type { Run } from '../../pipeline/chain.js';
 import type { OutboundContext, OutboundState } from '../../pipeline/outbound-context.js';
 import type { SharedOutboundContext } from '../../pipeline/outbound-rules.js';
 import { postWithTimeout } from '../../steps/outbound/post-with-timeout.js';
-import type { AddressBook, Destination } from '../address-book.js';
+import type { Destination } from '../address-book.js';
 import type { Serving } from '../inbound/serve.js';
 import type { Link } from '../link.js';
 import type { Session } from '../session.js';
+import type { Settings } from '../settings.js';
 import { AdapterPosts } from './adapter-post.js';
-import { Drafts, type TextSettings } from './drafts.js';
-import type { Pacer } from './pacer.js';
+import { type ChatActions, chatActions } from './chat-actions.js';
+import { Drafts } from './drafts.js';
+import { Pacer } from './pacer.js';
 import { SendRecorder } from './send-recorder.js';
-
-interface OutboundSettings extends TextSettings, Pick<Serving, 'sendInAnswer'> {
-  channel: StepChannel;
-  addresses: AddressBook;
-  pacers: Map<Link, Pacer>;
-  timeoutMs?: number;
-  report: (error: Error) => void;
-}
 
 export type Send = (message: ChannelMessage, address?: string, options?: SendOptions) => Promise<Receipt>;
 
-/** Builds a started channel's `send`. */
+/** Builds what a started channel does in its chats. */
 export function createOutbound(
   session: Session,
   runSteps: Run<SharedOutboundContext>,
-  settings: OutboundSettings,
-): Send {
-  const { channel, addresses, pacers, report, timeoutMs } = settings;
+  settings: Settings,
+  sendInAnswer: Serving['sendInAnswer'],
+) {
+  const { channel, addresses, report } = settings;
+  const { pace, timeoutMs } = settings.options;
+  const pacers = new Map<Link, Pacer>();
+  for (const link of addresses.links.values()) {
+    if (pace && link.profile.rate) pacers.set(link, new Pacer(link, link.profile.rate, session.clock));
+  }
   const bounded = postWithTimeout({ timeoutMs });
 
   function giveUp(waiting: LazyAbort): Promise<never> {
@@ -58,7 +58,7 @@ export function createOutbound(
     const { runId, meta, partial, onShown, onRateWait, posted = replacedBy(message), sent = new Set() } = options;
     const { profile } = link;
     const recorder = onShown && new SendRecorder({ message, posted, profile, onShown });
-    const drafts = new Drafts(link, settings);
+    const drafts = new Drafts(link, settings.options);
     const ctx: SharedOutboundContext = {
       stack: 'outbound',
       // A copy, so that a step's edits do not pile up when the caller retries.
@@ -74,7 +74,7 @@ export function createOutbound(
       fits: (text, like) => drafts.fits(text, like),
       checkExtras: (extras) => drafts.check(extras),
       adapterPost(text, message) {
-        if (settings.usesPrepare && !drafts.fitsAsSent(text, message)) {
+        if (drafts.usesPrepare && !drafts.fitsAsSent(text, message)) {
           const problem = `the text is above the limit of ${profile.maxChars} characters, counted as sent`;
           throw new ValidationError(`adapterPost: ${problem}.`);
         }
@@ -114,7 +114,12 @@ export function createOutbound(
     return { channel: channel.name, address, ids: posted.parts.map(({ id }) => id) };
   }
 
-  return async (message, to, options = {}) => {
+  function actionsAt(address: string): ChatActions {
+    const destination = addresses.lookUp(address);
+    return chatActions(channel, destination, session.clock, pacers.get(destination.link), timeoutMs);
+  }
+
+  const checkAndSend: Send = async (message, to, options = {}) => {
     checkOptions('channel.out', messageSchema, message, ValidationError);
     const { replaces } = message;
     const destination = addresses.lookUp(to ?? replaces?.address);
@@ -123,8 +128,9 @@ export function createOutbound(
     }
     const isOfRun = options.onShown && options.runId !== undefined;
     if (isOfRun || !destination.link.profile.serve) return await send(message, destination, options);
-    return settings.sendInAnswer(destination, options, (heard) => send(message, destination, heard));
+    return sendInAnswer(destination, options, (heard) => send(message, destination, heard));
   };
+  return { send: checkAndSend, actionsAt };
 }
 
 function replacedBy({ key, replaces }: ChannelMessage): PostedParts {

@@ -116,10 +116,3 @@ function endingAll(ends: EndRequest[]): EndRequest {
     for (const end of ends) end();
   };
 }
-
-/** One for each adapter that has a rate. */
-export function createPacers(links: Iterable<Link>, clock: Clock): Map<Link, Pacer> {
-  return new Map(
-    [...links].flatMap((link) => (link.profile.rate ? [[link, new Pacer(link, link.profile.rate, clock)]] : [])),
-  );
-}

@@ -94,7 +94,6 @@ function createLink(
     profile: tenants?.abilities() ?? abilities,
     tenants,
     workarounds: new Workarounds({ name, adapter, patches }),
-    openWebhooks: new Map(),
   };
 }
 

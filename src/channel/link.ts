@@ -14,19 +14,8 @@ export interface Link {
   readonly workarounds: Workarounds;
   /** Only for a profile with `tenantOf`. */
   readonly tenants?: Tenants;
-  /** For an adapter that `passesOptions`: the webhooks that it has yet to answer, by their `waitUntil`. */
-  readonly openWebhooks: Map<unknown, OpenWebhook>;
   /** Set by the channel that owns the adapter. */
   handOver?: HandOver;
-}
-
-export interface OpenWebhook {
-  /** A GET verification is not signed, so nothing that it hands over can be trusted. */
-  readonly isChallenge: boolean;
-  /** From then on, it can ask for no redelivery. */
-  readonly isAnswered: boolean;
-  /** Holds the webhook's answer until `safe` resolves. False asks for a redelivery. */
-  waitFor(safe: Promise<boolean>, what: 'message' | 'interaction'): void;
 }
 
 /** How an adapter gives its channel a message or an interaction. */

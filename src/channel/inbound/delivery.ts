@@ -1,15 +1,19 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { WebhookOptions } from 'chat';
 import { readObject } from '../../platforms/json.js';
-import type { Link, OpenWebhook } from '../link.js';
+import type { Link } from '../link.js';
 
 const current = new AsyncLocalStorage<Delivery>();
+/** The webhooks that an adapter which `passesOptions` has yet to answer, by their `waitUntil`. */
+const openWebhooks = new Map<unknown, Delivery>();
 
 /** One webhook request, and the messages that the adapter hands over for it. */
-export class Delivery implements OpenWebhook {
+export class Delivery {
+  /** A GET verification is not signed, so nothing that it hands over can be trusted. */
   readonly isChallenge: boolean;
   /** Takes the place of the adapter's answer. */
   answer?: Response;
+  /** From then on, it can ask for no redelivery. */
   isAnswered = false;
   readonly #link: Link;
   #messages = 0;
@@ -23,10 +27,10 @@ export class Delivery implements OpenWebhook {
     return current.getStore();
   }
 
-  /** The webhooks that must wait for a hand-over. If its own cannot be found, all the open ones do. */
-  static waitingFor({ openWebhooks }: Link, options?: WebhookOptions): OpenWebhook[] {
+  /** The webhooks that must wait for a hand-over. If its own cannot be found, all of its adapter's do. */
+  static waitingFor(link: Link, options?: WebhookOptions): Delivery[] {
     const own = openWebhooks.get(options?.waitUntil) ?? current.getStore();
-    return own ? [own] : [...openWebhooks.values()];
+    return own ? [own] : [...openWebhooks.values()].filter((open) => open.#link === link);
   }
 
   constructor(link: Link, isChallenge: boolean) {
@@ -44,7 +48,7 @@ export class Delivery implements OpenWebhook {
 
   /** Returns the adapter's answer once its messages have their outcomes, or nothing if one needs a redelivery. */
   async deliver(request: Request, body?: Buffer): Promise<Response | undefined> {
-    const { adapter, patches, profile, openWebhooks } = this.#link;
+    const { adapter, patches, profile } = this.#link;
     const waitUntil = (task: Promise<unknown>) => this.#waitForTask(task);
     const handle = () => adapter.handleWebhook(request, { waitUntil });
     // Before Node 24, an async context slows every promise of the process.
@@ -84,6 +88,7 @@ export class Delivery implements OpenWebhook {
     return marks;
   }
 
+  /** Holds the webhook's answer until `safe` resolves. False asks for a redelivery. */
   waitFor(safe: Promise<boolean>, what: 'message' | 'interaction'): void {
     if (what === 'message') this.#messages++;
     this.#handedOver = true;

@@ -11,7 +11,7 @@ import { redirectInteractions } from './inbound/interactions.js';
 import { Workarounds } from './inbound/workarounds.js';
 import type { Link } from './link.js';
 import { overlay } from './overlay.js';
-import { Tenants } from './tenants.js';
+import { type TenantProfile, Tenants } from './tenants.js';
 
 /** The key under which a wrapped adapter has its `Link`. */
 const wrapped = Symbol('link');
@@ -85,16 +85,10 @@ function createLink(
   const merged = mergeProfiles(mergeProfiles(ours, profile ?? {}, adapter), { maxChars }, adapter);
   // An adapter that nobody has vouched for is as likely to lose them as most of those that we know.
   const losesAnswers = patches.losesAnswers ?? !(own || Object.hasOwn(KNOWN_ADAPTERS, kind ?? name));
-  const abilities = toAbilities(merged, adapter, { declared: { ...own, ...profile }, losesAnswers });
-  const tenants = Tenants.of(adapter, abilities);
-  return {
-    name,
-    adapter,
-    patches,
-    profile: tenants?.abilities() ?? abilities,
-    tenants,
-    workarounds: new Workarounds({ name, adapter, patches }),
-  };
+  const tenants = merged.tenantOf && new Tenants(adapter, merged as TenantProfile);
+  const abilities = toAbilities(merged, adapter, { declared: { ...own, ...profile }, losesAnswers, tenants });
+  const workarounds = new Workarounds({ name, adapter, patches });
+  return { name, adapter, patches, profile: abilities, tenants, workarounds };
 }
 
 /** Known by its members, since it may have any name, and an adapter of one's own may be named `web`. */

@@ -5,13 +5,13 @@ import { readFailure } from '../core/failure.js';
 import { ID_RULE, isId } from '../core/ids.js';
 import type { ChatIncoming } from '../core/messages.js';
 import type { IChatPlatform } from '../core/platform.js';
-import type { Abilities } from '../platforms/abilities.js';
+import type { TenantMembers, ThreadCall } from '../platforms/abilities.js';
+import type { AdapterProfile } from '../platforms/profile.js';
 import { isFinalRefusal } from '../platforms/refusal.js';
 import { wrap } from '../platforms/wrap.js';
 import type { Hold } from './inbound/holding.js';
 
-type TenantProfile = Abilities & Required<Pick<Abilities, 'tenantOf' | 'asTenant'>>;
-type ThreadCall = (threadId: string, ...rest: never[]) => Promise<unknown>;
+export type TenantProfile = AdapterProfile & TenantMembers & Required<Pick<TenantMembers, 'tenantOf' | 'asTenant'>>;
 
 /** The adapter's methods that take a thread's id first, and call the platform. */
 const THREAD_METHODS = [
@@ -47,12 +47,7 @@ export class Tenants {
   readonly #lastUsed = new Map<string, string>();
   #state!: StateAdapter;
 
-  /** None for a profile with no `tenantOf`. */
-  static of(adapter: Adapter, profile: Abilities): Tenants | undefined {
-    return profile.tenantOf && new Tenants(adapter, profile as TenantProfile);
-  }
-
-  private constructor(adapter: Adapter, profile: TenantProfile) {
+  constructor(adapter: Adapter, profile: TenantProfile) {
     this.#adapter = adapter;
     this.#profile = profile;
   }
@@ -67,23 +62,6 @@ export class Tenants {
       });
     }
     latest.set(adapter, this);
-  }
-
-  /** The profile, with each of its calls made as the chat's tenant. */
-  abilities(): Abilities {
-    const { post, edits, files, reactions, typing, clearTyping, history } = this.#profile;
-    const routed = <Call extends ThreadCall | undefined>(call: Call) =>
-      (call && ((threadId, ...rest) => this.call(threadId, () => call(threadId, ...rest)))) as Call;
-    return {
-      ...this.#profile,
-      post: routed(post),
-      edits: edits && { ...edits, edit: routed(edits.edit), remove: routed(edits.remove) },
-      files: files && { ...files, upload: routed(files.upload) },
-      reactions: routed(reactions),
-      typing: routed(typing),
-      clearTyping: routed(clearTyping),
-      history: routed(history),
-    };
   }
 
   /** Stores a message's tenant, and has its files downloaded as that one. Resolves to why it is refused, if it is. */

@@ -32,7 +32,6 @@ export type TenantChat = ChannelChat & { rememberTenant(threadId: string, tenant
 
 /** A profile as the channel uses it: an ability is either absent or a function. */
 export type Abilities = Omit<AdapterProfile, keyof Calls | 'markdown' | 'edits' | 'files' | 'buttons'> &
-  TenantMembers &
   Required<Pick<AdapterProfile, 'maxChars' | 'post' | 'readQuotes'>> &
   Partial<Pick<Calls, 'reactions' | 'typing' | 'history'>> & {
     markdown?: Exclude<AdapterProfile['markdown'], boolean>;
@@ -42,6 +41,9 @@ export type Abilities = Omit<AdapterProfile, keyof Calls | 'markdown' | 'edits' 
     /** The adapter itself gets CommonMark, also as a card's text. It writes that anew, which can lengthen it. */
     sdkMarkdown: boolean;
   };
+
+export type ThreadCall = (threadId: string, ...rest: never[]) => Promise<unknown>;
+type Caller = { call(threadId: string, work: () => Promise<unknown>): Promise<unknown> };
 
 /** The members that are given replace ours, also inside `edits`, `files` and `buttons`. */
 export function mergeProfiles(ours: AdapterProfile, given: AdapterProfile, adapter: Adapter): AdapterProfile {
@@ -75,11 +77,12 @@ function leavingMarkdown(profile: AdapterProfile, sdk: Calls): AdapterProfile {
 /**
  * Gives each ability its function. One that the adapter has no method for is an error.
  * With `losesAnswers`, a failed call's error gets the status and headers of the platform's answer.
+ * With `tenants`, each call is made as its chat's tenant.
  */
 export function toAbilities(
   profile: AdapterProfile,
   adapter: Adapter,
-  { declared, losesAnswers }: { declared: AdapterProfile; losesAnswers: boolean },
+  { declared, losesAnswers, tenants }: { declared: AdapterProfile; losesAnswers: boolean; tenants?: Caller },
 ): Abilities {
   const { maxChars = Infinity, markdown, escape = String, edits, files, buttons, readQuotes } = profile;
   const sdk = sdkCalls(adapter, markdown === true, escape);
@@ -97,9 +100,11 @@ export function toAbilities(
         `The profile of adapter "${adapter.name}" has "${member}", but the adapter has no ${method}(). Give the profile a function for it.`,
       );
     }
-    const found = (given === true ? sdk[name] : given) as (...args: unknown[]) => Promise<unknown>;
-    return (losesAnswers ? (...args: unknown[]) => withAnswer(() => found(...args)) : found) as Calls[Name];
+    const found: ThreadCall = given === true ? sdk[name] : given;
+    return asTenant(losesAnswers ? (...args) => withAnswer(() => found(...args)) : found) as Calls[Name];
   }
+  const asTenant = (work: ThreadCall): ThreadCall =>
+    tenants ? (threadId, ...rest) => tenants.call(threadId, () => work(threadId, ...rest)) : work;
 
   const edit = edits && call('edit', edits.edit ?? true);
   const remove = edits && call('remove', edits.remove ?? true);
@@ -115,6 +120,7 @@ export function toAbilities(
     sdkMarkdown: markdown === true && !declared.post,
     reactions: call('reactions', profile.reactions),
     typing: call('typing', profile.typing),
+    clearTyping: profile.clearTyping && asTenant(profile.clearTyping),
     history: call('history', profile.history),
     readQuotes: readQuotes ?? sdkSurrounding,
   };

@@ -1,5 +1,5 @@
-import type { Adapter } from 'chat';
 import type { ClickEvent, ClickReading } from '../profile.js';
+import type { Inside } from './inside.js';
 
 type Control = { action_id?: string; action_ts?: string; url?: string };
 
@@ -12,7 +12,7 @@ interface Click {
 
 export function readClick(
   { raw, actionId, threadId, triggerId }: ClickEvent,
-  adapter: Adapter & { agentView: boolean },
+  adapter: Inside,
 ): ClickReading | undefined {
   const { actions, channel, container, message } = raw as Click;
   const controls = [...actions, ...(message?.blocks ?? []).flatMap(({ elements = [] }) => elements)];

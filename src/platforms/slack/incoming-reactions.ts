@@ -1,43 +1,13 @@
-import { type Adapter, getEmoji, type WebhookOptions } from 'chat';
-import type { ChannelChat } from '../patches.js';
+import { getEmoji } from 'chat';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
 import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
 import { toEmoji } from './emoji.js';
 import { readError } from './errors.js';
-
-interface SlackReaction {
-  type: string;
-  user: string;
-  reaction: string;
-  event_ts?: string;
-  item: { type: string; channel: string; ts: string };
-}
-
-export interface RepliesPage {
-  messages?: { ts: string; text?: string }[];
-  has_more?: boolean;
-  response_metadata?: { next_cursor?: string };
-}
-
-export interface ReactionsInside {
-  chat: ChannelChat | null;
-  agentView: boolean;
-  _client: {
-    chat: { getPermalink(request: object): Promise<{ permalink?: string }> };
-    conversations: { replies(request: object): Promise<RepliesPage> };
-  };
-  getUser: NonNullable<Adapter['getUser']>;
-  withToken(request: object): Promise<object>;
-  isMessageFromSelf(event: { user?: string }): boolean;
-  handleReactionEvent(event: SlackReaction, options?: WebhookOptions): Promise<void>;
-}
-
-export const LOOK_UP_NEEDS = `agentView _client.chat.getPermalink() _client.conversations.replies() withToken()
-  isMessageFromSelf() getUser()`;
+import type { Inside, SlackReaction } from './inside.js';
 
 /** The adapter hands a reaction over after two calls to Slack, when it has been acknowledged and may be out of order. */
-export function handOverAtOnce(adapter: Adapter & ReactionsInside): void {
+export function handOverAtOnce(adapter: Inside): void {
   wrap(adapter, 'handleReactionEvent', (handle) => async (event, options) => {
     const { chat } = adapter;
     const { type, user: userId, reaction, item } = event;
@@ -49,7 +19,7 @@ export function handOverAtOnce(adapter: Adapter & ReactionsInside): void {
   });
 }
 
-export async function lookUpReaction({ raw, user }: ReactionEvent, adapter: Adapter & ReactionsInside) {
+export async function lookUpReaction({ raw, user }: ReactionEvent, adapter: Inside) {
   const event = raw as SlackReaction;
   if (adapter.isMessageFromSelf(event)) return { user: { ...user, isMe: true } };
   const [root, found] = await Promise.all([rootOf(adapter, event.item), adapter.getUser(event.user)]);
@@ -64,7 +34,7 @@ export function readReaction({ raw, rawEmoji }: ReactionEvent): ReactionReading 
 }
 
 /** Nothing for a message that is in no thread, or is gone. Some apps get only one `conversations.replies` a minute. */
-async function rootOf(adapter: ReactionsInside, { channel, ts }: SlackReaction['item']): Promise<string | undefined> {
+async function rootOf(adapter: Inside, { channel, ts }: SlackReaction['item']): Promise<string | undefined> {
   try {
     const { permalink = '' } = await adapter._client.chat.getPermalink(
       await adapter.withToken({ channel, message_ts: ts }),
@@ -77,7 +47,7 @@ async function rootOf(adapter: ReactionsInside, { channel, ts }: SlackReaction['
 }
 
 /** A message that is no reply starts a thread, except in a plain direct chat. */
-function threadOf({ agentView }: ReactionsInside, { channel, ts }: SlackReaction['item'], root = ts): string {
+function threadOf({ agentView }: Inside, { channel, ts }: SlackReaction['item'], root = ts): string {
   const isPlain = channel.startsWith('D') && !agentView && root === ts;
   return `slack:${channel}:${isPlain ? '' : root}`;
 }

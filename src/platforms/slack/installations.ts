@@ -2,30 +2,13 @@ import type { Adapter } from 'chat';
 import { InvalidAgentDefinitionError } from '../../core/errors.js';
 import { wrap } from '../wrap.js';
 import { ROTATION_ADVICE, readError } from './errors.js';
-import type { Context, Envelope, WorkspacesInside } from './workspaces.js';
-
-type Installation = { botToken: string; botUserId?: string };
-
-export interface InstallationsInside extends WorkspacesInside {
-  encryptionKey: unknown;
-  installationProvider?: { getInstallation(id: string, isEnterpriseInstall: boolean): Promise<Installation | null> };
-  getInstallation(id: string): Promise<Installation | null>;
-  setInstallation(id: string, installation: Installation): Promise<void>;
-  deleteInstallation(id: string): Promise<void>;
-  _client: {
-    auth: { test(request: { token: string }): Promise<unknown> };
-    oauth: { v2: { access(request: object): Promise<{ refresh_token?: string }> } };
-  };
-}
-
-export const INSTALLATION_NEEDS = `encryptionKey installationProvider getInstallation() setInstallation()
-  deleteInstallation() _client.auth.test() _client.oauth.v2.access()`;
+import type { Context, Envelope, Inside } from './inside.js';
 
 /** In this time after an uninstall, nobody has installed the app again. */
 const FRESH_MS = 10_000;
 
 /** Looks after the tokens of an app for several workspaces, from each install to its uninstall. */
-export function guardInstallations(adapter: Adapter & InstallationsInside): void {
+export function guardInstallations(adapter: Inside): void {
   wrap(adapter, 'initialize', (initialize) => async (chat) => {
     if (adapter.encryptionKey || adapter.installationProvider) return initialize(chat);
     throw new InvalidAgentDefinitionError(
@@ -58,7 +41,7 @@ export function guardInstallations(adapter: Adapter & InstallationsInside): void
 }
 
 /** Whether an event ends the stored token. A late one may be about an earlier installation, so then Slack is asked. */
-async function revokes({ event, event_time }: Envelope, { token }: Context, adapter: InstallationsInside) {
+async function revokes({ event, event_time }: Envelope, { token }: Context, adapter: Inside) {
   if (event?.type !== 'app_uninstalled' && !(event?.type === 'tokens_revoked' && event.tokens?.bot?.length))
     return false;
   if (!event_time || Date.now() - event_time * 1000 < FRESH_MS) return true;

@@ -1,40 +1,15 @@
 import type { FormattedContent, Message } from 'chat';
-import type { Post } from '../draft.js';
-import { lazyTree, type ParsesMarkdown } from '../lazy-markdown.js';
+import { lazyTree } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
 import { keepLogPrivate } from '../private-log.js';
 import { wrap } from '../wrap.js';
-import { handOverAtOnce, LOOK_UP_NEEDS, lookUpReaction, type ReactionsInside } from './incoming-reactions.js';
-import { guardInstallations, INSTALLATION_NEEDS, type InstallationsInside } from './installations.js';
+import { handOverAtOnce, lookUpReaction } from './incoming-reactions.js';
+import { type Inside, needs, type SlackEvent } from './inside.js';
+import { guardInstallations } from './installations.js';
 import { readMarkup } from './markup.js';
-import { acknowledgeOnceStored, closeSocket, SOCKET_NEEDS, type SocketInside } from './socket.js';
+import { acknowledgeOnceStored, closeSocket } from './socket.js';
 import { leanState } from './state.js';
-import { rememberChannels, servesSeveralWorkspaces, WORKSPACE_NEEDS } from './workspaces.js';
-
-export interface Inside extends InstallationsInside, SocketInside, ReactionsInside {
-  formatConverter: ParsesMarkdown['formatConverter'] & { toSlackPayload(post: Post): { text: string } };
-  webClientOptions?: { retryConfig?: object; rejectRateLimitedCalls?: boolean };
-  _client: (InstallationsInside & ReactionsInside)['_client'] & {
-    chat: Record<'postMessage' | 'update', (request: object) => Promise<{ ts: string }>>;
-  };
-  decodeThreadId(threadId: string): { channel: string; threadTs: string };
-  resolveMessageMentions(post: Post, threadId: string): Promise<Post>;
-  webhookVerifier?: unknown;
-  content(event: SlackEvent, text: string): FormattedContent;
-  resolvedContent(event: SlackEvent, text: string): unknown;
-  parseSlackMessage(event: SlackEvent, threadId: string): Promise<Message>;
-  parseSlackMessageSync(event: SlackEvent, threadId: string): Message;
-  enrichLinks(links: unknown[]): Promise<unknown[]>;
-  resolveInlineMentions(text: string): Promise<string>;
-}
-
-interface SlackEvent {
-  type?: string;
-  subtype?: string;
-  text?: string;
-  attachments?: unknown[];
-  blocks?: { type: string }[];
-}
+import { rememberChannels, servesSeveralWorkspaces } from './workspaces.js';
 
 /** The subtypes that someone wrote. The rest are edits and notices. */
 const WRITTEN = new Set([undefined, 'file_share', 'thread_broadcast', 'me_message', 'bot_message']);
@@ -48,10 +23,7 @@ let parsing = false;
 
 export const patches: Patches<Inside> = {
   testedVersion: '4.41.1',
-  needs: `agentView webClientOptions content() resolvedContent() formatConverter.toAst() parseSlackMessage()
-    parseSlackMessageSync() enrichLinks() resolveInlineMentions() handleReactionEvent() ${WORKSPACE_NEEDS}
-    ${SOCKET_NEEDS} _client.chat withToken() decodeThreadId() resolveMessageMentions()
-    formatConverter.toSlackPayload() ${LOOK_UP_NEEDS} ${INSTALLATION_NEEDS}`,
+  needs,
 
   apply(adapter) {
     keepLogPrivate(adapter);

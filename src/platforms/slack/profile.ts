@@ -1,4 +1,3 @@
-import type { Adapter } from 'chat';
 import { PLAIN, writeBlocks } from '../../text/markdown/write.js';
 import { blocksOf, isPlain, toPost } from '../draft.js';
 import type { AdapterProfile, Draft } from '../profile.js';
@@ -7,8 +6,8 @@ import { readClick } from './clicks.js';
 import { toName } from './emoji.js';
 import { readError, refusalOf } from './errors.js';
 import { readReaction } from './incoming-reactions.js';
+import type { Inside } from './inside.js';
 import { escapeMarkup, readMarkup } from './markup.js';
-import type { Inside } from './patches.js';
 import { botNames, readQuotes, readThread, threadUnder } from './quotes.js';
 import { markupAsRichText, richText } from './rich-text.js';
 import { toStatus } from './status.js';
@@ -16,7 +15,7 @@ import { servesSeveralWorkspaces, workspacesAsTenants } from './workspaces.js';
 
 export { patches } from './patches.js';
 
-export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
+export const profile = (adapter: Inside): AdapterProfile => ({
   escape: escapeMarkup,
   markdown: (text) => ({ text: escapeMarkup(writeBlocks(blocksOf(text), PLAIN)), markup: richText(blocksOf(text)) }),
   post: (threadId, draft) => post(adapter, threadId, draft),
@@ -71,7 +70,7 @@ export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
   ...(servesSeveralWorkspaces(adapter) && workspacesAsTenants(adapter)),
 });
 
-async function post(adapter: Inside & Adapter, threadId: string, draft: Draft): Promise<{ id: string }> {
+async function post(adapter: Inside, threadId: string, draft: Draft): Promise<{ id: string }> {
   if (isPlain(draft)) return adapter.postMessage(threadId, toPost(draft));
   const { channel, threadTs } = adapter.decodeThreadId(threadId);
   const message = toMessage(await rewritten(adapter, threadId, draft));

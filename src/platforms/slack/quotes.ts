@@ -2,9 +2,9 @@ import type { Adapter, Message } from 'chat';
 import type { Surrounding } from '../../core/messages.js';
 import { toQuote, toThreadMessage, withoutAuthor } from '../quotes.js';
 import { readError } from './errors.js';
-import type { RepliesPage } from './incoming-reactions.js';
+import type { Inside, RepliesPage } from './inside.js';
 import { readMarkup } from './markup.js';
-import { type Inside, namedTexts, patches } from './patches.js';
+import { namedTexts, patches } from './patches.js';
 
 interface Attachment {
   is_share?: boolean;
@@ -35,7 +35,7 @@ export function botNames({ raw }: Message, { botUserId }: Adapter): string[] {
   return mentions.flatMap((mention) => (mention.startsWith(`<@${botUserId}|`) ? readMarkup(mention).slice(1) : []));
 }
 
-export async function readThread(adapter: Adapter & Inside, threadId: string, before: string, limit: number) {
+export async function readThread(adapter: Inside, threadId: string, before: string, limit: number) {
   const [, channel, root] = threadId.split(':');
   if (!root || root === before) return [];
   // A click's id is no timestamp.

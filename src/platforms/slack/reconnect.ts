@@ -1,22 +1,9 @@
-import type { EventEmitter } from 'node:events';
 import { sleep, systemClock } from '../../core/clock.js';
 import { readFailure } from '../../core/failure.js';
-import type { ChannelChat } from '../patches.js';
 import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
 import { readError } from './errors.js';
-
-type Client = EventEmitter & { start(): Promise<unknown> };
-
-export interface ReconnectInside {
-  chat: ChannelChat | null;
-  socketClient: Client | null;
-  socketTransportOptions(): { clientOptions?: object; autoReconnectEnabled?: boolean };
-  startSocketMode(): Promise<void>;
-  disconnect(): Promise<void>;
-}
-
-export const RECONNECT_NEEDS = 'socketClient socketTransportOptions() startSocketMode() disconnect()';
+import type { Inside, SocketClient } from './inside.js';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
@@ -26,7 +13,7 @@ const FAILURES_TO_REPORT = 5;
 const ONE_REQUEST = { retryConfig: { retries: 0 }, rejectRateLimitedCalls: true, timeout: 10_000 };
 
 /** The socket client's own reconnection leaves a refusal unhandled, which ends the process, and outlives a stop. */
-export function takeOverReconnecting(adapter: ReconnectInside): void {
+export function takeOverReconnecting(adapter: Inside): void {
   let stop = new AbortController();
   let isStarting = false;
 
@@ -60,7 +47,7 @@ export function takeOverReconnecting(adapter: ReconnectInside): void {
 }
 
 /** Resolves to false if it is stopped first. It goes on after a refusal, which an admin may lift. */
-async function connectAgain({ chat }: ReconnectInside, client: Client, signal: AbortSignal): Promise<boolean> {
+async function connectAgain({ chat }: Inside, client: SocketClient, signal: AbortSignal): Promise<boolean> {
   let pauseMs = FIRST_PAUSE_MS;
   let reported: string | undefined;
   for (let failures = 1; await sleep(systemClock, pauseMs, signal); failures++) {

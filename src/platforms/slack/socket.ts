@@ -1,31 +1,16 @@
-import type { Logger, WebhookOptions } from 'chat';
+import type { WebhookOptions } from 'chat';
 import type { SplitOptions } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { RECONNECT_NEEDS, type ReconnectInside, takeOverReconnecting } from './reconnect.js';
+import type { Envelope, Inside } from './inside.js';
+import { takeOverReconnecting } from './reconnect.js';
 import { failedEvents } from './workspaces.js';
-
-type Payload = { type?: string; event?: { type?: string } };
-type Acknowledge = (answer?: unknown) => Promise<void>;
-
-export interface SocketInside extends ReconnectInside {
-  logger: Logger;
-  routeSocketEvent(
-    body: Payload,
-    type: string,
-    ack: Acknowledge,
-    options?: WebhookOptions,
-    retry?: number,
-  ): Promise<void>;
-}
-
-export const SOCKET_NEEDS = `logger routeSocketEvent() ${RECONNECT_NEEDS}`;
 
 const ENVELOPE_EVENT = 'slack_event';
 /** For each adapter, the envelopes to acknowledge before its socket is closed. */
 const inFlight = new WeakMap<object, Set<Promise<unknown>>>();
 
 /** The adapter acknowledges an envelope before it hands anything over. Without that, Slack sends an event again. */
-export function acknowledgeOnceStored(adapter: SocketInside): void {
+export function acknowledgeOnceStored(adapter: Inside): void {
   if (inFlight.has(adapter)) return;
   const open = new Set<Promise<unknown>>();
   inFlight.set(adapter, open);
@@ -48,14 +33,14 @@ export function acknowledgeOnceStored(adapter: SocketInside): void {
 }
 
 /** Takes no more envelopes, acknowledges those being stored, and closes the socket so that Slack uses another. */
-export async function closeSocket(adapter: SocketInside): Promise<void> {
+export async function closeSocket(adapter: Inside): Promise<void> {
   if (!adapter.socketClient?.listenerCount(ENVELOPE_EVENT)) return;
   adapter.socketClient.removeAllListeners(ENVELOPE_EVENT);
   await Promise.allSettled(inFlight.get(adapter) ?? new Set<Promise<unknown>>());
   await adapter.disconnect();
 }
 
-function mayBeHandedOver({ chat }: SocketInside, body: Payload | undefined, type: string): boolean {
+function mayBeHandedOver({ chat }: Inside, body: Envelope | undefined, type: string): boolean {
   const kind = body?.event?.type ?? body?.type;
   if (kind === 'reaction_added' || kind === 'reaction_removed') return chat?.takesReactions?.() === true;
   return type === 'slash_commands' || kind === 'message' || kind === 'app_mention' || kind === 'block_actions';

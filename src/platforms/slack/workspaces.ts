@@ -1,61 +1,19 @@
-import type { AsyncLocalStorage } from 'node:async_hooks';
-import type { Adapter } from 'chat';
 import type { TenantChat, TenantMembers } from '../abilities.js';
-import type { ChannelChat } from '../patches.js';
 import { wrap } from '../wrap.js';
 import { isForAnotherWorkspace } from './errors.js';
+import type { Context, Inside, Workspace } from './inside.js';
 
 // An app for several workspaces has a token only during a webhook, and a thread id names no workspace.
 // So a workspace is a tenant, written as JSON, and a shared channel has several.
 
-/** One installation, as a channel's events name it. It has no token. */
-interface Workspace {
-  /** A workspace's id, or an Enterprise organization's. */
-  installationId: string;
-  isEnterpriseInstall?: boolean;
-  teamId?: string;
-  contextTeamId?: string;
-  botUserId?: string;
-}
-
-/** What the adapter keeps for a request. */
-export interface Context extends Partial<Workspace> {
-  token: string;
-  /** Ours. In a shared channel the app has a bot user in each workspace. */
-  botUserIds?: (string | undefined)[];
-}
-
-type Click = { channel?: { id?: string }; container?: { channel_id?: string } };
-export type Envelope = {
-  event_time?: number;
-  event?: { type?: string; channel?: unknown; item?: { channel?: unknown }; tokens?: { bot?: string[] } };
-};
-
-export interface WorkspacesInside {
-  name: string;
-  chat: ChannelChat | null;
-  defaultBotTokenProvider: unknown;
-  requestContext: AsyncLocalStorage<Context>;
-  resolveTokenForTeam(id: string, isEnterpriseInstall?: boolean): Promise<Context | null>;
-  resolveEventRequestContext(envelope: Envelope): Promise<Context | string>;
-  dispatchInteractivePayload(click: Click, options?: object): Response | Promise<Response>;
-  handleSlashCommand(form: URLSearchParams, options?: object): Promise<Response>;
-  isMessageFromSelf(event: { user?: string }): boolean;
-  openDM(userId: string): Promise<string>;
-}
-
-export const WORKSPACE_NEEDS = `chat defaultBotTokenProvider requestContext.run() requestContext.getStore()
-  resolveTokenForTeam() resolveEventRequestContext() dispatchInteractivePayload() handleSlashCommand()
-  isMessageFromSelf()`;
-
 /** The events whose workspace could not be read or stored. On a socket the adapter only logs that. */
 export const failedEvents = new WeakSet<object>();
 
-export function servesSeveralWorkspaces(adapter: WorkspacesInside): boolean {
+export function servesSeveralWorkspaces(adapter: Inside): boolean {
   return !adapter.defaultBotTokenProvider;
 }
 
-export function workspacesAsTenants(adapter: WorkspacesInside): TenantMembers {
+export function workspacesAsTenants(adapter: Inside): TenantMembers {
   const { requestContext } = adapter;
   return {
     tenantOf: () => toTenant(requestContext.getStore()),
@@ -81,7 +39,7 @@ export function workspacesAsTenants(adapter: WorkspacesInside): TenantMembers {
 }
 
 /** Makes a channel known by what reaches no intake too, such as the bot's joining it or a command for the Chat. */
-export function rememberChannels(adapter: Adapter & WorkspacesInside): void {
+export function rememberChannels(adapter: Inside): void {
   async function remember(channel: unknown, context = adapter.requestContext.getStore()): Promise<void> {
     const tenant = toTenant(context);
     if (!context || !tenant || typeof channel !== 'string') return;

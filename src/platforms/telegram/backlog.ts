@@ -3,7 +3,7 @@ import { ChatError } from '../../core/errors.js';
 import type { UpdateRows } from '../own-state.js';
 import type { Tell } from './problems.js';
 import { Slots } from './slots.js';
-import { authorOf, carries, chatOf, type PolledUpdate } from './updates.js';
+import { authorOf, carries, chatOf, type Outcome, type PolledUpdate } from './updates.js';
 
 const MAX_AT_ONCE = 100;
 const MAX_AT_ONCE_PER_CHAT = 10;
@@ -18,9 +18,6 @@ const MAX_TRIES = (24 * 3_600_000) / MAX_BACKOFF_MS;
 
 export const backoffMs = (firstMs: number, failures: number) =>
   Math.min(firstMs * 2 ** Math.min(failures - 1, 30), MAX_BACKOFF_MS);
-
-/** An update that a poll has brought, and whether it failed. */
-export type Outcome = { update: PolledUpdate; error?: unknown };
 
 interface Parts {
   rows: UpdateRows<PolledUpdate>;

@@ -18,7 +18,6 @@ export interface TelegramMessage {
   chat?: { id: number };
   from?: { id: number };
   sender_chat?: { id: number; title?: string; username?: string };
-  sender_business_bot?: object;
 }
 
 /** Whether Telegram marked a mention of the bot, or a command addressed to it. */

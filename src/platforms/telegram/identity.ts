@@ -1,6 +1,6 @@
-import type { Adapter, ChatInstance } from 'chat';
+import type { Adapter } from 'chat';
 import { wrap } from '../wrap.js';
-import type { Caller } from './start.js';
+import type { Inside } from './inside.js';
 
 const laterBots = new WeakMap<Adapter, string>();
 
@@ -10,7 +10,7 @@ export function laterBotOf(adapter: Adapter): string | undefined {
 }
 
 /** The adapter takes no update until `getMe` has answered, and asks again if that fails. */
-export function rememberFirstBot(adapter: Adapter & Caller & { chat: ChatInstance }): void {
+export function rememberFirstBot(adapter: Inside): void {
   wrap(adapter, 'telegramFetch', (call) => (method, ...rest) => {
     const answer = call(method, ...rest);
     return method === 'getMe' ? answer.then(compare) : answer;

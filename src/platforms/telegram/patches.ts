@@ -1,4 +1,3 @@
-import type { FormattedContent, Message, WebhookOptions } from 'chat';
 import { lazyTree, parseOnRead } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
 import { keepLogPrivate } from '../private-log.js';
@@ -6,37 +5,12 @@ import { wrap } from '../wrap.js';
 import { allCaptions, noteCaption, readPart } from './albums.js';
 import { asAuthor, asTyped, namesBot, type TelegramMessage } from './entities.js';
 import { laterBotOf, rememberFirstBot } from './identity.js';
-import { checkNotErased, POLLING, type PollingInside, pollPastSlowChats } from './polling.js';
+import { type Inside, needs, type Update } from './inside.js';
+import { checkNotErased, pollPastSlowChats } from './polling.js';
 import { tellPollingProblems } from './problems.js';
 import { lookUpReaction, noteForReactions } from './reactions.js';
-import { type Caller, explainStart } from './start.js';
+import { explainStart } from './start.js';
 
-type Thread = { chatId: string; businessConnectionId?: string };
-
-export interface Inside extends Caller, Omit<PollingInside, keyof Caller> {
-  throwTelegramApiError(method: string, status: number, body: { parameters?: { migrate_to_chat_id?: number } }): never;
-  resolveThreadId(threadId: string): Thread;
-  buildChatTargetParams(thread: Thread): Record<string, string | number>;
-  encodeMessageId(chatId: string, messageId: number): string;
-  decodeCompositeMessageId(id: string, expectedChatId: string): { messageId: number };
-  runtimeMode: 'polling' | 'webhook';
-  businessMode: boolean;
-  allowedUserIds?: Set<string>;
-  formatConverter: { parseIncoming(text: string): { text: string; formatted: FormattedContent } };
-  messageCache: Map<string, Message[]>;
-  stopPolling(): Promise<void>;
-  resolveBusinessConnection(id: string): Promise<unknown>;
-  resolveAllowedUpdates(kinds?: string[]): string[] | undefined;
-  cacheMessage(message: Message): void;
-  collectUpdateTasks(update: Update, options?: WebhookOptions): unknown;
-  isBotMentioned(raw: TelegramMessage, text: string): boolean;
-  parseTelegramMessage(raw: TelegramMessage, threadId: string, content?: unknown): Message;
-  processIncomingMediaGroup(raw: TelegramMessage, threadId: string, options?: WebhookOptions): Promise<void>;
-}
-
-type Update = Partial<Record<'message' | 'channel_post' | 'business_message', TelegramMessage>>;
-
-const SENDING = 'telegramFetch() resolveThreadId() buildChatTargetParams()';
 const UPDATE_KINDS = [
   'message',
   'edited_message',
@@ -53,10 +27,7 @@ const fresh = new WeakSet<object>();
 
 export const patches: Patches<Inside> = {
   testedVersion: '4.45.0',
-  needs: `chat runtimeMode businessMode allowedUserIds messageCache isBotMentioned() stopPolling()
-    parseTelegramMessage() collectUpdateTasks() formatConverter.parseIncoming() cacheMessage()
-    processIncomingMediaGroup() resolveBusinessConnection() throwTelegramApiError() logger.error() ${POLLING}
-    ${SENDING} encodeMessageId() decodeCompositeMessageId() resolveAllowedUpdates()`,
+  needs,
 
   apply(adapter) {
     keepLogPrivate(adapter);

@@ -1,28 +1,11 @@
 import type { Adapter, Message } from 'chat';
 import { sleep, systemClock } from '../../core/clock.js';
 import { type OwnState, putAside } from '../own-state.js';
-import type { ChannelChat } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { Backlog, backoffMs, type Outcome } from './backlog.js';
+import { Backlog, backoffMs } from './backlog.js';
+import type { Inside, PollingConfig } from './inside.js';
 import type { Tell } from './problems.js';
 import type { PolledUpdate } from './updates.js';
-
-type Config = { allowedUpdates?: string[]; limit: number; timeout: number; retryDelayMs: number };
-
-export interface PollingInside {
-  chat: ChannelChat;
-  webhookScope?: string;
-  pollingActive: boolean;
-  pollingAbortController: AbortController | null;
-  ensureBotIdentity(): Promise<void>;
-  pollingLoop(config: Config): Promise<void>;
-  pollingGroup(update: PolledUpdate): string | undefined;
-  processPollingUpdates(updates: PolledUpdate[], completed: Set<number>): Promise<Outcome[]>;
-  telegramFetch(method: string, payload: object, request?: object): Promise<unknown>;
-}
-
-export const POLLING = `chat webhookScope pollingActive pollingAbortController ensureBotIdentity() pollingLoop()
-  pollingGroup() processPollingUpdates() telegramFetch()`;
 
 const MAX_HELD = 100_000;
 /** How much longer than its own timeout a poll may take. */
@@ -34,7 +17,7 @@ const backlogs = new WeakMap<Adapter, Backlog>();
  * The adapter's loop polls again only when every update has its outcome, so one download holds up all chats.
  * Ours puts slow updates aside and polls on. That is safe only with a state that is known to last.
  */
-export function pollPastSlowChats(adapter: Adapter & PollingInside, tell: Tell): void {
+export function pollPastSlowChats(adapter: Inside, tell: Tell): void {
   wrap(adapter, 'pollingLoop', (ownLoop) => (config) => {
     return putAside in adapter.chat.getState() ? poll(adapter, config, tell) : ownLoop(config);
   });
@@ -44,7 +27,7 @@ export function checkNotErased({ raw }: Message, adapter: Adapter): Promise<void
   return backlogs.get(adapter)?.checkNotErased(raw);
 }
 
-async function poll(adapter: Adapter & PollingInside, config: Config, tell: Tell): Promise<void> {
+async function poll(adapter: Inside, config: PollingConfig, tell: Tell): Promise<void> {
   const { allowedUpdates: allowed_updates, limit, timeout, retryDelayMs } = config;
   // `stopPolling` aborts it.
   const { signal } = (adapter.pollingAbortController = new AbortController());
@@ -68,7 +51,7 @@ async function poll(adapter: Adapter & PollingInside, config: Config, tell: Tell
       if (backlog.size >= MAX_HELD) throw new RangeError(`${MAX_HELD} updates are slow or failing.`);
       const request = { signal, timeoutMs: timeout * 1000 + POLL_MARGIN_MS };
       const answer = await adapter.telegramFetch('getUpdates', { allowed_updates, limit, offset, timeout }, request);
-      const updates = answer as PolledUpdate[];
+      const updates = answer as unknown as PolledUpdate[];
       // With none, all have been confirmed. An old offset would not do: after an idle week the ids begin anew.
       offset = (updates.at(-1)?.update_id ?? -1) + 1;
       await backlog.take(updates);

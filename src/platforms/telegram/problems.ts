@@ -1,16 +1,7 @@
-import type { Adapter } from 'chat';
-import type { ChannelChat } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { type Caller, isWrongToken, WRONG_TOKEN } from './start.js';
-import { chatOf, type PolledUpdate } from './updates.js';
-
-interface Inside extends Caller {
-  chat: ChannelChat;
-  runtimeMode: 'polling' | 'webhook';
-  pollingActive: boolean;
-  pollingGroup(update: PolledUpdate): string | undefined;
-  collectUpdateTasks(update: object, options?: object): unknown;
-}
+import type { Inside } from './inside.js';
+import { isWrongToken, WRONG_TOKEN } from './start.js';
+import { chatOf } from './updates.js';
 
 const PROBLEMS = {
   token: `polling fails. ${WRONG_TOKEN}`,
@@ -30,7 +21,7 @@ const FAILURES_UNTOLD = 4;
 export type Tell = (problem: keyof typeof PROBLEMS, cause?: unknown) => void;
 
 /** The adapter only logs what goes wrong in polling. This works with its loop and with ours. */
-export function tellPollingProblems(adapter: Adapter & Inside): Tell {
+export function tellPollingProblems(adapter: Inside): Tell {
   const lastSeen = new Map<string, number>();
   const tell: Tell = (problem, cause) => {
     const isNew = Date.now() - (lastSeen.get(problem) ?? 0) > SPELL_ENDS_AFTER_MS;

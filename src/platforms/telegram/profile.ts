@@ -1,14 +1,14 @@
-import type { Adapter } from 'chat';
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
 import { blocksOf, isPlain, toPost } from '../draft.js';
 import { withoutSelectors } from '../emoji.js';
 import type { AdapterProfile, Draft } from '../profile.js';
 import { dataProblem, toKeyboard } from './buttons.js';
 import { readError } from './errors.js';
+import type { Inside } from './inside.js';
 import { isLinkable } from './links.js';
 import { toEntities } from './markdown.js';
 import { isNotice } from './notices.js';
-import { following, type Inside } from './patches.js';
+import { following } from './patches.js';
 import { readQuotes } from './quotes.js';
 import { readReaction } from './reactions.js';
 
@@ -16,7 +16,7 @@ export { patches } from './patches.js';
 
 const GROUP = /^telegram:-/;
 
-export const profile = (adapter: Inside & Adapter): AdapterProfile => ({
+export const profile = (adapter: Inside): AdapterProfile => ({
   // Telegram finds `@name` in plain text too.
   escape: (text) => defuseEmoji(defuseMentions(text)),
   markdown: (text) => toEntities(blocksOf(text)),

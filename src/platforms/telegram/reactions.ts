@@ -1,21 +1,11 @@
 import type { Adapter } from 'chat';
-import type { ChannelChat } from '../patches.js';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
 import { wrap } from '../wrap.js';
-import { asAuthor, type TelegramMessage } from './entities.js';
+import { asAuthor } from './entities.js';
 import { laterBotOf } from './identity.js';
-import type { Caller } from './start.js';
+import type { Inside, Reaction } from './inside.js';
 
-type Reaction = { actor_chat?: TelegramMessage['sender_chat'] };
 type Placed = { chat?: { id: number }; message_id?: number; is_topic_message?: boolean; message_thread_id?: number };
-
-export interface ReactionsInside extends Caller {
-  chat: ChannelChat;
-  collectUpdateTasks(
-    update: { update_id?: number; message?: Placed; message_reaction?: Reaction },
-    options?: unknown,
-  ): unknown;
-}
 
 const TOPIC_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -23,7 +13,7 @@ const TOPIC_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const updateIds = new WeakMap<Reaction, string>();
 
 /** A reaction names neither its update nor its forum topic, so both are noted as they pass. */
-export function noteForReactions(adapter: Adapter & ReactionsInside): void {
+export function noteForReactions(adapter: Inside): void {
   wrap(adapter, 'collectUpdateTasks', (collect) => (update, options) => {
     const { message_reaction: reaction, update_id: id } = update;
     const bot = laterBotOf(adapter);
@@ -38,7 +28,7 @@ export function noteForReactions(adapter: Adapter & ReactionsInside): void {
   });
 }
 
-export async function lookUpReaction({ threadId, messageId }: ReactionEvent, adapter: Adapter & ReactionsInside) {
+export async function lookUpReaction({ threadId, messageId }: ReactionEvent, adapter: Inside) {
   const topic = await adapter.chat.getState().get<number>(topicKey(adapter, messageId));
   return topic ? { threadId: `${threadId}:${topic}` } : {};
 }
@@ -53,7 +43,7 @@ export function readReaction({ raw, rawEmoji }: ReactionEvent): ReactionReading 
   };
 }
 
-async function noteTopic(adapter: Adapter & ReactionsInside, message: Placed | undefined): Promise<void> {
+async function noteTopic(adapter: Inside, message: Placed | undefined): Promise<void> {
   if (!message?.is_topic_message || !adapter.chat.takesReactions?.()) return;
   const key = topicKey(adapter, `${message.chat?.id}:${message.message_id}`);
   try {

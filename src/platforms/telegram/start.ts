@@ -1,12 +1,8 @@
-import type { Adapter, Logger } from 'chat';
+import type { Adapter } from 'chat';
 import { requestError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
 import { wrap } from '../wrap.js';
-
-export interface Caller {
-  telegramFetch(method: string, payload: object): Promise<{ message_id: number; chat: { id: number } }>;
-  logger: Logger;
-}
+import type { Inside } from './inside.js';
 
 export const WRONG_TOKEN =
   'Telegram does not accept the bot token. Get it from @BotFather, and set TELEGRAM_BOT_TOKEN or the option botToken';
@@ -14,7 +10,7 @@ const NO_ANSWER =
   "Telegram's API could not be reached, or answered with an error. Check the network and any apiUrl, and start again";
 
 /** When a call fails at start, the adapter falls back to webhooks, and then blames their missing `secretToken`. */
-export function explainStart(adapter: Adapter & Caller): void {
+export function explainStart(adapter: Inside): void {
   /** Set during a start. `failure` is that of its latest call. */
   let start: { failure?: unknown } | undefined;
 

@@ -1,4 +1,6 @@
 export type PolledUpdate = { update_id: number };
+/** An update that a poll has brought, and whether it failed. */
+export type Outcome = { update: PolledUpdate; error?: unknown };
 
 type Party = { id?: number; type?: string };
 type Content = Partial<Record<'chat' | 'from' | 'user' | 'sender_chat' | 'actor_chat', Party>> & {

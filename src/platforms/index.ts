@@ -5,6 +5,7 @@ import * as gchat from './gchat/profile.js';
 import * as github from './github/profile.js';
 import { isReal, missing } from './needs.js';
 import type { Patches } from './patches.js';
+import { keepLogPrivate, type Logs } from './private-log.js';
 import type { AdapterProfile } from './profile.js';
 import * as slack from './slack/profile.js';
 import * as teams from './teams/profile.js';
@@ -22,7 +23,7 @@ export const KNOWN_ADAPTERS = { discord, gchat, github, slack, teams, telegram, 
 /** A known adapter, by its default name. */
 export type AdapterKind = keyof typeof KNOWN_ADAPTERS;
 
-/** What is known of an adapter. With `misfit`, it has to be refused, for that reason. */
+/** What is known of an adapter, whose log is private from then on. With `misfit`, it has to be refused, for that reason. */
 export function platformOf(
   kind: string,
   adapter: Adapter,
@@ -35,7 +36,10 @@ export function platformOf(
     return { profile: { maxChars, escape, readError }, patches: { channel: patches.channel } };
   }
   const lacking = missing(adapter, patches.needs);
-  if (lacking.length === 0) return { profile: { maxChars: CHAT_TEXT_MAX_CHARS, ...profile(adapter) }, patches };
-  const misfit = `it has no ${lacking.join(', ')}. Install @chat-adapter/${kind}@${patches.testedVersion}, which is tested`;
-  return { profile: {}, patches: {}, misfit };
+  if (lacking.length > 0) {
+    const misfit = `it has no ${lacking.join(', ')}. Install @chat-adapter/${kind}@${patches.testedVersion}, which is tested`;
+    return { profile: {}, patches: {}, misfit };
+  }
+  keepLogPrivate(adapter as Adapter & Logs);
+  return { profile: { maxChars: CHAT_TEXT_MAX_CHARS, ...profile(adapter) }, patches };
 }

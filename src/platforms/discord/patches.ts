@@ -2,7 +2,6 @@ import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { Post } from '../draft.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { ChannelChat, Patches } from '../patches.js';
-import { keepLogPrivate, type Logs } from '../private-log.js';
 import { wrap } from '../wrap.js';
 import { type ThreadsInside, threadsOf } from './threads.js';
 import { NO_PINGS, type Uploader } from './upload.js';
@@ -21,7 +20,7 @@ const CHANNEL_TYPE = { text: 0, direct: 1 };
 /** When the listener forwarded each reaction. Discord gives them no id. */
 export const forwardedAt = new WeakMap<object, number | undefined>();
 
-export interface Inside extends Uploader, ThreadsInside, Logs {
+export interface Inside extends Uploader, ThreadsInside {
   chat: ChannelChat | null;
   handleForwardedGatewayEvent(event: Forwarded, options?: unknown): Promise<Response>;
   formatConverter: ParsesMarkdown['formatConverter'] & { renderPostable(post: Post): string };
@@ -41,7 +40,6 @@ export const patches: Patches<Inside> = {
 
   apply(adapter) {
     deferMarkdown(adapter);
-    keepLogPrivate(adapter);
     const threads = threadsOf(adapter);
     // Discord finds `@everyone` even inside a link, and the adapter finds mentions in some addresses.
     wrap(adapter, 'buildMessagePayload', (build) => (post, options) => {

@@ -2,7 +2,6 @@ import { noteAnswer } from '../adapter-error.js';
 import { readObject } from '../json.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
-import { keepLogPrivate, type Logs } from '../private-log.js';
 import { wrap } from '../wrap.js';
 import { type Push, unbatch } from './batches.js';
 import { asAddOnEvent, type GoogleEvent, messageIn, ownMentions } from './events.js';
@@ -12,7 +11,7 @@ type Call = (request: { requestBody?: object; [parameter: string]: unknown }) =>
 type Click = { commonEventObject?: { invokedFunction?: string } };
 
 /** Its own calls would expand `{{emoji:…}}` in code, send no text beside a card and no request id, and lose the headers of a 429. */
-export interface Inside extends ParsesMarkdown, ReactionsInside, Logs {
+export interface Inside extends ParsesMarkdown, ReactionsInside {
   chatApi: ReactionsInside['chatApi'] & { spaces: { messages: Record<'create' | 'update' | 'delete', Call> } };
   endpointUrl?: string;
   decodeThreadId(threadId: string): { spaceName: string; threadName?: string };
@@ -29,7 +28,6 @@ export const patches: Patches<Inside> = {
 
   apply(adapter) {
     deferMarkdown(adapter);
-    keepLogPrivate(adapter);
     handOverAtOnce(adapter);
     wrap(adapter, 'handlePubSubMessage', (handle) => (push, options) => {
       const answers = unbatch(push).map((single) => handle(single, options));

@@ -1,6 +1,5 @@
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
-import { keepLogPrivate, type Logs } from '../private-log.js';
 
 type Event = { action?: string; comment?: object; sender?: { id: number } };
 
@@ -8,7 +7,7 @@ export type Comment = { id: number; body?: string | null; user?: { id: number; l
 type Call<Data> = (request: object) => Promise<{ data: Data }>;
 
 /** Its own `postMessage` and `editMessage` would expand `{{emoji:…}}` in code. */
-export interface Inside extends ParsesMarkdown, Logs {
+export interface Inside extends ParsesMarkdown {
   decodeThreadId(threadId: string): { owner: string; repo: string; prNumber: number; reviewCommentId?: number };
   getOctokitForThread(
     owner: string,
@@ -26,10 +25,7 @@ export interface Inside extends ParsesMarkdown, Logs {
 export const patches: Patches<Inside> = {
   testedVersion: '4.39.0',
   needs: `${PARSER} decodeThreadId() getOctokitForThread() captureBotUserId() logger`,
-  apply(adapter) {
-    deferMarkdown(adapter);
-    keepLogPrivate(adapter);
-  },
+  apply: deferMarkdown,
   // This counts comments on discussions and commits too, which it does not read.
   countMessages: ({ action, comment, sender }: Event, { botUserId }) =>
     Number(action === 'created' && comment !== undefined && String(sender?.id) !== botUserId),

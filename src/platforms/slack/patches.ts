@@ -1,7 +1,6 @@
 import type { FormattedContent, Message } from 'chat';
 import { lazyTree } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
-import { keepLogPrivate } from '../private-log.js';
 import { wrap } from '../wrap.js';
 import { handOverAtOnce, lookUpReaction } from './incoming-reactions.js';
 import { type Inside, needs, type SlackEvent } from './inside.js';
@@ -26,7 +25,6 @@ export const patches: Patches<Inside> = {
   needs,
 
   apply(adapter) {
-    keepLogPrivate(adapter);
     if (servesSeveralWorkspaces(adapter) && !withWorkspaces.has(adapter)) {
       withWorkspaces.add(adapter);
       guardInstallations(adapter);

@@ -12,7 +12,7 @@ interface Activities {
 }
 
 /** Its own calls send all text as Markdown, expand `{{emoji:…}}` in code, and lose the answer's status and headers. */
-export interface Inside extends ParsesMarkdown, Logs {
+export interface Inside extends ParsesMarkdown {
   bridgeAdapter: Logs;
   graphReader: { deps: Logs };
   app: {
@@ -27,7 +27,7 @@ export const patches: Patches<Inside> = {
   needs: `${PARSER} app.sendTo() app.apiFor() decodeThreadId() logger bridgeAdapter.logger graphReader.deps.logger`,
   apply(adapter) {
     deferMarkdown(adapter, readHtml);
-    keepLogPrivate(adapter, adapter.bridgeAdapter, adapter.graphReader.deps);
+    keepLogPrivate(adapter.bridgeAdapter, adapter.graphReader.deps);
     wrap(adapter.app, 'sendTo', (send) => async (...args) => {
       try {
         return await send(...args);

@@ -1,6 +1,5 @@
 import { lazyTree, parseOnRead } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
-import { keepLogPrivate } from '../private-log.js';
 import { wrap } from '../wrap.js';
 import { allCaptions, noteCaption, readPart } from './albums.js';
 import { asAuthor, asTyped, namesBot, type TelegramMessage } from './entities.js';
@@ -30,7 +29,6 @@ export const patches: Patches<Inside> = {
   needs,
 
   apply(adapter) {
-    keepLogPrivate(adapter);
     explainStart(adapter);
     noteForReactions(adapter);
     pollPastSlowChats(adapter, tellPollingProblems(adapter));

@@ -16,7 +16,7 @@ const TWILIO_ORIGIN = /^https:\/\/([a-z\d-]+\.)+twilio\.com$/;
 
 export const patches: Patches<Inside> = {
   testedVersion: '4.31.0',
-  needs: `${PARSER} chat apiUrl phoneNumber webhookUrl webhookVerifier fetchThread()`,
+  needs: `${PARSER} chat apiUrl phoneNumber webhookUrl webhookVerifier fetchThread() logger`,
 
   apply(adapter) {
     deferMarkdown(adapter);

@@ -1,10 +1,9 @@
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
-import { keepLogPrivate, type Logs } from '../private-log.js';
 import { wrap } from '../wrap.js';
 import { readError } from './errors.js';
 
-export interface Inside extends ParsesMarkdown, Logs {
+export interface Inside extends ParsesMarkdown {
   sendSingleTextMessage(threadId: string, to: string, text: string): Promise<{ id: string }>;
   sendInteractiveMessage(threadId: string, to: string, interactive: object): Promise<{ id: string }>;
   graphApiRequest(path: string, body: object): Promise<unknown>;
@@ -42,7 +41,6 @@ export const patches: Patches<Inside> = {
 
   apply(adapter) {
     deferMarkdown(adapter);
-    keepLogPrivate(adapter);
     // An account's numbers share one webhook, and it would answer them all from its own.
     wrap(adapter, 'handleInboundMessage', (handle) => (message, contact, numberId, ...rest) => {
       if (!isOtherNumber(numberId, adapter)) handle(message, contact, numberId, ...rest);

@@ -1,13 +1,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Adapter, StateAdapter } from 'chat';
 import { notSent, ValidationError } from '../core/errors.js';
-import { readFailure } from '../core/failure.js';
+import { isFinalRefusal, readFailure } from '../core/failure.js';
 import { ID_RULE, isId } from '../core/ids.js';
 import type { ChatIncoming } from '../core/messages.js';
 import type { IChatPlatform } from '../core/platform.js';
 import type { TenantMembers, ThreadCall } from '../platforms/abilities.js';
 import type { AdapterProfile } from '../platforms/profile.js';
-import { isFinalRefusal } from '../platforms/refusal.js';
 import { wrap } from '../platforms/wrap.js';
 import type { Hold } from './inbound/holding.js';
 

@@ -27,3 +27,8 @@ export function blocksOf(markdown: string): Block[] {
   if (last?.markdown !== markdown) last = { markdown, blocks: parseMarkdown(markdown) };
   return last.blocks;
 }
+
+/** A button's id and value, as the Telegram and WhatsApp adapters read them from a click. */
+export function toCallbackData({ id, value }: { id: string; value?: string }): string {
+  return `chat:${JSON.stringify({ a: id, v: value })}`;
+}

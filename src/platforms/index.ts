@@ -3,7 +3,6 @@ import { CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import * as discord from './discord/profile.js';
 import * as gchat from './gchat/profile.js';
 import * as github from './github/profile.js';
-import { isReal, missing } from './needs.js';
 import type { Patches } from './patches.js';
 import { keepLogPrivate, type Logs } from './private-log.js';
 import type { AdapterProfile } from './profile.js';
@@ -42,4 +41,21 @@ export function platformOf(
   }
   keepLogPrivate(adapter as Adapter & Logs);
   return { profile: { maxChars: CHAT_TEXT_MAX_CHARS, ...profile(adapter) }, patches };
+}
+
+/** These tell a real adapter from a test double of the same name. Two are enough, in case one is renamed. */
+const REAL_MEMBERS = ['chat', 'logger', 'formatConverter'];
+
+function isReal(adapter: object): boolean {
+  return REAL_MEMBERS.filter((member) => member in adapter).length >= 2;
+}
+
+/** Those of the members that an adapter lacks. */
+function missing(adapter: object, members = ''): string[] {
+  return [...new Set(members.match(/\S+/g))].filter((member) => {
+    const path = member.replace('()', '').split('.');
+    const name = path.pop() as string;
+    const owner: object = Object(path.reduce((owner, key) => Reflect.get(Object(owner), key), adapter));
+    return member.endsWith('()') ? typeof Reflect.get(owner, name) !== 'function' : !(name in owner);
+  });
 }

@@ -4,7 +4,7 @@ import type { Button, Extras } from '../../core/outgoing.js';
 import { blocksOf } from '../../platforms/draft.js';
 import { buttonsProblem, fileProblem } from '../../platforms/limits.js';
 import type { Draft } from '../../platforms/profile.js';
-import { checkTextOnly } from '../../steps/outbound/text-only.js';
+import { checkTextOnly } from '../../steps/outbound/prepare.js';
 import { commonMark, escapeMarkdown } from '../../text/markdown/commonmark.js';
 import type { Block } from '../../text/markdown/tree.js';
 import { writeBlocks } from '../../text/markdown/write.js';

@@ -1,6 +1,5 @@
 import type { Message } from 'chat';
-import { readFailure } from '../../core/failure.js';
-import { isFinalRefusal } from '../refusal.js';
+import { isFinalRefusal, readFailure } from '../../core/failure.js';
 import { wrap } from '../wrap.js';
 
 // The adapter opens a thread for a mention before anyone has allowed its sender. A thread gets its message's id,

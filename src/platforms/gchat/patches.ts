@@ -3,8 +3,7 @@ import { readObject } from '../json.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { type Push, unbatch } from './batches.js';
-import { asAddOnEvent, type GoogleEvent, messageIn, ownMentions } from './events.js';
+import { asAddOnEvent, type GoogleEvent, messageIn, ownMentions, type Push, unbatch } from './events.js';
 import { handOverAtOnce, lookUpReaction, type ReactionsInside } from './reactions.js';
 
 type Call = (request: { requestBody?: object; [parameter: string]: unknown }) => Promise<{ data: { name: string } }>;

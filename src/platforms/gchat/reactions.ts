@@ -1,8 +1,7 @@
 import { type Adapter, getEmoji, type WebhookOptions } from 'chat';
-import { readFailure } from '../../core/failure.js';
+import { isFinalRefusal, readFailure } from '../../core/failure.js';
 import type { ChannelChat } from '../patches.js';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
-import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
 import { isDirect, type Space } from './events.js';
 

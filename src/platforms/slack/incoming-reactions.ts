@@ -1,6 +1,6 @@
 import { getEmoji } from 'chat';
+import { isFinalRefusal } from '../../core/failure.js';
 import type { ReactionEvent, ReactionReading } from '../profile.js';
-import { isFinalRefusal } from '../refusal.js';
 import { wrap } from '../wrap.js';
 import { toEmoji } from './emoji.js';
 import { readError } from './errors.js';

@@ -1,4 +1,5 @@
 import { defuseEmoji, defuseMentions, LINK, outside } from '../../text/escapes.js';
+import { shorten } from '../../text/shorten.js';
 
 const CHARACTERS: Record<string, string> = { amp: '&', lt: '<', gt: '>' };
 /** Slack decodes these three and no others. */
@@ -29,4 +30,14 @@ export function escapeMarkup(text: string): string {
       .replaceAll('<', '&lt;')
       .replaceAll('>', '&gt;'),
   );
+}
+
+/** The adapter sends a status as a loading message too, and Slack refuses a longer one of those. */
+const STATUS_MAX_CHARS = 50;
+
+/** A status as one line that Slack takes, with no markup in it. */
+export function toStatus(text = 'is typing…'): string {
+  // Not entities, since Slack does not say that it decodes them in a status.
+  const line = defuseMentions(text.replace(/\s+/g, ' ').replaceAll('<', '‹').replaceAll('>', '›'));
+  return shorten(line, STATUS_MAX_CHARS);
 }

@@ -7,10 +7,9 @@ import { toName } from './emoji.js';
 import { readError, refusalOf } from './errors.js';
 import { readReaction } from './incoming-reactions.js';
 import type { Inside } from './inside.js';
-import { escapeMarkup, readMarkup } from './markup.js';
+import { escapeMarkup, readMarkup, toStatus } from './markup.js';
 import { botNames, readQuotes, readThread, threadUnder } from './quotes.js';
 import { markupAsRichText, richText } from './rich-text.js';
-import { toStatus } from './status.js';
 import { servesSeveralWorkspaces, workspacesAsTenants } from './workspaces.js';
 
 export { patches } from './patches.js';

@@ -1,6 +1,5 @@
 import { sleep, systemClock } from '../../core/clock.js';
-import { readFailure } from '../../core/failure.js';
-import { isFinalRefusal } from '../refusal.js';
+import { isFinalRefusal, readFailure } from '../../core/failure.js';
 import { wrap } from '../wrap.js';
 import { readError } from './errors.js';
 import type { Inside, SocketClient } from './inside.js';

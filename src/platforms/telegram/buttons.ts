@@ -1,5 +1,5 @@
 import type { Button } from '../../core/outgoing.js';
-import { toCallbackData } from '../callback-data.js';
+import { toCallbackData } from '../draft.js';
 
 const MAX_DATA_BYTES = 64;
 const MAX_PER_ROW = 8;

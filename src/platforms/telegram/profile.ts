@@ -1,9 +1,9 @@
+import type { PlatformFailure } from '../../core/failure.js';
 import { defuseEmoji, defuseMentions } from '../../text/escapes.js';
 import { blocksOf, isPlain, toPost } from '../draft.js';
 import { withoutSelectors } from '../emoji.js';
 import type { AdapterProfile, Draft } from '../profile.js';
 import { dataProblem, toKeyboard } from './buttons.js';
-import { readError } from './errors.js';
 import type { Inside } from './inside.js';
 import { isLinkable } from './links.js';
 import { toEntities } from './markdown.js';
@@ -95,4 +95,15 @@ function toContent({ kind, text, markup, buttons }: Draft) {
     ...(kind === 'markdown' && { entities: markup }),
     ...(buttons.length > 0 && { reply_markup: toKeyboard(buttons) }),
   };
+}
+
+type AdapterError = { code?: string; message?: string; resourceType?: string };
+
+/** Telegram answers 400 for a file or a message whatever is wrong with it, so only its words tell. */
+function readError({ code, message = '', resourceType }: AdapterError): PlatformFailure {
+  if (resourceType === 'file') return { status: 410, advice: 'Telegram has no download path for the file' };
+  if (message.includes('file is too big'))
+    return { status: 413, advice: 'Telegram lets a bot download files of up to 20 MB' };
+  if (message.includes('message to delete not found')) return { status: 404 };
+  return code === 'VALIDATION_ERROR' ? { status: 400, temporary: message.includes('temporarily unavailable') } : {};
 }

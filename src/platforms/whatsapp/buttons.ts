@@ -1,5 +1,5 @@
 import type { Button } from '../../core/outgoing.js';
-import { toCallbackData } from '../callback-data.js';
+import { toCallbackData } from '../draft.js';
 import type { ClickEvent, ClickReading } from '../profile.js';
 
 type Tap = { id: string; context?: { id?: string }; interactive?: Partial<Record<Kind, { id: string }>> };

@@ -1,10 +1,10 @@
-import { InvalidAgentDefinitionError } from '../../core/errors.js';
+import { InvalidAgentDefinitionError, ValidationError } from '../../core/errors.js';
 import { checkOptions } from '../../core/options.js';
+import type { Extras } from '../../core/outgoing.js';
 import { type IChatPlatform, platformSchema } from '../../core/platform.js';
 import type { OutboundMiddleware } from '../../pipeline/outbound-context.js';
 import { toPlainText } from '../../text/plain.js';
 import { checkLimit } from './text-limit.js';
-import { checkTextOnly } from './text-only.js';
 
 /** Sets `ctx.post`, to the platform's own post or else the adapter's. Later edits of `ctx.text` are not sent. */
 export function prepare(platform?: IChatPlatform): OutboundMiddleware {
@@ -24,4 +24,11 @@ export function prepare(platform?: IChatPlatform): OutboundMiddleware {
     } else ctx.post = ctx.adapterPost(text);
     await next();
   };
+}
+
+/** Refuses files and buttons, which `platform.prepare` would drop in silence. */
+export function checkTextOnly({ files = [], buttons = [] }: Extras): void {
+  const dropped = files.length > 0 ? 'files' : buttons.some((button) => 'id' in button) && 'buttons other than links';
+  if (dropped)
+    throw new ValidationError(`platform.prepare takes only text, so it cannot send ${dropped}; nothing was sent.`);
 }

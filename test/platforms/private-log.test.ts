@@ -68,6 +68,13 @@ it("logs that Discord's listener heard a message, but not its text or its ids", 
   expect(bot.printed()).not.toMatch(/my-secret|7070|7171/);
 });
 
+it("logs that Twilio's adapter has started, but not its number", async () => {
+  const bot = await startLogging(twilio);
+
+  expect(bot.printed()).toContain('Twilio adapter initialized');
+  expect(bot.printed()).not.toContain('phoneNumber');
+});
+
 it('still logs why a request failed', async () => {
   const bot = await startLogging(discord);
   bot.api.failPosts(discord.forbidden);

@@ -1,12 +1,13 @@
 // The bot that the soak kills. It is JavaScript so that it can start from the build, with no loader.
-import { openSync, writeSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
+import { once } from 'node:events';
+import { mkdirSync, openSync, writeSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { createTelegramAdapter } from '@chat-adapter/telegram';
 import { ConsoleLogger } from 'chat';
 import { chat, createChatIngressAdapter } from 'chatlane';
 import { createBot } from 'chatlane/bot';
-import { defineTool } from 'chatlane/engine';
+import { askUser, defineTool } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { z } from 'zod';
@@ -33,19 +34,29 @@ function note(event, text) {
   if (text) writeSync(toolEvents, `${JSON.stringify({ event, text, life, at: Date.now() })}\n`);
 }
 
+/** The faults that abort a run's signal, by a word of their message. */
+const CUTS = { timeout: 'runTimeoutMs', stop: 'stopTimeoutMs', 'lost lease': 'lease' };
+
 function loggedTool(work, repeatable = true) {
   return defineTool({
     description: 'A tool of the soak.',
-    inputSchema: z.object({ id: z.number(), at: z.number().optional() }),
+    inputSchema: z.object({ id: z.number(), at: z.number().optional(), hangs: z.boolean() }),
     repeatable,
     async execute(input, { context }) {
       const { runId, signal } = context;
       const { text } = context.input.message;
       note('started', text);
       calling.set(runId, text);
+      process.send({ began: text });
       signal.addEventListener('abort', () => {
-        if (signal.reason.name === 'Interruption' && signal.reason.message.includes('lease')) note('cut', text);
+        for (const [cause, word] of Object.entries(CUTS)) if (signal.reason.message.includes(word)) note(cause, text);
       });
+      // Only the first call makes the folder, whichever process makes the second.
+      if (input.hangs && mkdirSync(`${toolLog}.${input.id}`, { recursive: true })) {
+        await once(signal, 'abort');
+        process.send({ aborted: text });
+        throw signal.reason;
+      }
       await work(input, context);
       note('returned', text);
       return life;
@@ -61,13 +72,37 @@ const tools = {
   remind: loggedTool(({ id, at }, context) => context.schedule({ at, text: `reminder-${id}` })),
   handover: loggedTool((_, context) => context.handOver()),
   // It takes a while, so that kills fall inside it.
-  pay: loggedTool(() => setTimeout(300), false),
+  pay: loggedTool(() => sleep(300), false),
+  ask: askUser(),
+  poll: defineTool({
+    description: 'Asks a question that soon expires.',
+    inputSchema: z.object({ question: z.string() }),
+    repeatable: true,
+    execute: async ({ question }, { context }) => (await context.ask({ body: question, expiresInMs: 2000 })) ?? 'None.',
+  }),
 };
 
 const record = store.record.bind(store);
 store.record = async (runId, adapter, entry) => {
   await record(runId, adapter, entry);
   if (entry.kind === 'tool') note('stored', calling.get(runId));
+};
+
+// A limit short enough to wait for would strike at random on a busy machine. So the soak says when the runs' time is up.
+const runTimeoutMs = 654_321;
+const deadlines = new Set();
+const clock = {
+  now: Date.now,
+  setTimeout(callback, ms) {
+    const timer = setTimeout(callback, ms);
+    function cancel() {
+      clearTimeout(timer);
+      deadlines.delete(deadline);
+    }
+    const deadline = { cancel, callback };
+    if (ms === runTimeoutMs) deadlines.add(deadline);
+    return cancel;
+  },
 };
 
 const bot = createBot({
@@ -84,12 +119,13 @@ const bot = createBot({
   // One run can meet several kills and broken streams, and each spends an attempt.
   maxAttempts: 20,
   outageMs: 3_600_000,
+  clock,
+  runTimeoutMs,
+  stopTimeoutMs: 2000,
   http: { port: 0 },
   onError() {},
 });
 
-// The checks expect each message to get its own answer and its own tool call, however soon the next one comes.
-bot.execution.remove('steer');
 bot.execution.use(async function answerDirectly(ctx, next) {
   const { text } = ctx.input.message;
   if (!ctx.skipped && /^(click|message|reminder)-/.test(text)) return ctx.reply(`${text} has this answer`);
@@ -103,13 +139,25 @@ bot.execution.use(async function answerDirectly(ctx, next) {
 
 // Notes each send that has ended. A later kill is no excuse for repeating it.
 const { out } = bot.channel;
+const sending = new Set();
 bot.channel.out = async (message, ...rest) => {
-  await out.call(bot.channel, message, ...rest);
+  sending.add(message);
+  await out.call(bot.channel, message, ...rest).finally(() => sending.delete(message));
   writeSync(sends, `${life} ${message.body}\n`);
 };
 
+function timeOut() {
+  for (const { body } of sending) writeSync(sends, `timeout ${body}\n`);
+  for (const { cancel, callback } of [...deadlines]) {
+    cancel();
+    callback();
+  }
+}
+
 // Staff act through this process, so that a kill can fall inside what they do.
-process.on('message', async ({ ticket, chat, words, key }) => {
+process.on('message', async (request) => {
+  if (request === 'time out') return timeOut();
+  const { ticket, chat, words, key } = request;
   const { chats } = bot.engine;
   const address = bot.channel.to({ adapter: 'telegram', threadId: `telegram:${chat}` });
   const [{ status }] = await Promise.allSettled([words ? chats.say(address, words, { key }) : chats.resume(address)]);

@@ -1,14 +1,15 @@
-import { callsTool, idIn, type Update } from './traffic.js';
+import { asksSender, CAUSES, type Cause, callsTool, idIn, type Update } from './traffic.js';
+import type { Ending } from './workers.js';
 
 /**
- * `started` and `returned` are the tool's first and last lines. These close the window in which a kill may repeat it:
+ * `started` and `returned` are the tool's first and last lines. These close the window in which a kill may cut it off:
  * - `stored`: the store has confirmed its result.
  * - `told`, `left`: the model got its result, or its attempt ended. Both must wait for the store.
- * - `cut`: its run's lease ran out while the store was away, after which any worker may take the run.
+ * - A `Cause`: its run's signal was aborted for that.
  * `told of a cut` is the model's news that a payment, which is not repeatable, has no result.
  */
 export interface ToolEvent {
-  event: 'started' | 'returned' | 'stored' | 'told' | 'left' | 'cut' | 'told of a cut';
+  event: 'started' | 'returned' | 'stored' | 'told' | 'left' | Cause | 'told of a cut';
   /** The update's text. */
   text: string;
   life: number;
@@ -17,33 +18,56 @@ export interface ToolEvent {
 
 type Call = { life: number; at: number; returned?: boolean; closedBy?: ToolEvent['event'] };
 
-/** Each update that calls a tool does so once. A call that was cut short is made again, unless it is a payment. */
-export function checkTools(updates: Update[], events: ToolEvent[], killedAt: Map<number, number>) {
-  const violations = { 'tool calls repeated without cause': [] as number[], 'tool calls missing': [] as number[] };
-  const repeats = { killInCall: 0, killBeforeStored: 0, lostLease: 0 };
+const byCause = () => Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Record<Cause, number>;
 
-  const calls = new Map(updates.filter(callsTool).map(({ id }): [number, Call[]] => [id, []]));
+/** Each update that calls a tool does so once. A call that was cut off is made again, unless it is a payment. */
+export function checkTools(updates: Update[], events: ToolEvent[], ended: Map<number, Ending>) {
+  const violations = {
+    'payments begun again': [] as number[],
+    'payments given up without cause': [] as number[],
+    'tool calls repeated without cause': [] as number[],
+    'tool calls missing': [] as number[],
+    'held calls that their fault did not cut off': [] as number[],
+  };
+  const counts = { cutOff: byCause(), repeated: byCause(), neverBegun: 0 };
+
+  // A tool that asks runs again with each answer, and its posts are what is checked.
+  const callers = updates.filter((update) => callsTool(update) && !asksSender(update));
+  const calls = new Map(callers.map(({ id }): [number, Call[]] => [id, []]));
+  const toldOfCutAt = new Map<number, number>();
   for (const { event, text, life, at } of events) {
     const own = calls.get(idIn(text));
     const call = own?.findLast((call) => call.life === life);
     if (event === 'started') own?.push({ life, at });
+    else if (event === 'told of a cut') toldOfCutAt.set(idIn(text), toldOfCutAt.get(idIn(text)) ?? at);
     else if (call && event === 'returned') call.returned = true;
     else if (call) call.closedBy ??= event;
   }
 
-  const cutOff = new Set(events.filter(({ event }) => event === 'told of a cut').map(({ text }) => idIn(text)));
-  for (const [id, own] of calls) {
-    const isPayment = updates[id]!.kind === 'pay';
-    if (!own.some(({ returned }) => returned) && !(isPayment && cutOff.has(id)))
-      violations['tool calls missing'].push(id);
-    for (const [index, again] of own.slice(1).entries()) {
-      const { life, returned, closedBy } = own[index]!;
-      const diedInside = !closedBy && life !== again.life && (killedAt.get(life) ?? Infinity) < again.at;
-      if (isPayment) violations['tool calls repeated without cause'].push(id);
-      else if (diedInside) repeats[returned ? 'killBeforeStored' : 'killInCall']++;
-      else if (closedBy === 'cut') repeats.lostLease++;
-      else violations['tool calls repeated without cause'].push(id);
-    }
+  /** What had cut a call off by the time `at`, if anything had. */
+  function causeOf({ life, closedBy }: Call, at: number): Cause | undefined {
+    if (closedBy) return CAUSES.find((cause) => cause === closedBy);
+    const ending = ended.get(life);
+    return ending && ending.at < at ? ending.cause : undefined;
   }
-  return { violations, repeats, cutOff: cutOff.size };
+
+  for (const { id, kind, heldFor } of callers) {
+    const own = calls.get(id)!;
+    const givenUpAt = kind === 'pay' ? toldOfCutAt.get(id) : undefined;
+    const causes = own.slice(1).map((again, index) => causeOf(own[index]!, again.at));
+    if (!givenUpAt && !own.some(({ returned }) => returned)) violations['tool calls missing'].push(id);
+    if (kind === 'pay' && own.length > 1) {
+      violations['payments begun again'].push(id);
+      continue;
+    }
+    // A call is on record before its first line, and a fault can fall between the two.
+    if (givenUpAt && !own[0]) counts.neverBegun++;
+    else if (givenUpAt) causes.push(causeOf(own[0]!, givenUpAt));
+    for (const cause of causes) {
+      if (cause) counts[givenUpAt ? 'cutOff' : 'repeated'][cause]++;
+      else violations[givenUpAt ? 'payments given up without cause' : 'tool calls repeated without cause'].push(id);
+    }
+    if (heldFor && causes[0] !== heldFor) violations['held calls that their fault did not cut off'].push(id);
+  }
+  return { violations, counts };
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { check, type Evidence } from './check.js';
 import type { ToolEvent } from './check-tools.js';
-import { HANDED_BACK } from './traffic.js';
+import { CAUSES, type Cause, HANDED_BACK, UNFINISHED, type Update } from './traffic.js';
 
 const run = (id: number, status = 'done') => ({ text: `question-${id}`, status });
 const post = (id: number, other = {}) => ({
@@ -12,6 +12,7 @@ const post = (id: number, other = {}) => ({
   answerLost: false,
   ...other,
 });
+const endedBy = (cause: 'kill' | 'stop', at = 10) => ({ ended: new Map([[1, { cause, at }]]) });
 const SOUND: Evidence = {
   updates: [0, 1].map((id) => ({ id, chat: 1, kind: 'question' })),
   runs: [run(0), run(1)],
@@ -20,7 +21,7 @@ const SOUND: Evidence = {
   sendLog: [],
   toolEvents: [],
   remindAt: new Map(),
-  killedAt: new Map([[1, 10]]),
+  ...endedBy('kill'),
 };
 const repeatOf = (first: object) => ({ posts: [post(0, { at: 5, ...first }), post(0), post(1)] });
 
@@ -33,6 +34,15 @@ it.each<[string, Partial<Evidence>, string[]]>([
   ['a repeat after a lost answer', repeatOf({ answerLost: true }), []],
   ['a repeat after a kill inside the post', repeatOf({ life: 1 }), []],
   ['a repeat after a later kill', { ...repeatOf({ life: 1 }), sendLog: ['1 question-0'] }, ['repeated without cause']],
+  ['a repeat after a stop inside the post', { ...repeatOf({ life: 1 }), ...endedBy('stop') }, []],
+  ['a repeat after a timeout inside the post', { ...repeatOf({}), sendLog: ['timeout question-0'] }, []],
+  [
+    'two repeats after one timeout',
+    { posts: [0, 0, 0, 1].map((id) => post(id)), sendLog: ['timeout question-0'] },
+    ['repeated without cause'],
+  ],
+  ['a run that nothing asked for', { runs: [run(0), run(1), run(2)] }, ['stray runs']],
+  ['a run steered by no correction', { runs: [{ ...run(0), skipped: 'steered' }, run(1)] }, ['unanswered']],
   ['a repeat beside a live worker', repeatOf({ life: 3 }), ['repeated without cause']],
   ['a missing run', { runs: [run(0)] }, ['lost']],
   ['a second run', { runs: [run(0), run(1), run(1)] }, ['run twice']],
@@ -71,8 +81,8 @@ it.each<[string, Partial<Evidence>, string[]]>([
   ['a repeat after the model was told', calledBefore(1, 'returned', 'told'), REPEATED],
   ['a repeat after its attempt had ended', calledBefore(1, 'left'), REPEATED],
   ['a repeat beside a live worker', calledBefore(3), REPEATED],
-  ['a repeat before the kill', { ...calledBefore(1), killedAt: new Map([[1, 16]]) }, REPEATED],
-  ['a repeat after a lease that was lost later', calledBefore(3, 'returned', 'stored', 'cut'), REPEATED],
+  ['a repeat before the kill', { ...calledBefore(1), ...endedBy('kill', 16) }, REPEATED],
+  ['a repeat after a lease that was lost later', calledBefore(3, 'returned', 'stored', 'lost lease'), REPEATED],
   ['a call that never returned', { toolEvents: callOf('order-0', 1, 'started') }, ['tool calls missing']],
   ['a send that stayed owed', { posts: postsOf('receipt-0', 'order-0') }, ['unanswered']],
   ['swapped sends', { posts: postsOf('ticket-0', 'receipt-0', 'order-0') }, ['reordered']],
@@ -81,24 +91,114 @@ it.each<[string, Partial<Evidence>, string[]]>([
   expect(broken({ ...ORDER, ...change })).toEqual(expected);
 });
 
+const PAYMENT: Evidence = {
+  ...ORDER,
+  updates: [{ id: 0, chat: 1, kind: 'pay' }],
+  runs: runsOf('pay-0'),
+  posts: postsOf('pay-0'),
+  toolEvents: wholeCall('pay-0'),
+};
+const TOLD_OF_CUT = callOf('pay-0', 2, 'told of a cut');
+const GIVEN_UP = ['payments given up without cause'];
+
 it.each<[string, ToolEvent[], string[]]>([
   ['made once', wholeCall('pay-0'), []],
-  ['cut off', callOf('pay-0', 1, 'started', 'told of a cut'), []],
-  ['made again after a kill', [...callOf('pay-0', 1, 'started'), ...wholeCall('pay-0')], REPEATED],
+  ['cut off before its first line', TOLD_OF_CUT, []],
+  ['given up in a live worker', [...callOf('pay-0', 3, 'started'), ...TOLD_OF_CUT], GIVEN_UP],
+  [
+    'given up with its result stored',
+    [...callOf('pay-0', 1, 'started', 'returned', 'stored'), ...TOLD_OF_CUT],
+    GIVEN_UP,
+  ],
   ['left out in silence', [], ['tool calls missing']],
 ])('judges a payment that is %s', (_, toolEvents, expected) => {
-  const updates = [{ id: 0, chat: 1, kind: 'pay' as const }];
-  expect(broken({ ...ORDER, updates, runs: runsOf('pay-0'), posts: postsOf('pay-0'), toolEvents })).toEqual(expected);
+  expect(broken({ ...PAYMENT, toolEvents })).toEqual(expected);
 });
 
-it.each([
-  ['killInCall', calledBefore(1)],
-  ['killBeforeStored', calledBefore(1, 'returned')],
-  ['lostLease', calledBefore(3, 'cut', 'left')],
-])('allows a repeated tool call, and counts it as %s', (cause, change) => {
-  const evidence = { ...ORDER, ...change };
-  expect(broken(evidence)).toEqual([]);
-  expect(check(evidence).repeats.tools).toEqual({ killInCall: 0, killBeforeStored: 0, lostLease: 0, [cause]: 1 });
+/** The first call of a sound case is cut off, and `then` follows. */
+function cutOff(sound: Evidence, cause: Cause, then: ToolEvent[], heldFor = cause): Evidence {
+  const { text } = sound.runs[0]!;
+  const first = cause === 'kill' ? callOf(text, 1, 'started') : callOf(text, 3, 'started', cause, 'left');
+  return { ...sound, updates: [{ ...sound.updates[0]!, heldFor }], toolEvents: [...first, ...then] };
+}
+const only = (cause: Cause) => ({ kill: 0, stop: 0, timeout: 0, 'lost lease': 0, [cause]: 1 });
+
+it.each(CAUSES)('counts a payment that a %s cuts off, and fails if it begins again', (cause) => {
+  expect(broken(cutOff(PAYMENT, cause, TOLD_OF_CUT))).toEqual([]);
+  expect(check(cutOff(PAYMENT, cause, TOLD_OF_CUT)).calls.cutOff).toEqual(only(cause));
+  expect(broken(cutOff(PAYMENT, cause, PAYMENT.toolEvents))).toEqual(['payments begun again']);
+});
+
+it.each(CAUSES)('counts a repeatable call that a %s cuts off, and fails unless it is made again', (cause) => {
+  expect(broken(cutOff(ORDER, cause, ORDER.toolEvents))).toEqual([]);
+  expect(check(cutOff(ORDER, cause, ORDER.toolEvents)).calls.repeated).toEqual(only(cause));
+  expect(broken(cutOff(ORDER, cause, callOf('order-0', 2, 'told of a cut')))).toContain('tool calls missing');
+});
+
+it('fails if a fault misses the call that was held for it', () => {
+  expect(broken(cutOff(PAYMENT, 'kill', TOLD_OF_CUT, 'timeout'))).toEqual([
+    'held calls that their fault did not cut off',
+  ]);
+});
+
+const skipped = (text: string, as: string) => ({ text, status: 'done', skipped: as });
+const inOneChat = (...updates: Omit<Update, 'id' | 'chat'>[]) =>
+  updates.map((update, id) => ({ id, chat: 1, ...update }));
+const STEERED: Evidence = {
+  ...PAYMENT,
+  updates: inOneChat({ kind: 'pay', steered: true }, { kind: 'question' }),
+  runs: [skipped('pay-0', 'steered'), run(1)],
+  posts: [post(1)],
+  prompts: [[0], [0], [0, UNFINISHED, 1]],
+};
+
+it.each<[string, Partial<Evidence>, string[]]>([
+  ['a sound one', {}, []],
+  ['a run that is not steered', { runs: runsOf('pay-0', 'question-1') }, ['unanswered']],
+  ['the second call made', { toolEvents: [...wholeCall('pay-0'), ...wholeCall('pay-0')] }, ['payments begun again']],
+  ['a steered run that answers', { posts: postsOf('pay-0', 'question-1') }, ['stray posts']],
+  ['one with no answer', { posts: [] }, ['unanswered']],
+  ['the request forgotten', { prompts: [[1]] }, ['wrongly remembered']],
+  ['the request not marked as unfinished', { prompts: [[0, 1]] }, ['wrongly remembered']],
+  ['its words shown twice', { prompts: [[0, 1, UNFINISHED, 1]] }, ['wrongly remembered']],
+])('judges a correction: %s', (_, change, expected) => {
+  expect(broken({ ...STEERED, ...change })).toEqual(expected);
+});
+
+const TYPED: Evidence = {
+  ...SOUND,
+  updates: inOneChat({ kind: 'ask' }, { kind: 'typed' }, { kind: 'question' }),
+  runs: [...runsOf('ask-0', 'question-2'), skipped('typed-1', 'answered')],
+  posts: [post(0, { text: 'query-0 has this answer\n\nAnswered.' }), ...postsOf('typed-1', 'question-2')],
+  prompts: [[0], [0, 1], [0, 1, 2]],
+};
+const CLICKED = {
+  updates: inOneChat({ kind: 'ask' }, { kind: 'choice' }),
+  runs: runsOf('ask-0'),
+  posts: postsOf('query-0', 'choice-1'),
+  prompts: [[0], [0, 1]],
+};
+const EXPIRED = {
+  updates: inOneChat({ kind: 'poll' }),
+  runs: runsOf('poll-0'),
+  posts: postsOf('query-0', 'poll-0'),
+  prompts: [[0]],
+};
+
+it.each<[string, Partial<Evidence>, string[]]>([
+  ['a typed answer', {}, []],
+  ['a clicked answer', CLICKED, []],
+  ['one that expires', EXPIRED, []],
+  ['one that expires before it is posted', { ...EXPIRED, posts: postsOf('poll-0') }, []],
+  ['an answer taken for a new request', { runs: runsOf('ask-0', 'typed-1', 'question-2') }, ['unanswered']],
+  ['an answer shown twice', { prompts: [[0, 1, 1]] }, ['wrongly remembered']],
+  ['an answer forgotten', { prompts: [[0, 2]] }, ['wrongly remembered']],
+  ['one asked twice', { posts: [...postsOf('query-0'), ...TYPED.posts] }, ['repeated without cause']],
+  ['a click that does not reach the asker', { ...CLICKED, posts: postsOf('query-0') }, ['unanswered']],
+  ['a click that starts a run', { ...CLICKED, runs: runsOf('ask-0', 'choice-1') }, ['stray runs']],
+  ['one that waits for ever', { ...EXPIRED, runs: [{ text: 'poll-0', status: 'waiting' }] }, ['unanswered']],
+])('judges a question: %s', (_, change, expected) => {
+  expect(broken({ ...TYPED, ...change })).toEqual(expected);
 });
 
 const REMINDER: Evidence = {
@@ -128,7 +228,7 @@ it.each<[string, Partial<Evidence>, string[]]>([
   expect(broken({ ...REMINDER, ...change })).toEqual(expected);
 });
 
-const paused = (text: string) => ({ text, status: 'done', skipped: 'paused' });
+const paused = (text: string) => skipped(text, 'paused');
 const SPOKEN = ['handover-0', 'say-2', 'say-3', 'question-5'];
 const TAKEOVER: Evidence = {
   ...SOUND,

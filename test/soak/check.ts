@@ -1,18 +1,21 @@
 import { checkTools, type ToolEvent } from './check-tools.js';
 import type { Post } from './stand-ins.js';
 import {
-  answerTo,
   asksModel,
   callsTool,
   HANDED_BACK,
   idIn,
   isStaffs,
+  isWhole,
   nameIn,
   postsOf,
+  queryOf,
   reminderOf,
   textOf,
+  UNFINISHED,
   type Update,
 } from './traffic.js';
+import type { Ending } from './workers.js';
 
 export interface Evidence {
   updates: Update[];
@@ -22,21 +25,23 @@ export interface Evidence {
   posts: Post[];
   /** The ids of the user's and staff's messages in each call of the model. */
   prompts: number[][];
-  /** A line `<life> <text>` for each send that a process saw to its end. */
+  /** A line `<life> <text>` for each send that a process saw to its end, and `timeout <text>` for each that a timeout fell in. */
   sendLog: string[];
   toolEvents: ToolEvent[];
   /** The time that the model asked for, by the id of the update. */
   remindAt: Map<number, number>;
-  killedAt: Map<number, number>;
+  ended: Map<number, Ending>;
 }
 
 export const REMEMBERED_MESSAGES = 4;
+/** A run that the bot's own step answers is skipped under that name, which is as good as not skipped. */
+const STEP = 'answerDirectly';
 const DELAY_NOTICE = 'This is taking longer';
 
 /** Returns the updates that break each promise, and counts the repeats that are allowed. */
 export function check(evidence: Evidence) {
   const posts = checkPosts(evidence);
-  const tools = checkTools(evidence.updates, evidence.toolEvents, evidence.killedAt);
+  const tools = checkTools(evidence.updates, evidence.toolEvents, evidence.ended);
   return {
     violations: {
       ...checkRuns(evidence, posts.latest),
@@ -45,22 +50,22 @@ export function check(evidence: Evidence) {
       'wrongly remembered': checkMemory(evidence),
       ...tools.violations,
     },
-    paymentsCutOff: tools.cutOff,
-    repeats: { ...posts.repeats, tools: tools.repeats },
+    calls: tools.counts,
+    repeats: posts.repeats,
   };
 }
 
-function checkPosts({ updates, posts, sendLog, killedAt }: Evidence) {
+function checkPosts({ updates, posts, sendLog, ended }: Evidence) {
   const violations = {
     reordered: [] as string[],
     'repeated without cause': [] as string[],
     'answered in a pause': [] as string[],
     'stray posts': [] as string[],
   };
-  const repeats = { kill: 0, lostAnswer: 0 };
+  const repeats = { kill: 0, stop: 0, timeout: 0, 'lost answer': 0 };
 
   const places = new Map(updates.flatMap(postsOf).map((name, place) => [name, place]));
-  const ended = new Set(sendLog.map((line) => line.split(' ', 2).join(' ')));
+  const logged = new Set(sendLog.map((line) => line.split(' ', 2).join(' ')));
   const latest = new Map<string, Post>();
   const placeOfChat = new Map<number, number>();
   for (const post of posts.filter(({ text }) => !text.startsWith(DELAY_NOTICE))) {
@@ -82,9 +87,11 @@ function checkPosts({ updates, posts, sendLog, killedAt }: Evidence) {
     const earlier = latest.get(name);
     latest.set(name, post);
     if (!earlier) continue;
-    const diedSince = (killedAt.get(earlier.life) ?? Infinity) < post.at && earlier.life !== post.life;
-    if (earlier.answerLost) repeats.lostAnswer++;
-    else if (diedSince && !ended.has(`${earlier.life} ${name}`)) repeats.kill++;
+    const ending = ended.get(earlier.life);
+    const diedSince = ending && ending.at < post.at && earlier.life !== post.life;
+    if (earlier.answerLost) repeats['lost answer']++;
+    else if (diedSince && !logged.has(`${earlier.life} ${name}`)) repeats[ending.cause]++;
+    else if (logged.delete(`timeout ${name}`)) repeats.timeout++;
     else violations['repeated without cause'].push(name);
   }
   return { violations, repeats, latest };
@@ -94,20 +101,32 @@ function checkRuns({ updates, runs }: Evidence, latestPosts: Map<string, Post>) 
   const violations = { lost: [] as string[], 'run twice': [] as string[], unanswered: [] as string[] };
   const stored = new Map<string, Evidence['runs']>();
   for (const run of runs) stored.set(nameIn(run.text), [...(stored.get(nameIn(run.text)) ?? []), run]);
+  const arrived = (name: string) => isWhole(latestPosts.get(name)?.text ?? '');
 
-  function expectRun(name: string, posts: string[], paused = false) {
+  function expectRun(name: string, posts: string[], skipped = STEP) {
     const [run, ...others] = stored.get(name) ?? [];
-    const isWhole = posts.every((post) => latestPosts.get(post)?.text === answerTo(post));
+    stored.delete(name);
     if (!run) violations.lost.push(name);
-    else if (run.status !== 'done' || (run.skipped === 'paused') !== paused || !isWhole)
+    else if (run.status !== 'done' || (run.skipped ?? STEP) !== skipped || !posts.every(arrived))
       violations.unanswered.push(name);
     if (others.length > 0) violations['run twice'].push(name);
   }
   for (const update of updates) {
-    if (update.kind !== 'resume') expectRun(textOf(update), postsOf(update), update.paused);
-    if (update.kind === 'remind') expectRun(reminderOf(update), [reminderOf(update)]);
+    const { kind } = update;
+    // In an outage, a question can expire before it is posted.
+    const posts = postsOf(update).filter((name) => kind !== 'poll' || name !== queryOf(update));
+    // A click on a question's button starts no run.
+    if (kind === 'choice' && !posts.every(arrived)) violations.unanswered.push(textOf(update));
+    if (kind !== 'resume' && kind !== 'choice') expectRun(textOf(update), posts, skippedAs(update));
+    if (kind === 'remind') expectRun(reminderOf(update), [reminderOf(update)]);
   }
-  return violations;
+  return { ...violations, 'stray runs': [...stored.values()].flat().map(({ text }) => text) };
+}
+
+function skippedAs({ kind, paused, steered }: Update): string | undefined {
+  if (paused) return 'paused';
+  if (steered) return 'steered';
+  return kind === 'typed' ? 'answered' : undefined;
 }
 
 /** A long queue can hide that a post is early. So this also reads when its run fell due, which is its `createdAt`. */
@@ -117,25 +136,36 @@ function checkReminders({ posts, runs, remindAt }: Evidence): string[] {
     .map(({ text }) => nameIn(text));
 }
 
-/** Each call of the model shows the chat's latest turns, as many as fit whole. */
+/** Each call of the model shows the chat's latest turns, as many as fit whole, and those that are unfinished. */
 function checkMemory({ updates, prompts }: Evidence): number[] {
   const memories = new Map<number, Update[]>();
   const expected = new Map<number, string>();
   // A message that is answered after a pause comes behind the note of that pause's end, which is the next update.
   const place = ({ id, answeredLate }: Update) => (answeredLate ? id + 1.5 : id);
   for (const update of updates.filter((update) => messagesOf(update) > 0).sort((a, b) => place(a) - place(b))) {
-    const turns = [...(memories.get(update.chat) ?? []), update];
-    if (asksModel(update))
-      expected.set(update.id, turns.map(({ id, kind }) => (kind === 'resume' ? HANDED_BACK : id)).join());
-    while (turns.reduce((sum, turn) => sum + messagesOf(turn), 0) > REMEMBERED_MESSAGES) turns.shift();
+    const turns = memories.get(update.chat) ?? [];
+    const prompt = [...turns.flatMap(idsOf), update.id];
+    if (asksModel(update)) expected.set(update.id, prompt.join());
+    if (update.kind === 'ask') expected.set(update.id + 1, [...prompt, update.id + 1].join());
+    turns.push(update);
+    while (!update.steered && turns.reduce((sum, turn) => sum + messagesOf(turn), 0) > REMEMBERED_MESSAGES)
+      turns.shift();
     memories.set(update.chat, turns);
   }
   return prompts.filter((prompt) => prompt.join() !== expected.get(prompt.at(-1)!)).map((prompt) => prompt.at(-1)!);
 }
 
+/** What a finished turn brings to a prompt. An answer is in the turn that asked for it. */
+function idsOf({ id, kind, steered }: Update): number[] {
+  if (kind === 'resume') return [HANDED_BACK];
+  if (kind === 'ask') return [id, id + 1];
+  return steered ? [id, UNFINISHED] : [id];
+}
+
 /** How many messages an update adds to its chat's memory. What a step answers adds none. */
 function messagesOf(update: Update): number {
   if (update.paused || isStaffs(update)) return 1;
+  if (update.steered) return 6;
   if (callsTool(update)) return 4;
   return asksModel(update) ? 2 : 0;
 }

@@ -14,6 +14,7 @@ export const DATABASES = {
     return {
       options,
       workers: 1,
+      hasLeases: false,
       createStore: () => createSqliteStore(options),
       down: async () => void (holder = new Sqlite(options.path, { timeout: 60_000 })).exec('BEGIN IMMEDIATE'),
       up: () => holder?.close(),
@@ -29,6 +30,7 @@ export const DATABASES = {
       ...server,
       options,
       workers: 2,
+      hasLeases: true,
       createStore: () => createPostgresStore(options),
       async down() {
         // It keeps the recovery short, during which the stand-ins cannot answer.

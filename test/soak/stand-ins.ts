@@ -5,7 +5,18 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { ToolEvent } from './check-tools.js';
 import { rateLimits } from './rate-limits.js';
-import { answerTo, callsTool, HANDED_BACK, idIn, nameIn, type Random, type Update } from './traffic.js';
+import {
+  answerTo,
+  callsTool,
+  HANDED_BACK,
+  idIn,
+  isWhole,
+  nameIn,
+  queryOf,
+  type Random,
+  UNFINISHED,
+  type Update,
+} from './traffic.js';
 
 /** A message of the bot's, as its chat shows it. */
 export interface Post {
@@ -15,6 +26,8 @@ export interface Post {
   life: number;
   at: number;
   answerLost: boolean;
+  /** The data of its first button, while it has one. */
+  button?: string;
 }
 
 const LOST_ANSWERS = 0.005;
@@ -71,11 +84,9 @@ export async function startTelegram(random: Random) {
       return refuse(response, 429, 'Too Many Requests: retry after 1');
     }
     const id = body.message_id ?? seen.posts.push({ chat, text, life: Number(life), at: Date.now(), answerLost });
-    if (body.message_id) {
-      seen.posts[id - 1]!.text = text;
-      seen.edits++;
-    }
-    if (text === answerTo(nameIn(text))) {
+    Object.assign(seen.posts[id - 1]!, { text, button: body.reply_markup?.inline_keyboard[0]?.[0]?.callback_data });
+    if (body.message_id) seen.edits++;
+    if (isWhole(text)) {
       seen.answered.add(nameIn(text));
       telegram.onAnswer(nameIn(text));
     }
@@ -86,32 +97,53 @@ export async function startTelegram(random: Random) {
   return telegram;
 }
 
-/** An OpenAI-compatible model. Some streams pause after their first word, which is then posted, and a few break off there. */
-export async function startModel(random: Random, updates: Update[]) {
+type Message = { role: string; content: string };
+
+/** Whose words a message of a prompt brings: the sender's, also as a tool's result, staff's, or a note's. */
+function idsIn({ role, content }: Message): number[] {
+  if (role === 'tool') return nameIn(content) ? [idIn(content)] : [];
+  if (role !== 'user' && !content?.startsWith('[Written by staff')) return [];
+  if (content.includes('handed this chat back')) return [HANDED_BACK];
+  return [content.includes('request is unfinished') ? UNFINISHED : idIn(content)];
+}
+
+/**
+ * An OpenAI-compatible model. Some streams pause after their first word, which is then posted, and a few break off there.
+ * In a run that is to be steered, it asks for the second call once that is `corrected`.
+ */
+export async function startModel(random: Random, updates: Update[], corrected: (update: Update) => Promise<void>) {
   const seen = { prompts: [] as number[][], broken: 0, told: [] as ToolEvent[], remindAt: new Map<number, number>() };
   const chunk = (delta: object, finish_reason?: string) =>
     `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`;
 
-  function toolCall({ id, kind }: Update) {
+  function toolCall(update: Update, number: number) {
+    const { id, kind, heldFor } = update;
     // Often longer than a run waits in the queue, which would hide an early one, but due before the traffic ends.
     const delayMs = 500 + Math.floor(random() * Math.min(2 * (updates.length - id), LATEST_REMINDER_MS));
     if (kind === 'remind' && !seen.remindAt.has(id)) seen.remindAt.set(id, Date.now() + delayMs);
-    const call = { name: kind, arguments: JSON.stringify({ id, at: seen.remindAt.get(id) }) };
-    return chunk({ tool_calls: [{ index: 0, id: `call${id}`, type: 'function', function: call }] }, 'tool_calls');
+    const question = { question: answerTo(queryOf(update)), options: [`choice-${id + 1}`, 'Neither'] };
+    const input = { id, at: seen.remindAt.get(id), hangs: Boolean(heldFor), ...question };
+    const call = {
+      id: `call${id}x${number}`,
+      type: 'function',
+      function: { name: kind, arguments: JSON.stringify(input) },
+    };
+    return chunk({ tool_calls: [{ index: 0, ...call }] }, 'tool_calls');
   }
 
-  const service = await serve(random, (_, { messages }, response) => {
-    const texts: string[] = messages
-      .filter(({ role, content }) => role === 'user' || content?.startsWith('[Written by staff'))
-      .map(({ content }) => content);
-    seen.prompts.push(texts.map((text) => (text.includes('handed this chat back') ? HANDED_BACK : idIn(text))));
-    const [text, last] = [texts.at(-1)!, messages.at(-1)];
+  const service = await serve(random, (_, { messages }: { messages: Message[] }, response) => {
+    seen.prompts.push(messages.flatMap(idsIn));
+    const asked = messages.findLastIndex(({ role }) => role === 'user');
+    const [results, last] = [messages.slice(asked).filter(({ role }) => role === 'tool').length, messages.at(-1)!];
+    // It answers the words that came last, which may be those of an answer in a tool's result.
+    const text = nameIn(last.content) || nameIn(messages[asked]!.content);
     const update = updates[idIn(text)]!;
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     // A tool's result is the life that executed it.
-    const event = last.content?.includes('cut off') ? 'told of a cut' : 'told';
-    if (last.role === 'tool') seen.told.push({ event, text, life: Number(last.content), at: Date.now() });
-    else if (callsTool(update)) return void response.end(toolCall(update));
+    const event = last.content.includes('cut off') ? 'told of a cut' : 'told';
+    if (results > 0) seen.told.push({ event, text, life: Number(last.content), at: Date.now() });
+    else if (callsTool(update)) return void response.end(toolCall(update, 1));
+    if (results === 1 && update.steered) return void corrected(update).then(() => response.end(toolCall(update, 2)));
 
     const [first, rest] = [chunk({ content: text }), chunk({ content: answerTo(text).slice(text.length) }, 'stop')];
     const luck = random();

@@ -6,13 +6,24 @@ const SECRET = 'soak-secret';
 
 /** `asked` holds staff's requests that it has not answered, by their tickets. */
 type Worker = { child: ChildProcess; life: number; url?: string; asked: Map<number, (done: boolean) => void> };
-type Report = { url: string } | { ticket: number; done: boolean };
+type Report = { url: string } | { began: string } | { aborted: string } | { ticket: number; done: boolean };
+
+/** How and when the soak ended a process. */
+export type Ending = { cause: 'kill' | 'stop'; at: number };
 
 /** Bot processes, each replaced when it ends. `life` numbers them. */
 export function startWorkers(count: number, settings: object, execArgv: string[]) {
   const workers: Worker[] = [];
   const agent = new Agent({ keepAlive: true });
-  const seen = { killedAt: new Map<number, number>(), crashes: [] as string[], failedStarts: 0, staffCutOff: 0 };
+  const seen = {
+    ended: new Map<number, Ending>(),
+    /** The life that has begun the call of each update, and the hanging calls that were aborted. */
+    began: new Map<string, number>(),
+    aborted: new Set<string>(),
+    crashes: [] as string[],
+    failedStarts: 0,
+    staffCutOff: 0,
+  };
   let [lives, deliveries, stopping] = [0, 0, false];
 
   function launch(place: number) {
@@ -24,20 +35,25 @@ export function startWorkers(count: number, settings: object, execArgv: string[]
     for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (data) => (output += data));
     child.on('message', (report: Report) => {
       if ('url' in report) return void (worker.url = report.url);
+      if ('began' in report) return void seen.began.set(report.began, life);
+      if ('aborted' in report) return void seen.aborted.add(report.aborted);
       worker.asked.get(report.ticket)?.(report.done);
       worker.asked.delete(report.ticket);
     });
-    child.on('close', () => {
+    child.on('close', (code) => {
       seen.staffCutOff += worker.asked.size;
       for (const resolve of worker.asked.values()) resolve(false);
       if (stopping) return;
       // A start may fail in an outage of the store, and the first starts meet none.
-      if (!seen.killedAt.has(life) && (worker.url || life <= count)) seen.crashes.push(output);
-      else if (!seen.killedAt.has(life)) seen.failedStarts++;
+      const cause = seen.ended.get(life)?.cause;
+      if (!cause && !worker.url && life > count) seen.failedStarts++;
+      else if (!cause || (cause === 'stop' && code !== 0)) seen.crashes.push(output);
       launch(place);
     });
   }
   for (let place = 0; place < count; place++) launch(place);
+
+  const childOf = (life: number) => workers.find((worker) => worker.life === life)?.child;
 
   function nextUp(): Worker | undefined {
     const up = workers.filter(({ url }) => url);
@@ -46,14 +62,15 @@ export function startWorkers(count: number, settings: object, execArgv: string[]
 
   return {
     seen,
-    isUp: (place: number) => workers[place]!.url !== undefined,
     anyUp: () => workers.some(({ url }) => url),
-    kill(place: number) {
-      const worker = workers[place]!;
-      seen.killedAt.set(worker.life, Date.now());
-      worker.url = undefined;
-      worker.child.kill('SIGKILL');
+    /** Resolves once the process has gone. One that is stopping still gets webhooks. */
+    async end(life: number, cause: Ending['cause']) {
+      const child = childOf(life);
+      seen.ended.set(life, { cause, at: Date.now() });
+      if (child?.kill(cause === 'kill' ? 'SIGKILL' : 'SIGTERM')) await once(child, 'close');
     },
+    /** Makes each run that the process is executing reach `runTimeoutMs`. */
+    timeOut: (life: number) => childOf(life)?.send('time out'),
     /** Offers a webhook to the next worker that is up. Resolves to the status, or to 0 if there was none. */
     offer: (body: string) =>
       new Promise<number>((resolve) => {

@@ -1,4 +1,3 @@
-import type { Adapter } from 'chat';
 import { InvalidAgentDefinitionError } from '../../core/errors.js';
 import { wrap } from '../wrap.js';
 import { ROTATION_ADVICE, readError } from './errors.js';

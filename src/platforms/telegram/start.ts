@@ -1,4 +1,3 @@
-import type { Adapter } from 'chat';
 import { requestError } from '../../core/errors.js';
 import { readFailure } from '../../core/failure.js';
 import { wrap } from '../wrap.js';

@@ -30,6 +30,18 @@ describe.each([
     expect(bot.texts()).toEqual(['good', 'fine']);
   });
 
+  it("are not failed by another adapter's message that came in none", async () => {
+    const bot = await startBot(platform);
+    const other = await startBot(platform, { setUp: failBad });
+    const handle = bot.adapter.handleWebhook.bind(bot.adapter);
+    bot.adapter.handleWebhook = (request, options) => {
+      void other.adapter[handOver](other.event('bad'));
+      return handle(request, options);
+    };
+
+    expect(await bot.say('good')).toBe(200);
+  });
+
   it("take nothing that comes of a GET, even after its answer and during another's", async () => {
     const bot = await startBot(platform, { channel: { challenges: [platform.name] } });
     const handle = bot.adapter.handleWebhook.bind(bot.adapter);

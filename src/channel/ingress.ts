@@ -87,8 +87,7 @@ function createLink(
   const losesAnswers = patches.losesAnswers ?? !(own || Object.hasOwn(KNOWN_ADAPTERS, kind ?? name));
   const tenants = merged.tenantOf && new Tenants(adapter, merged as TenantProfile);
   const abilities = toAbilities(merged, adapter, { declared: { ...own, ...profile }, losesAnswers, tenants });
-  const workarounds = new Workarounds({ name, adapter, patches });
-  return { name, adapter, patches, profile: abilities, tenants, workarounds };
+  return { name, adapter, patches, profile: abilities, tenants, workarounds: new Workarounds(name) };
 }
 
 /** Known by its members, since it may have any name, and an adapter of one's own may be named `web`. */

@@ -1,5 +1,6 @@
 import type { Adapter } from 'chat';
 import { CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
+import { keepAnswers } from './adapter-error.js';
 import * as discord from './discord/profile.js';
 import * as gchat from './gchat/profile.js';
 import * as github from './github/profile.js';
@@ -22,7 +23,10 @@ export const KNOWN_ADAPTERS = { discord, gchat, github, slack, teams, telegram, 
 /** A known adapter, by its default name. */
 export type AdapterKind = keyof typeof KNOWN_ADAPTERS;
 
-/** What is known of an adapter, whose log is private from then on. With `misfit`, it has to be refused, for that reason. */
+/** An adapter may be wrapped more than once, and is patched the first time. */
+const patched = new WeakSet<Adapter>();
+
+/** Patches a known adapter, and says what is known of it. With `misfit`, it has to be refused, for that reason. */
 export function platformOf(
   kind: string,
   adapter: Adapter,
@@ -39,7 +43,12 @@ export function platformOf(
     const misfit = `it has no ${lacking.join(', ')}. Install @chat-adapter/${kind}@${patches.testedVersion}, which is tested`;
     return { profile: {}, patches: {}, misfit };
   }
-  keepLogPrivate(adapter as Adapter & Logs);
+  if (!patched.has(adapter)) {
+    patched.add(adapter);
+    keepLogPrivate(adapter as Adapter & Logs);
+    patches.apply?.(adapter);
+    if (patches.losesAnswers) keepAnswers(adapter);
+  }
   return { profile: { maxChars: CHAT_TEXT_MAX_CHARS, ...profile(adapter) }, patches };
 }
 

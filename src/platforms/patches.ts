@@ -29,7 +29,7 @@ export interface Patches<Inside = unknown> {
   testedVersion?: string;
   /** The private members that the patches and the profile use, parted by spaces: `a.b` is a field, and `a.b()` a method. */
   needs?: string;
-  /** Changes the adapter itself, as it is wrapped. */
+  /** Changes the adapter itself, once, as it is first wrapped. */
   apply?(adapter: Adapter & Inside): void;
   /** What `createBot` gives the channel, where the default would not do. */
   channel?: { addressMaxChars?: number; bodyLimitBytes?: number; verifiesByGet?: boolean };

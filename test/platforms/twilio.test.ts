@@ -1,4 +1,4 @@
-import { type AttachmentFile, acceptAttachments, splitText } from 'chatlane';
+import { type AttachmentFile, acceptAttachments, createChatIngressAdapter, splitText } from 'chatlane';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type Bot, type BotOptions, startBot } from './support/bot.js';
 import { startStandIn } from './support/stand-in.js';
@@ -80,6 +80,18 @@ describe('pictures', () => {
 
     expect(await bot.say(said)).toBe(200);
     expect(reports(bot)).toEqual([expect.stringMatching(report)]);
+  });
+
+  it('hands a picture over once if the adapter has been wrapped before', async () => {
+    const createAdapter: typeof twilio.createAdapter = (...args) => {
+      const adapter = twilio.createAdapter(...args);
+      createChatIngressAdapter(adapter);
+      return adapter;
+    };
+    const bot = await startBot({ ...twilio, createAdapter });
+
+    expect(await bot.say({ text: '', file })).toBe(200);
+    expect(reports(bot)).toEqual([expect.stringMatching(/it has attachments/)]);
   });
 
   it('takes none from a forged webhook', async () => {

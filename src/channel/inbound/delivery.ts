@@ -70,7 +70,7 @@ export class Delivery {
   /** Reports the messages that the adapter dropped, and those that the platform could not deliver. Returns whether each of those is marked. */
   #reportLosses({ ok, status }: Response, body: Buffer): Promise<boolean>[] {
     const { patches, adapter, workarounds } = this.#link;
-    if (this.#messages > 0) workarounds.checkMark();
+    if (this.#messages > 0 && patches.marksEvents) workarounds.checkMark();
     // A request that got a 4xx may be forged.
     if (status >= 400 && status < 500) return [];
     const mayHaveDropped = patches.countMessages && (this.#messages === 0 || patches.batches);

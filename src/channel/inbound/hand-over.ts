@@ -7,7 +7,7 @@ import { type Intake, notStored, reportOutcome, wants } from './intake.js';
 
 /** Builds the way for an adapter to give the channel a message or an interaction. */
 export function createHandOver(link: Link, intake: () => Intake | undefined, settings: Settings): HandOver {
-  link.workarounds.reportTo(settings);
+  link.workarounds.settings = settings;
   const take: HandOver['take'] = (arrival, options) => {
     const deliveries = Delivery.waitingFor(link, options);
     const inWebhook = deliveries.some(({ isAnswered }) => !isAnswered);

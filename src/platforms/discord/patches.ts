@@ -3,7 +3,7 @@ import type { Post } from '../draft.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { ChannelChat, Patches } from '../patches.js';
 import { wrap } from '../wrap.js';
-import { type ThreadsInside, threadsOf } from './threads.js';
+import { Threads, type ThreadsInside } from './threads.js';
 import { NO_PINGS, type Uploader } from './upload.js';
 
 /** `fields` join the message's payload. */
@@ -19,6 +19,7 @@ const CHANNEL_TYPE = { text: 0, direct: 1 };
 
 /** When the listener forwarded each reaction. Discord gives them no id. */
 export const forwardedAt = new WeakMap<object, number | undefined>();
+const threadsByAdapter = new WeakMap<object, Threads>();
 
 export interface Inside extends Uploader, ThreadsInside {
   chat: ChannelChat | null;
@@ -40,7 +41,8 @@ export const patches: Patches<Inside> = {
 
   apply(adapter) {
     deferMarkdown(adapter);
-    const threads = threadsOf(adapter);
+    const threads = new Threads(adapter);
+    threadsByAdapter.set(adapter, threads);
     // Discord finds `@everyone` even inside a link, and the adapter finds mentions in some addresses.
     wrap(adapter, 'buildMessagePayload', (build) => (post, options) => {
       const built = post.escaped ? { payload: { content: post.raw, ...NO_PINGS } } : build(post, options);
@@ -66,7 +68,7 @@ export const patches: Patches<Inside> = {
       return handle(event, options);
     });
   },
-  beforeStoring: (message, adapter) => threadsOf(adapter).openFor(message),
+  beforeStoring: (message, adapter) => threadsByAdapter.get(adapter)?.openFor(message),
   losesAnswers: true,
   rewrite: (raw, adapter) => adapter.formatConverter.renderPostable({ raw }),
 

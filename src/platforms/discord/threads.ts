@@ -16,16 +16,7 @@ const UNKNOWN_CHANNEL = 10003;
 const TYPES_WITH_THREADS = new Set([0, 5]);
 const REMEMBERED = 1000;
 
-const byAdapter = new WeakMap<object, Threads>();
-
-/** One for each adapter, however often that is wrapped: a second would not find the adapter's own method. */
-export function threadsOf(adapter: ThreadsInside): Threads {
-  const threads = byAdapter.get(adapter) ?? new Threads(adapter);
-  byAdapter.set(adapter, threads);
-  return threads;
-}
-
-class Threads {
+export class Threads {
   readonly #create: ThreadsInside['createDiscordThread'];
   /** The messages that the adapter is reading, of channels that have no threads. */
   readonly #threadless = new Set<string>();

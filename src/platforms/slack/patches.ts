@@ -16,8 +16,6 @@ const NAMED_MENTIONS = 50;
 
 /** An event's text once the adapter has looked up the names in its mentions. */
 export const namedTexts = new WeakMap<SlackEvent, string>();
-/** An adapter may be wrapped more than once. */
-const withWorkspaces = new WeakSet<object>();
 let parsing = false;
 
 export const patches: Patches<Inside> = {
@@ -25,8 +23,7 @@ export const patches: Patches<Inside> = {
   needs,
 
   apply(adapter) {
-    if (servesSeveralWorkspaces(adapter) && !withWorkspaces.has(adapter)) {
-      withWorkspaces.add(adapter);
+    if (servesSeveralWorkspaces(adapter)) {
       guardInstallations(adapter);
       rememberChannels(adapter);
     }

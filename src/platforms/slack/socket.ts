@@ -11,7 +11,6 @@ const inFlight = new WeakMap<object, Set<Promise<unknown>>>();
 
 /** The adapter acknowledges an envelope before it hands anything over. Without that, Slack sends an event again. */
 export function acknowledgeOnceStored(adapter: Inside): void {
-  if (inFlight.has(adapter)) return;
   const open = new Set<Promise<unknown>>();
   inFlight.set(adapter, open);
   function track(work: Promise<void>): Promise<void> {

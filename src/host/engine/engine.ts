@@ -28,8 +28,9 @@ import type { Halt } from '../stores/lanes.js';
 import type { Person } from '../stores/people.js';
 import { createValues } from '../stores/values.js';
 import { type ErasureResult, toErasure } from './admin/erase.js';
+import { searchRunless } from './admin/find-chats.js';
 import { createRuns, type Runs } from './admin/runs.js';
-import { type FoundRunless, type RunlessQuery, searchRunless } from './admin/search.js';
+import type { FoundRunless } from './admin/search.js';
 import { type Overview, readOverview, readStats, type Stats } from './admin/stats.js';
 import { type Trigger, type TriggerParts, trigger } from './admin/trigger.js';
 import { type Agent, hasStream } from './agent.js';
@@ -150,8 +151,8 @@ export class Engine implements ChannelHost {
   }
 
   /** @internal Finds the transcripts' entries that no run has, and reads about `most` at most. */
-  searchRunless(query: RunlessQuery, most: number): Promise<FoundRunless> {
-    return this.#store.use((store) => searchRunless(store, query, most));
+  searchRunless({ search, limit }: { search: string; limit: number }, most: number): Promise<FoundRunless> {
+    return this.#store.use((store) => searchRunless(store, search, limit, most));
   }
 
   /** Takes a click on an approval's notice or on a question. Channels call this. */

@@ -189,19 +189,18 @@ describeEachDatabase((newDatabase) => {
     await expect.poll(async () => (await database.dump()).filter((row) => /^(runs|messages) /.test(row))).toEqual([]);
   }, 60_000);
 
-  it('finds them by a search, newest first, a page at a time', async () => {
+  it('finds them by a search, newest first', async () => {
     const desk = await deskWith(newDatabase(), [help]);
     await desk.say(tooLarge(), 'kettle', 'help', tooLarge({ id: 'next', text: 'Kettle again', event: 'mention' }));
-    const search = (search: string, after?: string) => desk.engine.searchRunless({ search, limit: 1, after }, 99);
-    const first = await search('"kettle",');
-    const second = await search('kettle', first.stoppedAt);
+    const search = (search: string, limit = 1) => desk.engine.searchRunless({ search, limit }, 99);
 
-    expect(first.entries).toMatchObject([{ text: 'Kettle again', address: desk.addressOf('group') }]);
-    expect(second.entries).toMatchObject([{ text: 'my kettle leaks', address: desk.address }]);
-    expect(await search('kettle', second.stoppedAt)).toEqual({ entries: [] });
+    expect((await search('"kettle",')).entries).toMatchObject([{ text: 'Kettle again' }]);
+    expect((await search('kettle', 5)).entries).toMatchObject([
+      { text: 'Kettle again', address: desk.addressOf('group') },
+      { text: 'my kettle leaks', address: desk.address },
+    ]);
     expect((await search('ask')).entries).toMatchObject([{ from: 'bot' }]);
     expect((await search('test user help')).entries).toMatchObject([{ from: 'person' }]);
-    await expect(search('kettle', 'nonsense')).rejects.toThrow(ValidationError);
   });
 
   it('reports a failure to record, and goes on with the chat', async () => {

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { fromJsonText } from '../../stores/encoding.js';
-import type { Place } from '../../stores/messages.js';
+import type { Place, PlacedMessage } from '../../stores/messages.js';
 import type { RunlessCursor } from '../../stores/runless.js';
 import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
+import { fromRow, toEntry } from '../chats/transcript.js';
 import { isSoundRequest } from '../damage.js';
-import { matcher } from './search.js';
+import { type FoundRunless, matcher } from './search.js';
 
 /** How many rows are read before other work gets a turn. */
 const BATCH = 500;
@@ -38,7 +39,7 @@ const cursorSchema = z.object({
 });
 type Cursor = z.infer<typeof cursorSchema>;
 /** Says how far it has read, newest first, and what it found there. It returns true if its allowance ran out. */
-type Reader = AsyncGenerator<{ cursor: Partial<Cursor>; at: number; hit?: Hit }, boolean>;
+type Reader = AsyncGenerator<{ cursor: Partial<Cursor>; at: number; hit?: Hit; row?: PlacedMessage }, boolean>;
 
 /** Newest first. `stoppedAt` is set if the page's allowance ran out before it was full. */
 export async function findChats(store: Store, query: ChatQuery): Promise<{ items: (Hit & Mark)[]; stoppedAt?: Mark }> {
@@ -46,7 +47,7 @@ export async function findChats(store: Store, query: ChatQuery): Promise<{ items
   if (!cursor) throw new ValidationError('"after" is not where an earlier page ended.');
   const readers = [
     query.search ? matchingRuns(store, cursor.seq, query) : latestRuns(store, cursor.seq),
-    runlessMessages(store, cursor.runless, query.search),
+    runlessMessages(store, cursor.runless, query.search, MOST_RUNLESS),
   ];
   const heads = await Promise.all(readers.map(async (reader) => ({ reader, next: await reader.next() })));
   const hits = new Map<string, Hit & Mark>();
@@ -61,6 +62,16 @@ export async function findChats(store: Store, query: ChatQuery): Promise<{ items
     if (head.next.value === true) return { items: [...hits.values()], stoppedAt: mark };
   }
   return { items: [...hits.values()] };
+}
+
+/** The newest `limit` messages with no run that match, among about `most`. */
+export async function searchRunless(store: Store, search: string, limit: number, most: number): Promise<FoundRunless> {
+  const entries: FoundRunless['entries'] = [];
+  for await (const { hit, row } of runlessMessages(store, undefined, search, most)) {
+    const entry = hit && row && fromRow(row);
+    if (entry && entries.push({ ...toEntry(entry), address: hit.address }) === limit) break;
+  }
+  return { entries };
 }
 
 /** The latest run of each chat that ends in a run. */
@@ -113,7 +124,7 @@ async function* matchingRuns(store: Store, before: number, { search, nameOf }: C
 }
 
 /** What intake dealt with by itself. With no search, it only has the chats that end in such a message. */
-async function* runlessMessages(store: Store, before: RunlessCursor | undefined, search: string): Reader {
+async function* runlessMessages(store: Store, before: RunlessCursor | undefined, search: string, most: number): Reader {
   const matches = matcher(search);
   const seen = new Set<string>();
   async function isEnd(address: string, place: Place): Promise<boolean> {
@@ -122,14 +133,15 @@ async function* runlessMessages(store: Store, before: RunlessCursor | undefined,
     return (await runlessEnd(store, address))?.join() === place.join();
   }
 
-  for (let read = 0, runless = before; read < MOST_RUNLESS; read += BATCH) {
+  for (let read = 0, runless = before; read < most; read += BATCH) {
     const batch = await store.listRunless(runless, BATCH);
-    for (const { at, place, position, target, shown } of batch) {
+    for (const row of batch) {
+      const { at, place, position, target, shown } = row;
       runless = [at, place[0], position];
       const said = shown && { by: shown.person ? undefined : 'Bot', text: shown.text, at: new Date(at) };
       const hit = target && said && { address: target.address, said };
       const isHit = hit && (search ? matches(shown?.person?.name, said.text) : await isEnd(hit.address, place));
-      yield { cursor: { runless }, at, hit: isHit ? hit : undefined };
+      yield { cursor: { runless }, at, hit: isHit ? hit : undefined, row };
     }
     if (batch.length < BATCH) return false;
     await setImmediate();

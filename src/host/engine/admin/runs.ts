@@ -70,11 +70,7 @@ export function createRuns(use: UseStore, abortRuns: (ids: string[]) => void, cl
   }
 
   return {
-    async list(query = {}) {
-      checkOptions('runs.list', querySchema, query, ValidationError);
-      if (query.search?.trim()) return (await search(query, Infinity)).runs;
-      return (await use((store) => store.listRuns({ ...query, limit: query.limit ?? 100 }))).map(toRun);
-    },
+    list: async (query = {}) => (await search(query, Infinity)).runs,
     search,
     chats: createChatList(use, clock, retentionMs),
     async get(id) {

@@ -1,10 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { TranscriptEntry } from '../../../core/chats.js';
-import { ValidationError } from '../../../core/errors.js';
-import type { RunlessCursor } from '../../stores/runless.js';
 import type { RunQuery, RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
-import { fromRow, toEntry } from '../chats/transcript.js';
 
 /** How many runs are read before other work gets a turn. */
 const BATCH = 500;
@@ -15,7 +12,6 @@ const [APOSTROPHE, HYPHEN] = [/[‘’ʼ]/g, /[‐‑‒–−]/g];
 /** What parts words. A dot, a colon, a hyphen or an apostrophe may be inside one, and a comma inside a number. */
 const BETWEEN = /\.{2,}|(?![.:']|(?<=\d),\d)[\s\p{Term}\p{QMark}\p{Ps}\p{Pe}<>`—・]/u;
 const AROUND = /^\p{P}+|(?:(?![#%])\p{P})+$/gu;
-const CURSOR = /^(\d{1,16}(?:\.\d+)?)_(\d{1,15})_([\w -]{1,100})$/;
 
 /** `stoppedAt` is the last run that was read, if there may be more after it. */
 export type Found<Run> = { runs: Run[]; stoppedAt?: Run };
@@ -41,8 +37,9 @@ function fold(text: string): string {
 export async function searchRuns(
   store: Store,
   { search = '', limit, ...query }: RunQuery & { limit: number },
-  most = Infinity,
+  most: number,
 ): Promise<Found<RunRecord>> {
+  if (!search.trim()) return { runs: await store.listRuns({ ...query, limit }) };
   const matches = matcher(search);
   const runs: RunRecord[] = [];
   let last: RunRecord | undefined;
@@ -59,36 +56,5 @@ export async function searchRuns(
   return { runs, stoppedAt: last };
 }
 
-/** `after` is the `stoppedAt` of the previous page. */
-export type RunlessQuery = { search: string; limit: number; after?: string };
-/** `stoppedAt` is set if there may be more. */
-export type FoundRunless = { entries: (TranscriptEntry & { address: string })[]; stoppedAt?: string };
-
-/**
- * Finds the entries of all transcripts that no run has: the messages that intake refused or acted on, and what it sent back.
- * It reads them newest first, until `limit` match or about `most` have been read. The console calls `engine.searchRunless`.
- */
-export async function searchRunless(store: Store, query: RunlessQuery, most: number): Promise<FoundRunless> {
-  const matches = matcher(query.search);
-  const entries: FoundRunless['entries'] = [];
-  let last = query.after === undefined ? undefined : toCursor(query.after);
-  for (let read = 0; read < most; read += BATCH) {
-    const batch = await store.listRunless(last, BATCH);
-    for (const row of batch) {
-      last = [row.at, row.place[0], row.position];
-      const entry = fromRow(row);
-      if (!entry || !row.target || !matches(entry.name, entry.text)) continue;
-      entries.push({ ...toEntry(entry), address: row.target.address });
-      if (entries.length === query.limit) return { entries, stoppedAt: last.join('_') };
-    }
-    if (batch.length < BATCH) return { entries };
-    await setImmediate();
-  }
-  return { entries, stoppedAt: last?.join('_') };
-}
-
-function toCursor(after: string): RunlessCursor {
-  const [, at, afterSeq, position] = CURSOR.exec(after) ?? [];
-  if (position === undefined) throw new ValidationError('search: "after" is not where an earlier search stopped.');
-  return [Number(at), Number(afterSeq), position];
-}
+/** Entries of any transcript that no run has: the messages that intake refused or acted on, and what it sent back. */
+export type FoundRunless = { entries: (TranscriptEntry & { address: string })[] };

@@ -1,4 +1,4 @@
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import type { ChatChannel } from '../../channel/chat-channel.js';
 import type { Transcripts } from '../../core/chats.js';
@@ -226,9 +226,7 @@ export class Engine implements ChannelHost {
 
   /** Resolves once no run is queued or running, or the engine stops. One that waits for an approval is neither. */
   async idle(): Promise<void> {
-    const started = this.#started;
-    if (started?.checking) await started.checking;
-    await started?.scheduler?.idle();
+    await this.#started?.scheduler?.idle();
   }
 
   /** The post of a run that has begun a thread, for intake steps. */
@@ -293,7 +291,6 @@ export class Engine implements ChannelHost {
       this.agents,
       createRuntime({ ...this.#limits, ...parts, ...calls, followers: this.#followers, stopping, steps }),
     );
-    started.checking = this.#expireDamagedApprovals(stopping);
   }
 
   async #reportStranded(): Promise<void> {
@@ -303,15 +300,5 @@ export class Engine implements ChannelHost {
       const problem = `The store has unfinished runs of agents that this engine lacks: ${list.join(', ')}.`;
       this.#report(new Error(`${problem} They wait until an agent of that name is started.`));
     }
-  }
-
-  /** Resolves at once when the engine stops. It must not open the store again after that. */
-  #expireDamagedApprovals(stopping: AbortSignal): Promise<void> {
-    const approvals = createApprovals((call) => call(this.#options.store), this.clock);
-    const checked = approvals.expireDamaged(stopping).catch((cause: unknown) => {
-      if (!stopping.aborted)
-        this.#report(new Error('The pending approvals could not be checked for damage.', { cause }));
-    });
-    return Promise.race([checked, once(stopping, 'abort').then(() => {})]);
   }
 }

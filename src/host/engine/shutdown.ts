@@ -15,8 +15,6 @@ export interface Started {
   store: StoreHandle;
   acceptsRuns?: boolean;
   scheduler?: Scheduler;
-  /** The search for damaged approvals, which `start()` does not wait for. */
-  checking?: Promise<void>;
   stopped?: Promise<void>;
 }
 

@@ -54,9 +54,6 @@ export interface ApprovalRecord {
 
 /** An undecided approval, with the run that waits for it. */
 export type Waiting = { approval: ApprovalRecord; request: RunRequest; turnSoFar?: NewTurn };
-/** `after` is an approval's id. With `now`, those that have run out are left out. `offset` needs a `limit`. */
-type PendingPart = { limit?: number; offset?: number; after?: string; now?: number };
-
 export type ApprovalRow = Record<'id' | 'run_id' | 'data', string> &
   Record<'expires_at' | 'decided_at', number> & { decision: string | null };
 
@@ -65,7 +62,8 @@ export const APPROVAL_COLUMNS = `approvals.id, expires_at, decided_at, decision,
 const SELECT = `SELECT ${APPROVAL_COLUMNS} FROM $schema.approvals`;
 /** No join, for which Postgres would read all the queue. */
 const PENDING = `$schema.approvals INDEXED BY approvals_by_expiry
-  WHERE decision IS NULL AND asked_in IS NULL AND (SELECT cancelled FROM $schema.queue WHERE queue.seq = run) = 0`;
+  WHERE decision IS NULL AND asked_in IS NULL AND expires_at > $1
+    AND (SELECT cancelled FROM $schema.queue WHERE queue.seq = run) = 0`;
 const DECIDE = 'UPDATE $schema.approvals SET decision = $2, decided_at = $3 WHERE decision IS NULL';
 
 export function createApprovals(shared: Shared) {
@@ -104,24 +102,17 @@ export function createApprovals(shared: Shared) {
       }));
     },
 
-    /** The undecided ones of unfinished runs that are not cancelled, soonest to expire first. */
-    pendingApprovals({ limit, offset = 0, after, now }: PendingPart = {}): Promise<ApprovalRecord[]> {
-      const values: unknown[] = [];
-      const bind = (value: unknown) => `$${values.push(value)}`;
-      const sql = [
-        `SELECT ${APPROVAL_COLUMNS} FROM ${PENDING}`,
-        now !== undefined && `AND expires_at > ${bind(now)}`,
-        after !== undefined &&
-          `AND (expires_at, seq) > (SELECT expires_at, seq FROM $schema.approvals WHERE id = ${bind(after)})`,
-        'ORDER BY expires_at, seq',
-        limit !== undefined && `LIMIT ${bind(limit)} OFFSET ${bind(offset)}`,
-      ];
-      return select(sql.filter(Boolean).join(' '), values);
-    },
+    /** The undecided ones of unfinished runs that are not cancelled, unless they have run out. The soonest to expire come first. */
+    pendingApprovals: (now: number, offset: number, limit: number): Promise<ApprovalRecord[]> =>
+      select(`SELECT ${APPROVAL_COLUMNS} FROM ${PENDING} ORDER BY expires_at, seq LIMIT $2 OFFSET $3`, [
+        now,
+        limit,
+        offset,
+      ]),
 
-    /** How many of those have not run out. It stops counting at `most`. */
+    /** How many of those there are. It stops counting at `most`. */
     async countPending(now: number, most: number): Promise<number> {
-      const sql = `SELECT count(*) AS count FROM (SELECT 1 FROM ${PENDING} AND expires_at > $1 ORDER BY expires_at LIMIT $2) AS counted`;
+      const sql = `SELECT count(*) AS count FROM (SELECT 1 FROM ${PENDING} ORDER BY expires_at LIMIT $2) AS counted`;
       return (await read<{ count: number }>(sql, [now, most]))[0]?.count ?? 0;
     },
 

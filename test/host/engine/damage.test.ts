@@ -33,7 +33,7 @@ describeEachDatabase((newDatabase) => {
       [`messages SET ${set}`, wake],
     ]),
     ['journal', 'has a message with a broken position', [`messages SET position = '#' || substr(position, 2)`, wake]],
-    ...flips('data', 'question').map(([how, set]) => ['approval', how, [`approvals SET ${set}`]]),
+    ...flips('data', 'question').map(([how, set]) => ['approval', how, [`approvals SET ${set}`, wake]]),
     ['approval', 'has a broken decision', [`approvals SET decision = 'z"status":"approved"}'`, wake]],
   ])('fails the run whose %s %s, by its id, and goes on', async (what: any, _, updates) => {
     const { openStore, query } = newDatabase();

@@ -76,13 +76,13 @@ describeEachStore((newDatabase) => {
     await store.settle((await claim())[0]!, waitingFor('q'));
     await store.settle((await claim())[0]!, DONE);
     expect(await store.busy(['agent'])).toBe(false);
-    expect(idsOf(await store.pendingApprovals())).toEqual(['q']);
+    expect(idsOf(await store.pendingApprovals(0, 0, 9))).toEqual(['q']);
 
     const won = await Promise.all([store.decide('q', APPROVED), store.decide('q', DENIED)]);
 
     expect(won.filter(Boolean)).toHaveLength(1);
     expect((await store.getApproval('q'))?.decision).toEqual(won[0] ? APPROVED : DENIED);
-    expect(await store.pendingApprovals()).toEqual([]);
+    expect(await store.pendingApprovals(0, 0, 9)).toEqual([]);
     expect(idsOf(await claim())).toEqual(['a']);
     expect(await store.release(0)).toBeUndefined();
   });

@@ -41,8 +41,8 @@ describeEachStore((newDatabase) => {
     const reads = recordStatements(/^SELECT approvals\.id.* WHERE decision IS NULL/);
     const { app, clock, errors } = testApp({ store, agents: [asking], http: { ownerToken: OWNER_TOKEN } });
     await app.start();
-    expect(reads.length).toBeLessThanOrEqual(1);
     await app.engine.idle();
+    expect(reads).toEqual([]);
     const headers = await signIn(app.url);
     const page = (number: number | string) => read(`${app.url}/approvals?page=${number}`, headers);
 
@@ -50,7 +50,7 @@ describeEachStore((newDatabase) => {
     expect(pages[0]).toMatch(/>Over 500 requests waiting<.*>Page 1<.*>Next</s);
     expect(pages[19]).toMatch(/>Over 525 requests waiting<.*>Page 20<.*>Next</s);
     for (const last of [pages[22], await page('1e999')]) expect(last).toMatch(/>560 requests waiting<.*Page 23 of 23/s);
-    expect(Math.max(...reads.map(({ rows }) => rows.length))).toBe(100);
+    expect(Math.max(...reads.map(({ rows }) => rows.length))).toBe(25);
 
     const all = await app.engine.approvals.list();
     expect([all.length, errors]).toEqual([560, []]);
@@ -90,7 +90,7 @@ async function findsDamagedApprovals(openStore: () => Store, run: (statement: st
   const some = "id LIKE '0000%99' OR id LIKE '0000%00' OR id LIKE '0000%349'";
   await run(`UPDATE $schema.approvals SET data = 'z' WHERE ${some} RETURNING id`);
   const restarted = await startRig(openStore, { agents: [asking] });
-  await restarted.engine.idle();
+  expect(await restarted.engine.approvals.list()).toHaveLength(343);
 
   const expired = await run(`SELECT id FROM $schema.approvals WHERE decision LIKE '%expired%' ORDER BY id`);
   expect(expired.map(({ id }) => Number(id))).toEqual([99, 100, 199, 200, 299, 300, 349]);
@@ -98,7 +98,7 @@ async function findsDamagedApprovals(openStore: () => Store, run: (statement: st
 }
 
 describePostgres('Postgres', (newSchema) => {
-  it('finds damaged approvals anywhere among many', () => {
+  it('expires the damaged approvals that a list finds among many', () => {
     const options = newSchema();
     return findsDamagedApprovals(
       () => createPostgresStore(options),
@@ -110,7 +110,7 @@ describePostgres('Postgres', (newSchema) => {
 describe('SQLite', () => {
   const newPath = () => join(tempFolder(), 'my rüns.sqlite');
 
-  it('finds damaged approvals anywhere among many', () => {
+  it('expires the damaged approvals that a list finds among many', () => {
     const path = newPath();
     return findsDamagedApprovals(
       () => createSqliteStore({ path }),

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Clock } from '../../../core/clock.js';
 import { ValidationError } from '../../../core/errors.js';
@@ -37,11 +36,8 @@ export interface Approvals {
   slice(offset: number, limit: number): Promise<Approval[]>;
   /** @internal The length of `list()`, or `most` if that is less. */
   count(most: number): Promise<number>;
-  /** @internal Looks through all the pending ones, and gives other work a turn between batches. */
-  expireDamaged(stopping: AbortSignal): Promise<void>;
 }
 
-const BATCH = 100;
 const WITHDRAWN = "This approval's run has ended, since it was cancelled. Nothing waits for it.";
 
 const pageSchema = z.strictObject({
@@ -87,23 +83,14 @@ export function createApprovals(use: UseStore, clock: Clock, click?: DecisionReq
     throw new ValidationError("This approval's run has ended, so nothing waits for it. If it failed, retry it first.");
   }
 
+  const slice = async (offset: number, limit: number) =>
+    readable(await use((store) => store.pendingApprovals(clock.now(), offset, limit)));
+
   return {
     get,
-    async list() {
-      const records = await use((store) => store.pendingApprovals());
-      return (await readable(records)).filter(({ status }) => status === 'pending');
-    },
-    slice: async (offset, limit) =>
-      readable(await use((store) => store.pendingApprovals({ offset, limit, now: clock.now() }))),
+    list: () => slice(0, Number.MAX_SAFE_INTEGER),
+    slice,
     count: (most) => use((store) => store.countPending(clock.now(), most)),
-    async expireDamaged(stopping) {
-      for (let after: string | undefined; !stopping.aborted; await setImmediate()) {
-        const records = await use((store) => store.pendingApprovals({ limit: BATCH, after }));
-        await readable(records);
-        if (records.length < BATCH) return;
-        after = records.at(-1)?.id;
-      }
-    },
     async history(page = {}) {
       checkOptions('approvals.history', pageSchema, page, ValidationError);
       return (await use((store) => store.decidedApprovals(page.limit ?? 100, page.after)))

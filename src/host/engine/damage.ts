@@ -4,9 +4,9 @@ import type { ApprovalRecord } from '../stores/approvals.js';
 
 // Checks that what is read back from a store has the fields that the engine needs.
 
-const text = z.string();
-const texts = z.array(text);
-const parts = z.array(z.object({ type: text }));
+export const text = z.string();
+export const texts = z.array(text);
+export const parts = z.array(z.object({ type: text }));
 const author = z.object({ id: text });
 
 const requestSchema = z.object({

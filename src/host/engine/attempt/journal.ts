@@ -6,6 +6,7 @@ import type { ConversationMessage, Turn } from '../../../core/run.js';
 import type { Claim } from '../../stores/claims.js';
 import type { JournalEntry } from '../../stores/journal.js';
 import type { Store } from '../../stores/store.js';
+import { parts, text, texts } from '../damage.js';
 
 /** A run's failures so far. */
 export type Tries = {
@@ -49,56 +50,65 @@ export type StreamStep = {
 /** `prompt` is an answer as it is remembered. With `hasMore` it holds more than the text, such as files or a forward. */
 export type GivenAnswer = { answer: Answer; prompt: ConversationMessage; taint: string[]; hasMore?: boolean };
 
-/** What each kind of entry holds. The names are stored. */
-interface Kinds {
+/** A schema that checks only as much of a `T` as a replay needs. */
+const holds = <T>(schema: z.ZodType) => schema as z.ZodType<T>;
+const flag = holds<true>(z.unknown());
+const messages = z.array(z.object({ role: text, content: z.union([text, parts]) }));
+const onceOutcome = holds<OnceOutcome>(z.object({ said: z.array(texts) }));
+const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
+export const answerSchema = z.object({ answer: z.object({ text }), prompt: z.object({ role: text }), taint: texts });
+
+/** What each kind of entry holds, and must hold to be of use. The names are stored. */
+const KINDS = {
   /** The provider's answer to the nth call of the model. `null` has the next attempt ask again. */
-  model: object | null;
-  stream: StreamStep | null;
-  prefix: Prefix;
-  tool: ToolOutcome;
+  model: holds<object | null>(z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable()),
+  stream: holds<StreamStep | null>(z.object({ content: parts, calls: z.array(z.object({ name: text })) }).nullable()),
+  prefix: holds<Prefix>(z.object({ history: texts, taint: texts, reasoningFrom: z.int() })),
+  tool: holds<ToolOutcome>(z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown())),
   /** The tool call needs an approval. */
-  'tool-asked': true;
+  'tool-asked': flag,
   /** The tool has begun, and has waited in `approve` or `ask`. */
-  'tool-waited': true;
+  'tool-waited': flag,
   /** What the sender wrote while the tool call waited. */
-  meanwhile: Pick<Turn, 'messages' | 'taint'>;
+  meanwhile: holds<Pick<Turn, 'messages' | 'taint'>>(z.object({ messages, taint: texts })),
   /** The seq of the latest run whose message is in one of those. */
-  'caught-up': number;
+  'caught-up': z.int(),
   /** The answers that the tool call got, where they have more than a text. */
-  brought: Pick<Turn, 'messages'>;
+  brought: holds<Pick<Turn, 'messages'>>(z.object({ messages })),
   /** The reason for which a step has ended the agent. */
-  ended: string;
-  once: OnceOutcome;
+  ended: text,
+  once: onceOutcome,
   /** The `once` of a step, which is no progress of the agent's. */
-  'step-once': OnceOutcome;
+  'step-once': onceOutcome,
   /** The work at this position has begun, when the run had failed so many times. */
-  begun: number | null;
+  begun: z.int().nullable(),
   /** A message that the work at this position owed was not approved. */
-  unsent: true;
+  unsent: flag,
   /** The agent's function has returned, and owes some of what it said. */
-  returned: OnceOutcome;
-  reaction: true;
+  returned: onceOutcome,
+  reaction: flag,
   /** How often the run had failed when it first found a question expired. */
-  expired: number;
+  expired: z.int(),
   /** The time that a reminder's prompt gives as now. */
-  'reminded-at': number;
+  'reminded-at': z.number(),
   /** The store writes this one, together with the pause. */
-  'handed-over': true;
+  'handed-over': flag,
   /** The store writes these two with a question's decision: for the run that asks, by its id, and for the one that answers. */
-  answer: GivenAnswer;
+  answer: holds<GivenAnswer>(answerSchema),
   /** The id of the run that asked. */
-  answered: string;
-  tries: Tries;
+  answered: text,
+  tries: holds<Tries>(z.object({ timesFailed: z.int(), waived: z.int(), outage })),
   /** A timeout has been reported. */
-  'timed-out': true;
+  'timed-out': flag,
   /** How often the process died with this run as its only suspect. */
-  'deaths-alone': number;
+  'deaths-alone': z.int(),
   /** The size of the group of suspects that the run last died in. */
-  'group-size': number;
+  'group-size': z.int(),
   /** How many deaths the run had when its last pass began. */
-  'last-pass': number;
-}
-export type Kind = keyof Kinds;
+  'last-pass': z.int(),
+};
+export type Kind = keyof typeof KINDS;
+type ValueOf<K extends Kind> = z.output<(typeof KINDS)[K]>;
 
 type JournalStore = Pick<Store, 'record' | 'recordIfHeld'>;
 
@@ -111,36 +121,6 @@ export interface Entry<T> {
   write(value: T): Promise<void>;
 }
 
-const text = z.string();
-const texts = z.array(text);
-const parts = z.array(z.object({ type: text }));
-const messages = z.array(z.object({ role: text, content: z.union([text, parts]) }));
-const onceOutcome = z.object({ said: z.array(texts) });
-const outage = z.object({ since: z.number(), tries: z.int(), progress: z.int() }).optional();
-export const answerSchema = z.object({ answer: z.object({ text }), prompt: z.object({ role: text }), taint: texts });
-/** What an entry must hold to be of use. */
-const SCHEMAS: Partial<Record<Kind, z.ZodType>> = {
-  model: z.object({ content: parts, finishReason: z.json(), usage: z.object({}) }).nullable(),
-  stream: z.object({ content: parts, calls: z.array(z.object({ name: text })) }).nullable(),
-  prefix: z.object({ history: texts, taint: texts, reasoningFrom: z.int() }),
-  tool: z.partialRecord(z.enum(['output', 'forModel', 'error']), z.unknown()),
-  meanwhile: z.object({ messages, taint: texts }),
-  'caught-up': z.int(),
-  brought: z.object({ messages }),
-  ended: text,
-  once: onceOutcome,
-  'step-once': onceOutcome,
-  begun: z.int().nullable(),
-  returned: onceOutcome,
-  answer: answerSchema,
-  answered: text,
-  expired: z.int(),
-  'reminded-at': z.number(),
-  tries: z.object({ timesFailed: z.int(), waived: z.int(), outage }),
-  'deaths-alone': z.int(),
-  'group-size': z.int(),
-  'last-pass': z.int(),
-};
 const AGENTS_WORK = new Set<string>(['model', 'stream', 'tool', 'once'] satisfies Kind[]);
 
 /** What a run must not do again when it is replayed, other than its sends. */
@@ -156,18 +136,19 @@ export class Journal {
     this.#claim = claim;
     this.#store = store;
     for (const { kind, position, value } of claim.journal) {
-      const isSound = value !== undefined && (SCHEMAS[kind as Kind]?.safeParse(value).success ?? true);
+      const isSound =
+        value !== undefined && (!Object.hasOwn(KINDS, kind) || KINDS[kind as Kind].safeParse(value).success);
       if (isSound) this.#entries.set(`${kind}-${position}`, { kind, value });
     }
     this.damaged = this.#entries.size < claim.journal.length;
   }
 
   /** A kind that a run has only one of needs no position. */
-  entry<K extends Kind>(kind: K, at: string | number = ''): Entry<Kinds[K]> {
+  entry<K extends Kind>(kind: K, at: string | number = ''): Entry<ValueOf<K>> {
     const key = `${kind}-${at}`;
     return {
       key,
-      read: () => this.#entries.get(key)?.value as Kinds[K] | undefined,
+      read: () => this.#entries.get(key)?.value as ValueOf<K> | undefined,
       write: (value) => {
         const record = () => this.#record({ kind, position: `${at}`, value: value as Json });
         // A store may finish two writes in either order, and the older value must not be the one that stays.

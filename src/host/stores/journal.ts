@@ -11,16 +11,15 @@ export type JournalEntry = { kind: string; position: string; value?: Json };
 export const TURN_SO_FAR = 'turn-so-far';
 
 /** The lock makes a write wait for an erasure that is under way, and then find no run. */
-export const OF_RUN_NOT_DONE = 'FROM $schema.runs WHERE id = $1 AND (finished_at IS NULL OR failed = 1) FOR KEY SHARE';
+const INSERT = `INSERT INTO $schema.journal SELECT seq, $2, $3, $4, $5
+  FROM $schema.runs WHERE id = $1 AND (finished_at IS NULL OR failed = 1) FOR KEY SHARE`;
 const REPLACE = 'ON CONFLICT (run, kind, position) DO UPDATE SET quoted = excluded.quoted, value = excluded.value';
 
 export function createJournal({ read, write }: Database) {
   return {
     /** Writes to the journal of a run that is not done. The people whom it quotes are on `adapter`. */
-    async record(runId: string, adapter: string, { kind, position, value }: JournalEntry): Promise<void> {
-      const json = JSON.stringify(value);
-      const sql = `INSERT INTO $schema.journal SELECT seq, $2, $3, $4, $5 ${OF_RUN_NOT_DONE} ${REPLACE}`;
-      await write(sql, [runId, kind, toJsonText(position), toColumn(quotedIn(json, adapter)), json]);
+    async record(runId: string, adapter: string, entry: JournalEntry): Promise<void> {
+      await write(`${INSERT} ${REPLACE}`, toValues(runId, entry, adapter));
     },
 
     /** The same for an entry with nobody's words, but false if the claim is lost. A later claim waits for the write, and reads it. */
@@ -47,6 +46,17 @@ export function createJournal({ read, write }: Database) {
       await write(sql, [runId, toJsonText(timeline)]);
     },
   };
+}
+
+function toValues(runId: string, { kind, position, value }: JournalEntry, adapter?: string) {
+  const json = JSON.stringify(value);
+  return [runId, kind, toJsonText(position), toColumn(quotedIn(json, adapter)), json];
+}
+
+/** Like `record`, but an entry that is there stays. Returns whether it wrote one. */
+export function* recordOnce(runId: string, entry: JournalEntry, adapter?: string): Statements<boolean> {
+  const sql = `${INSERT} ON CONFLICT DO NOTHING RETURNING kind`;
+  return (yield* query(sql, ...toValues(runId, entry, adapter))).length > 0;
 }
 
 export function* readJournal(run: number): Statements<JournalEntry[]> {

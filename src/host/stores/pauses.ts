@@ -2,7 +2,7 @@ import { withdrawForPause } from './approvals.js';
 import { lock, query, queryEach, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
 import { findUnanswered, handBack, isAnswerOfStaff, pauseLock } from './hand-back.js';
-import { OF_RUN_NOT_DONE } from './journal.js';
+import { recordOnce } from './journal.js';
 import { changeLanes, type Lanes, type QueueRow, type Shared } from './lanes.js';
 import { type Person, tagOf } from './people.js';
 import { STAFF } from './ranks.js';
@@ -37,8 +37,6 @@ const UNFINISHED = `SELECT queue.*, id, created_at, request,
   FROM $schema.runs CROSS JOIN $schema.queue
   WHERE runs.chat = $1 AND queue.seq = runs.seq AND state <> 'scheduled' AND coalesce(rank, 0) <> ${STAFF}`;
 const OF_CHAT = 'SELECT data FROM $schema.pauses WHERE chat = $1';
-const NOTE_HAND_OVER = `INSERT INTO $schema.journal SELECT seq, 'handed-over', '""', NULL, 'true' ${OF_RUN_NOT_DONE}
-  ON CONFLICT DO NOTHING RETURNING kind`;
 
 export const holds = (pause: Pause | null | undefined, now: number): pause is Pause => (pause?.until ?? now) > now;
 
@@ -74,8 +72,11 @@ export function createPauses(shared: Shared) {
       await changeLanes(shared, (lanes) => endIfDue(lanes, address, Infinity));
     },
 
-    /** Those that have run out are listed too, until `endPauses` has removed them. */
-    pauses: async (): Promise<Pause[]> => toPauses(await read('SELECT data FROM $schema.pauses')),
+    /** Those that hold, the longest first. */
+    async pauses(now: number): Promise<Pause[]> {
+      const all = toPauses(await read('SELECT data FROM $schema.pauses'));
+      return all.filter((pause) => holds(pause, now)).sort((a, b) => a.since - b.since);
+    },
 
     /** Ends the pauses that have run out. Returns a run of each in which staff left someone waiting, and when the next one will. */
     async endPauses(now: number): Promise<{ neglected: string[]; next?: number }> {
@@ -114,7 +115,7 @@ function* pause(lanes: Lanes, asked: Asked, now: number): Statements<string[]> {
   const { address, reason, runId, person } = asked;
   yield* endIfDue(lanes, address, now);
   const runs = yield* lockRuns(lanes, address);
-  if (runId && (yield* query(NOTE_HAND_OVER, runId)).length === 0) return [];
+  if (runId && !(yield* recordOnce(runId, { kind: 'handed-over', position: '', value: true }))) return [];
   const old = yield* readPause(address);
   const forMs = asked.forMs ?? old?.forMs ?? DAY_MS;
   const kept = { since: old?.since ?? now, reason: reason?.trim() || old?.reason, person: person ?? old?.person };

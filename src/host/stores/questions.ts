@@ -1,4 +1,5 @@
 import type { RunRequest } from '../../core/host.js';
+import type { Json } from '../../core/messages.js';
 import {
   APPROVAL_COLUMNS,
   type ApprovalRecord,
@@ -7,11 +8,9 @@ import {
   decide,
   toApprovalRecord,
 } from './approvals.js';
-import { query } from './driver.js';
 import { fromJsonText, lookupKey, toJsonText } from './encoding.js';
-import { OF_RUN_NOT_DONE } from './journal.js';
+import { recordOnce } from './journal.js';
 import { changeLanes, type Shared } from './lanes.js';
-import { quotedIn, toColumn } from './people.js';
 import { type RunRow, requestOf, SELECT_QUEUED } from './runs.js';
 
 // A question to the sender is a row of `approvals` that has `asked_in`. Its answer is in the journal of the run that asks.
@@ -22,7 +21,6 @@ const OPEN = `SELECT ${APPROVAL_COLUMNS}, after_seq
     AND messages.run = approvals.run AND approval = approvals.id AND shown IS NOT NULL
   ORDER BY approvals.seq DESC`;
 const LATER = `${SELECT_QUEUED} AND queue.chat = $1 AND queue.seq > $2 AND state <> 'waiting' AND cancelled = 0 ORDER BY queue.seq`;
-const RECORD = `INSERT INTO $schema.journal SELECT seq, $2, $3, $4, $5 ${OF_RUN_NOT_DONE} ON CONFLICT DO NOTHING`;
 
 export function createQuestions(shared: Shared) {
   const { read } = shared;
@@ -49,16 +47,9 @@ export function createQuestions(shared: Shared) {
     answer: (question: ApprovalRecord, decision: Decision, adapter: string, answer: object): Promise<boolean> =>
       changeLanes(shared, function* (lanes) {
         if (!(yield* decide(lanes, question.id, decision))) return false;
-        const json = JSON.stringify(answer);
-        yield* query(
-          RECORD,
-          question.runId,
-          'answer',
-          toJsonText(question.id),
-          toColumn(quotedIn(json, adapter)),
-          json,
-        );
-        if (decision.runId) yield* query(RECORD, decision.runId, 'answered', '""', null, toJsonText(question.runId));
+        const { id, runId } = question;
+        yield* recordOnce(runId, { kind: 'answer', position: id, value: answer as Json }, adapter);
+        if (decision.runId) yield* recordOnce(decision.runId, { kind: 'answered', position: '', value: runId });
         return true;
       }),
 

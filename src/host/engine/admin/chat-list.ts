@@ -54,8 +54,7 @@ export function createChatList(use: UseStore, clock: Clock, retentionMs: number)
     paused: (): Promise<ChatSummary[]> =>
       use(async (store) => {
         const chats: ChatSummary[] = [];
-        const pauses = (await store.pauses()).filter((pause) => holds(pause, clock.now()));
-        for (const pause of pauses.sort((a, b) => a.since - b.since)) {
+        for (const pause of await store.pauses(clock.now())) {
           chats.push(await summarize(store, pause.address, pause));
           await setImmediate();
         }

@@ -4,7 +4,6 @@ import type { TranscriptEntry } from '../../../core/chats.js';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions, countSchema, idSchema } from '../../../core/options.js';
 import type { Content } from '../../../core/outgoing.js';
-import { holds } from '../../stores/pauses.js';
 import { directPersonOf } from '../../stores/people.js';
 import { requestAt, type TriggerParts } from '../admin/trigger.js';
 import { isSoundRequest } from '../damage.js';
@@ -90,15 +89,12 @@ export function createChats(parts: TriggerParts): Chats {
       await use((store) => store.resume(address));
     },
     async paused() {
-      return (await use((store) => store.pauses()))
-        .filter((pause) => holds(pause, clock.now()))
-        .sort((a, b) => a.since - b.since)
-        .map(({ address, reason, since, until }) => ({
-          address,
-          ...(reason && { reason }),
-          since: new Date(since),
-          until: new Date(until),
-        }));
+      return (await use((store) => store.pauses(clock.now()))).map(({ address, reason, since, until }) => ({
+        address,
+        ...(reason && { reason }),
+        since: new Date(since),
+        until: new Date(until),
+      }));
     },
   };
 }

@@ -1,14 +1,7 @@
 import { decodeAddress, encodeAddress } from '../../../core/address.js';
-import type { Attempt } from '../attempt/attempt.js';
 import { describe, type WholeContent } from '../replies/content.js';
 import type { Destination, Sender } from '../replies/send.js';
 import { checkUnchanged, requestApproval } from './request.js';
-
-/** A tainted run writes freely only to its source chat and the default address. */
-export function isGated({ taint, claim: { request } }: Attempt, { channel, address }: Destination): boolean {
-  const isSource = channel.name === request.channel && address === request.address;
-  return taint.length > 0 && !isSource && address !== channel.defaultAddress;
-}
 
 /** Throws for a chat that the channel cannot reach, so that the owner is not asked in vain. */
 export function checkReachable({ channel, address }: Destination): void {

@@ -9,7 +9,7 @@ import { approvalIdOf } from '../identifiers.js';
 import type { Sender } from '../replies/send.js';
 import { findChannel } from '../runtime.js';
 import { closeNotice, sendNotice, tellSender } from './notices.js';
-import { type Asked, isSource, reportNotice, routeNotice } from './routing.js';
+import { type Asked, reportNotice, routeNotice } from './routing.js';
 
 const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
 
@@ -44,7 +44,7 @@ export async function ask(
     // What the work owes has to arrive first, and must not wait for the decision.
     if (sender.outbox?.failure) throw sender.outbox.failure.cause;
     await (to ? sendNotice(sender, position, approval, to) : reportNotice(sender, position, approvalId, wanted));
-    if (!isSource(attempt, to)) await tellSender(sender, position, approval);
+    if (!to || !attempt.isSource(to.channel.name, to.address)) await tellSender(sender, position, approval);
   } catch (error) {
     attempt.noticeFailure = error;
     if (sender.outbox?.failure || !(error instanceof ChatError) || attempt.willRetry(error)) throw error;
@@ -69,7 +69,7 @@ export async function storeApproval(attempt: Attempt, id: string, asking: Asking
     address,
     author: input.message.author,
     question,
-    askedInSource: isSource(attempt, to),
+    askedInSource: to !== undefined && attempt.isSource(to.channel.name, to.address),
     ...(to?.kind === 'question' && { isQuestion: true }),
   });
   const stored = await readApproval(attempt, id);

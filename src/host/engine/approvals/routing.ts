@@ -8,10 +8,6 @@ export type Asked = Destination & {
   isDefault?: boolean;
 };
 
-export function isSource({ claim: { request } }: Attempt, to: Destination | undefined): boolean {
-  return to?.channel.name === request.channel && to.address === request.address;
-}
-
 /** Where a notice goes. Nowhere, if the channel has `privateNotices` and no chat in which someone can decide. */
 export async function routeNotice(attempt: Attempt, position: string, wanted: Asked): Promise<Asked | undefined> {
   const { channel } = wanted;
@@ -26,7 +22,7 @@ export async function routeNotice(attempt: Attempt, position: string, wanted: As
 
   const { defaultAddress: address } = channel;
   if (address === undefined) return (await channel.senders.reachesApprover(attempt.claim.request)) ? wanted : undefined;
-  return { channel, address, kind: isSource(attempt, { channel, address }) ? wanted.kind : 'guard' };
+  return { channel, address, kind: attempt.isSource(channel.name, address) ? wanted.kind : 'guard' };
 }
 
 /** Gives `onError` the link of a notice that goes nowhere. It is recorded as sent, to no chat, so a replay is silent. */

@@ -100,6 +100,17 @@ export class Attempt {
     return this.waitingFor.length > 0 ? 'waiting' : undefined;
   }
 
+  /** Whether a chat is the one that the run came from. */
+  isSource(channel: string, address: string): boolean {
+    return channel === this.claim.request.channel && address === this.claim.request.address;
+  }
+
+  /** Whether it needs an approval to write to a chat. A tainted run writes freely only to its source and the default address. */
+  isGated(channel: string, address: string): boolean {
+    const isDefault = address === this.runtime.channels.get(channel)?.defaultAddress;
+    return this.taint.length > 0 && !this.isSource(channel, address) && !isDefault;
+  }
+
   addTaint(sources: readonly string[]): void {
     for (const source of sources) if (!this.taint.includes(source)) this.taint.push(source);
   }

@@ -5,7 +5,7 @@ import { checkOptions, idSchema } from '../../../core/options.js';
 import { type Content, proseSchema } from '../../../core/outgoing.js';
 import { expirySchema } from '../../../core/question.js';
 import type { RunChannel } from '../../../core/run.js';
-import { approveMessage, checkReachable, isGated, throughGate } from '../approvals/gate.js';
+import { approveMessage, checkReachable, throughGate } from '../approvals/gate.js';
 import { ask, checkUnchanged } from '../approvals/request.js';
 import { collect, readContent } from '../replies/content.js';
 import { Reply, replyAt } from '../replies/reply.js';
@@ -41,7 +41,7 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
     const wanted = { channel, address: resolve(options.address) };
     const replyIn = ({ address }: Destination) =>
       new Reply(scope, position, replyAt(scope, position, { channel: channel.name, address, ids: [] }));
-    if (!isGated(attempt, wanted)) return replyIn(wanted).showUnlessBegun(content);
+    if (!attempt.isGated(channel.name, wanted.address)) return replyIn(wanted).showUnlessBegun(content);
 
     const whole = await collect(content);
     const work = scope.workUnderWay.map((mark) => mark.position);
@@ -59,7 +59,7 @@ export function runChannel(scope: Scope, channel: ChatChannel): RunChannel {
       scope.ask(async (position) => {
         checkOptions('approve', approveSchema, { question, to }, ValidationError);
         const wanted = { channel, address: resolve(to.address) };
-        const [{ title, body, options, expiresInMs }, destination] = isGated(attempt, wanted)
+        const [{ title, body, options, expiresInMs }, destination] = attempt.isGated(channel.name, wanted.address)
           ? await throughGate(scope, position, question, wanted)
           : [question, wanted];
         const { decision, question: asked } = await ask(

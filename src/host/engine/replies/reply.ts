@@ -28,10 +28,9 @@ export function replyAt(sender: Sender, position: string, receipt: Receipt): Pos
 export function replyFor(sender: Sender, position: string, receipt: Receipt): PostedReply {
   const { attempt } = sender;
   const own = attempt.messages.positionOf(receipt);
-  const { channel, address } = attempt.claim.request;
-  const isSource = receipt.channel === channel && receipt.address === address;
-  const isUngated = isSource || receipt.address === attempt.runtime.channels.get(receipt.channel)?.defaultAddress;
-  const mayEdit = (own && isUngated) || (isSource && receipt.ids.length === 0) || attempt.taint.length === 0;
+  const { channel, address, ids } = receipt;
+  const isNew = ids.length === 0 && attempt.isSource(channel, address);
+  const mayEdit = attempt.taint.length === 0 || isNew || (own && !attempt.isGated(channel, address));
   if (mayEdit) return replyAt(sender, own ?? position, receipt);
   throw new ValidationError('edit: a tainted run can edit only what it has sent itself, and needed no approval for.');
 }
@@ -46,13 +45,12 @@ export class Reply {
   #record: StoredMessage;
 
   constructor(sender: Sender, position: string, posted: PostedReply) {
-    const { runtime, claim } = sender.attempt;
     const { channel, address } = posted.receipt;
     this.#sender = sender;
     this.#position = position;
     this.#posted = posted;
-    this.#to = { channel: findChannel(runtime, channel), address };
-    this.#toSource = channel === claim.request.channel && address === claim.request.address;
+    this.#to = { channel: findChannel(sender.attempt.runtime, channel), address };
+    this.#toSource = sender.attempt.isSource(channel, address);
     this.#record = recordAt(sender, position, this.#to, 'reply');
   }
 

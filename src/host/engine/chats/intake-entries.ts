@@ -2,6 +2,7 @@ import type { IntakeEntry } from '../../../core/host.js';
 import { lookupKey } from '../../stores/encoding.js';
 import { tagOf, toColumn } from '../../stores/people.js';
 import type { Runless } from '../../stores/runless.js';
+import { toVisible, unlessEmpty } from '../replies/content.js';
 
 /** The row for a message that intake dealt with by itself, or for what a step sent because of it. */
 export function toRunless({ key, channel, address, incoming, payload, sent }: IntakeEntry): Runless {
@@ -12,21 +13,8 @@ export function toRunless({ key, channel, address, incoming, payload, sent }: In
   const people = [authorId, (forwarded ?? incoming.forwarded)?.author?.id];
   const owners = toColumn(people.flatMap((id) => (id === undefined ? [] : tagOf({ adapter, authorId: id }))));
   if (sent) {
-    const { text, format, files, buttons, postId, otherIds, isServed } = sent.shown;
-    return {
-      position: sent.key,
-      owners,
-      post: lookupKey(postId),
-      target: { channel, address: sent.address },
-      shown: {
-        text,
-        format,
-        files: unlessEmpty(files),
-        buttons: unlessEmpty(buttons),
-        messageId: isServed && buttons.length > 0 ? postId : undefined,
-        otherPosts: unlessEmpty(otherIds.map(lookupKey)),
-      },
-    };
+    const target = { channel, address: sent.address };
+    return { position: sent.key, owners, post: lookupKey(sent.shown.postId), target, shown: toVisible(sent.shown) };
   }
   const person = {
     name: author.name,
@@ -41,5 +29,3 @@ export function toRunless({ key, channel, address, incoming, payload, sent }: In
     shown: { text: [text, forwarded?.text].filter(Boolean).join('\n\n'), person },
   };
 }
-
-const unlessEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);

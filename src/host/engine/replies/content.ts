@@ -2,8 +2,16 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import { checkOptions } from '../../../core/options.js';
-import { type Content, type Extras, type OutgoingFile, type Prose, richSchema } from '../../../core/outgoing.js';
-import type { Described } from '../../stores/messages.js';
+import {
+  type Content,
+  type Extras,
+  type OutgoingFile,
+  type Prose,
+  richSchema,
+  type Shown,
+} from '../../../core/outgoing.js';
+import { lookupKey } from '../../stores/encoding.js';
+import type { Described, Visible } from '../../stores/messages.js';
 
 /** `Content` as an object. */
 export type FullContent = Exclude<Content, string | AsyncIterable<string>>;
@@ -44,6 +52,20 @@ export function describe({ title, body, format, buttons, files }: WholeContent):
   const described = files?.map((file) => ({ name: file.name, size: file.data.length, sha256: digestOf(file) }));
   return { title, body, format, buttons: buttons?.map((button) => ({ ...button })), files: described };
 }
+
+/** What a transcript keeps of a message that a chat shows. `earlierPosts` are files that an earlier attempt has uploaded. */
+export function toVisible(shown: Shown, earlierPosts: Visible['otherPosts'] = []): Visible {
+  return {
+    text: shown.text,
+    format: shown.format,
+    files: unlessEmpty(shown.files),
+    buttons: unlessEmpty(shown.buttons),
+    messageId: shown.isServed && shown.buttons.length > 0 ? shown.postId : undefined,
+    otherPosts: unlessEmpty([...new Set([...earlierPosts, ...shown.otherIds.map(lookupKey)])]),
+  };
+}
+
+export const unlessEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);
 
 export function digestOf({ data }: OutgoingFile): string {
   return hash('sha256', data);

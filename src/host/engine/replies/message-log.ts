@@ -4,6 +4,7 @@ import type { Claim } from '../../stores/claims.js';
 import { lookupKey } from '../../stores/encoding.js';
 import type { StoredMessage } from '../../stores/messages.js';
 import type { Runtime } from '../runtime.js';
+import { toVisible } from './content.js';
 
 /** What the source chat shows of a stream that did not get to its end. */
 export type HalfReply = { position: string; text: string };
@@ -91,17 +92,8 @@ export class MessageLog {
       return;
     }
     const { say } = this.#claim.request;
-    // An earlier attempt may have uploaded some of its files.
-    const otherPosts = [...new Set([...(message.shown?.otherPosts ?? []), ...(shown?.otherIds.map(lookupKey) ?? [])])];
-    const visible = shown && {
-      text: shown.text,
-      format: shown.format,
-      files: shown.files.length > 0 ? shown.files : undefined,
-      buttons: shown.buttons.length > 0 ? shown.buttons : undefined,
-      messageId: shown.isServed && shown.buttons.length > 0 ? shown.postId : undefined,
-      otherPosts: otherPosts.length > 0 ? otherPosts : undefined,
-      staff: say && { name: say.by },
-    };
+    const visible = shown && toVisible(shown, message.shown?.otherPosts);
+    if (visible && say) visible.staff = { name: say.by };
     const post = lookupKey(shown?.postId);
     if (post === message.post && JSON.stringify(visible) === JSON.stringify(message.shown)) return;
     if (!message.shown) this.#unsaved.set(message, shown?.replaces);

@@ -44,7 +44,6 @@ import { readFollowed, readStatus, retryForSender, toProgress } from './chats/pr
 import { schedule } from './chats/schedule.js';
 import { findEntry } from './chats/transcript.js';
 import { conversationIdOf, runIdOf, toNewRun } from './identifiers.js';
-import { openStore } from './opening.js';
 import { type ConversationKey, checkEngineOptions, type EngineOptions, type Limits } from './options.js';
 import { Scheduler } from './queue/scheduler.js';
 import { findOwnPost } from './replies/own-posts.js';
@@ -270,8 +269,7 @@ export class Engine implements ChannelHost {
     const stopping = started.stopping.signal;
     setMaxListeners(0, stopping);
     const steps = this.execution.lock('engine');
-    const settings = { clock: this.clock, waitsOutOutage: this.waitsOutOutage, report: this.#report };
-    if (!(await openStore(this.#store, stopping, settings))) return;
+    if (!(await this.#store.open(stopping, this.clock, this.waitsOutOutage))) return;
     await this.check();
     await this.#reportStranded();
     started.acceptsRuns = true;

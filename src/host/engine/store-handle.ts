@@ -1,5 +1,10 @@
+import { type Clock, sleep, systemClock } from '../../core/clock.js';
+import { UnreachableError } from '../stores/driver.js';
 import type { StoreHooks } from '../stores/lanes.js';
 import type { Store } from '../stores/store.js';
+
+const PAUSE_MS = 500;
+const PATIENCE_MS = 60_000;
 
 export type UseStore = <T>(call: (store: Store) => Promise<T>) => Promise<T>;
 
@@ -15,7 +20,28 @@ export class StoreHandle {
     this.#hooks = hooks;
   }
 
-  open(stopping: AbortSignal): Promise<void> {
+  /** Opens it for a starting engine. It may wait for a server that is away, and says so once. False if it is stopped first. */
+  async open(stopping: AbortSignal, clock: Clock, waitsOutOutage: boolean): Promise<boolean> {
+    const since = clock.now();
+    let pauses = 0;
+    do {
+      try {
+        await this.#open(stopping);
+        return true;
+      } catch (error) {
+        if (!(error instanceof UnreachableError)) throw error;
+        if (stopping.aborted) return false;
+        // The pauses are real and count too, so that a clock which stands still or is set back cannot make it hang.
+        if (!waitsOutOutage || Math.max(clock.now() - since, pauses * PAUSE_MS) >= PATIENCE_MS) throw error;
+        const { message, cause } = error;
+        if (pauses++ === 0)
+          this.#hooks.report(new Error(`${message}. The start waits up to a minute for the server.`, { cause }));
+      }
+    } while (await sleep(systemClock, PAUSE_MS, stopping));
+    return false;
+  }
+
+  #open(stopping: AbortSignal): Promise<void> {
     return this.#inOrder(async () => {
       await this.#store.open(this.#hooks, { guest: false, stopping });
       this.#isOpen = true;

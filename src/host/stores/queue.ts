@@ -10,7 +10,6 @@ import { changeLanes, type Lanes, placesTaken, type QueueRow, type QueueState, t
 import { markBeforeRetry } from './messages.js';
 import { quotedIn, senderOf, tagOfKey, toColumn } from './people.js';
 import { STAFF } from './ranks.js';
-import { createReminders } from './reminders.js';
 import { type RunRecord, type RunRow, requestOf, SELECT_QUEUED, toRunRecord } from './runs.js';
 import { addToTallies } from './stats.js';
 import { TURNS_LOCK } from './turns.js';
@@ -28,6 +27,7 @@ export interface NewRun {
 
 /** `most` is how many its chat may have. It is not stored once the run `parentId` has been erased. */
 type ScheduledRun = NewRun & { dueAt: number; most: number; parentId?: string };
+export type WaitingRun = { id: string; at: number; request: RunRequest };
 type RunColumns = ReturnType<typeof toRunColumns>;
 
 const RELEASE_BATCH = 500;
@@ -41,13 +41,16 @@ const ENQUEUE = `INSERT INTO $schema.queue (seq, agent, adapter, lane, max_runs,
     AND NOT EXISTS (SELECT 1 FROM $schema.queue WHERE lane = $4 AND state = 'behind') THEN 'ready' ELSE 'behind' END))
   RETURNING state`;
 
+/** A pause holds one back only once it has fallen due, which has made that time its `created_at`. */
+const WAITING = `SELECT id, runs.agent, request, CASE WHEN state = 'paused' THEN created_at ELSE due_at END AS at
+  FROM $schema.runs CROSS JOIN $schema.queue
+  WHERE runs.chat = $1 AND queue.seq = runs.seq AND state IN ('scheduled', 'paused') ORDER BY at, runs.seq`;
+
 /** How runs enter their lanes, and come back to them. */
 export function createQueue(shared: Shared) {
   const { read, write } = shared;
 
   return {
-    ...createReminders(shared),
-
     /** False if a run with this id is already stored. */
     async add(run: NewRun): Promise<boolean> {
       // Outside the transaction: others may share it, and a value that is no JSON must not fail them.
@@ -60,6 +63,12 @@ export function createQueue(shared: Shared) {
       const outcome = await shared.transaction(schedule(run, toRunColumns(run)));
       if (outcome === 'added') shared.hooks.setAlarm(run.dueAt);
       return outcome;
+    },
+
+    /** The runs that wait in a chat for their time, or for a pause to end. The soonest come first. */
+    async scheduledIn(address: string): Promise<WaitingRun[]> {
+      const rows = await read<RunRow & { at: number }>(WAITING, [lookupKey(address)]);
+      return rows.map((row) => ({ id: row.id, at: row.at, request: requestOf(row) }));
     },
 
     /** Queues a failed run again, with fresh attempts, if `allows` does. False for any other. */

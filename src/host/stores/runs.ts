@@ -1,7 +1,7 @@
 import { ValidationError } from '../../core/errors.js';
 import type { RunRequest } from '../../core/host.js';
 import type { Json } from '../../core/messages.js';
-import type { Database } from './driver.js';
+import { type Database, query, type Statements } from './driver.js';
 import { fromJsonText, lookupKey } from './encoding.js';
 import type { QueueState } from './lanes.js';
 
@@ -66,7 +66,7 @@ const HAS_STATUS: Record<RunStatus, string> = {
 };
 
 /** Finds runs. No page costs more as finished runs pile up. */
-export function createRuns({ read }: Database) {
+export function createRuns({ read, transaction }: Database) {
   async function findRuns(query: RunQuery, from: number | undefined, limit: number): Promise<RunRecord[]> {
     const { agent, status, address, authorId, order } = query;
     const values: unknown[] = [];
@@ -114,11 +114,23 @@ export function createRuns({ read }: Database) {
       return row && { ...toRunRecord(row), timeline: fromJsonText<Json>(row.timeline) };
     },
 
+    /** Adds to the taint with which each later attempt at a run begins. */
+    addTaint: (id: string, taint: string[]): Promise<void> => transaction(addTaint(id, taint)),
+
     async getFile(ref: string): Promise<Uint8Array | undefined> {
       const [file] = await read<{ data: Uint8Array }>('SELECT data FROM $schema.files WHERE ref = $1 LIMIT 1', [ref]);
       return file && Buffer.from(file.data.buffer, file.data.byteOffset, file.data.length);
     },
   };
+}
+
+function* addTaint(id: string, taint: string[]): Statements<void> {
+  const sql = 'SELECT agent, request FROM $schema.runs WHERE id = $1 AND request IS NOT NULL FOR UPDATE';
+  const [run] = yield* query<RunRow>(sql, id);
+  if (!run) return;
+  const request = requestOf(run);
+  request.taint = [...new Set([...request.taint, ...taint])];
+  yield* query('UPDATE $schema.runs SET request = $2 WHERE id = $1', id, JSON.stringify(request));
 }
 
 /** The narrowest way to the runs of a query, and the column that orders it. */

@@ -247,7 +247,7 @@ export class Attempt {
   }
 
   #close(reason: unknown): void {
-    this.agentEffects.close(reason);
-    this.stepEffects.close(reason);
+    this.agentEffects.closed.abort(reason);
+    this.stepEffects.closed.abort(reason);
   }
 }

@@ -23,13 +23,9 @@ export class PendingEffects {
     }
   }
 
-  close(reason: unknown): void {
-    this.closed.abort(reason);
-  }
-
   abandon(reason: unknown): void {
     this.abandoned.abort(reason);
-    this.close(reason);
+    this.closed.abort(reason);
     this.#onSettled?.();
   }
 

@@ -64,7 +64,7 @@ export class Scope {
       frame.onSaid?.(position, text);
       // Here, since a replay passes this also for an answer in a `once` that it skips.
       const given = attempt.journal.entry('answer', position).read();
-      if (given?.hasMore) frame.workUnderWay?.()[0]?.bring(given.prompt);
+      if (given?.hasMore) frame.workUnderWay?.()[0]?.brought.push(given.prompt);
     };
     this.#outer = { scope: this, sends: 0, ...frame, onSaid };
   }

@@ -65,10 +65,6 @@ export class StartMark {
     }
   }
 
-  bring(message: ConversationMessage): void {
-    this.brought.push(message);
-  }
-
   get isWaiting(): boolean {
     return this.#waiting !== undefined;
   }

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { ValidationError } from '../../../core/errors.js';
 import type { RunRequest } from '../../../core/host.js';
 import { senderOf } from '../../stores/people.js';
-import type { NewRun } from '../../stores/queue.js';
-import type { WaitingRun } from '../../stores/reminders.js';
+import type { NewRun, WaitingRun } from '../../stores/queue.js';
 import type { Store } from '../../stores/store.js';
 import { isSoundRequest } from '../damage.js';
 

@@ -83,6 +83,8 @@ export function createWebChatAdapter(options: WebChatOptions): WebChatAdapter {
         // The files are in base64.
         bodyLimitBytes: MIB + Math.ceil((limits.maxFileBytes * 4) / 3),
       },
+      // A page takes any length, and cutting Markdown is slow. A longer text is still cut, so that its parse can pause.
+      maxChars: 32_768,
       markdown: (text) => text,
       // The engine writes each send to the transcript, so nothing is left to post.
       post: async (_threadId, _draft, key) => ({ id: key }),

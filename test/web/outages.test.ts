@@ -108,7 +108,7 @@ it('keeps a stream open through an outage, and reports each outage once', async 
 
 it.each([
   ['a text', 'Paid.'],
-  ['a text in parts', 'Paid. '.repeat(1000)],
+  ['a text in parts', 'Paid. '.repeat(6000)],
 ])('does not count %s as sent until the transcript has it', async (_, text) => {
   const store = createMemoryStore();
   const agent = ({ context }) => context.once('pay', () => context.reply(text), { repeatable: true });

@@ -150,7 +150,7 @@ it('streams a text that is sent in parts as one', async () => {
   const live = liveText();
   const site = await startWeb({ agent: ({ context }) => context.reply({ body: live, format: 'markdown' }) });
   const client = site.client();
-  const code = `\`\`\`js\n${'let a = 1;\n'.repeat(500)}`;
+  const code = `\`\`\`js\n${'let a = 1;\n'.repeat(3000)}`;
 
   const sending = client.sendMessage({ text: 'Hi' });
   live.write(code);

@@ -22,7 +22,7 @@ export interface ChatChannelOptions {
   allowMessage: MessagePredicate;
   /** On whose behalf the runs act. */
   resolveInvoker?: InvokerResolver;
-  /** Default `chat`. */
+  /** Default `chat`. It has 1 to 64 letters, digits, `_` or `-`. */
   name?: string;
   /** The adapters that `in` serves. Without any, the channel has no `in`. */
   webhooks?: readonly string[];
@@ -53,9 +53,9 @@ export interface ChatChannelOptions {
   texts?: ApprovalTexts;
   /** No platform history is fetched. */
   history?: 0;
-  /** How long one send may take. */
+  /** How long one send may take. Default 30 s. */
   timeoutMs?: number;
-  /** How long a webhook's answer waits for its messages. */
+  /** How long a webhook's answer waits for its messages. Default 30 s. */
   webhookTimeoutMs?: number;
   /** How long a message that nothing redelivers is held and tried again, if it cannot be stored. Default 0. */
   outageMs?: number;

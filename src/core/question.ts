@@ -3,7 +3,7 @@ import type { ChatPayload } from './messages.js';
 import { countSchema, idSchema } from './options.js';
 import type { Button } from './outgoing.js';
 
-/** A question to the sender of a run's message. `expiresInMs` is a day by default. */
+/** A question to the sender of a run's message. It has at most 100 options. `expiresInMs` is a day by default, and at most a year. */
 export interface SenderQuestion {
   body: string;
   options?: readonly Choice[];

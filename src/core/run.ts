@@ -50,7 +50,10 @@ export interface RunChannel {
   emit(message: Content, to?: { address?: string }): Promise<void>;
   /** As `emit`, and resolves to the receipt. */
   send(message: Content, to?: { address?: string }): Promise<Receipt>;
-  /** Asks the owner. The run ends here for now, and is replayed from its start once there is an answer. */
+  /**
+   * Asks the owner. The run ends here for now, and is replayed from its start once there is an answer.
+   * `expiresInMs` is a day by default, and at most a year. Once it has passed, `approved` is false.
+   */
   approve(
     question: Prose & { options?: ApprovalOption[]; expiresInMs?: number },
     to?: { address?: string },
@@ -75,7 +78,10 @@ export interface RunActions {
   react(emoji: string): Promise<void>;
   /** Shows for a few seconds that the bot is typing, with `status` where the platform has a status line. It never fails. */
   typing(status?: string): Promise<void>;
-  /** Has this agent run again in this chat at a time, with `text` as its own note. A replay schedules nothing more. */
+  /**
+   * Has this agent run again in this chat at a time, with `text` as its own note. A replay schedules nothing more.
+   * A time more than a minute before this run's message is refused.
+   */
   schedule(run: { at: Date | number; text: string }): Promise<{ runId: string }>;
   /** The sender's reminders in this chat, soonest first. The run takes on their taint. A replay gets the same list. */
   reminders(): Promise<Reminder[]>;
@@ -92,6 +98,7 @@ export interface RunActions {
 }
 
 export interface RunContext extends RunActions {
+  /** The same on every attempt. */
   readonly runId: string;
   readonly agent: string;
   /** The message that started the run. */

@@ -10,10 +10,11 @@ export interface ChatSubscriptionOptions {
   events?: readonly ChatEvent[];
   /** The clicks (`action`), slash commands, edits and reactions to get as well. Default: none. */
   interactions?: readonly Interaction['type'][];
+  /** Stored with each run. Default: made of the adapter, events and interactions, such as `chat:direct,mention`. */
   id?: string;
   /** A throw refuses the message for this agent. */
   filter?: (payload: ChatPayload) => boolean | Promise<boolean>;
-  /** How many of one chat's runs may execute at once. Default 1, which keeps their order. */
+  /** How many of one chat's runs may execute at once. Default 1, which keeps their order. An agent with memory can have only 1. */
   concurrencyMaxRuns?: number;
 }
 

@@ -73,6 +73,7 @@ export interface ConversationMemory {
 
 export type LaterRun = { runId: string; receivedAt: number; input: ChatPayload };
 
+/** Each step gets a view of its own, so key a `WeakMap` by `state`, and not by the context. */
 export interface ExecutionContext extends RunContext {
   readonly stack: 'execution';
   /** A step may assign another for the later steps and the agent. That changes neither `prompt` nor the stored run. */

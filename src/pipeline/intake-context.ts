@@ -36,7 +36,10 @@ export interface IntakeContext {
   readonly allowed: boolean;
   /** Whether an agent subscribes to the payload's event. Filters are not asked. */
   readonly subscribed: boolean;
-  /** Its `out` sends each key once to a chat, however often this message is delivered. */
+  /**
+   * Its `out` sends each key once to a chat, however often this message is delivered.
+   * It does not repeat a send that may have arrived, as after a timeout. The record is kept for 8 days.
+   */
   readonly channel: StepChannel;
   /** Its `dispatch` first waits for the chat's earlier messages. */
   readonly host: ChannelHost;

@@ -44,7 +44,7 @@ export interface OutboundContext {
   readonly readError?: (error: object) => PlatformFailure;
   /** @internal Hears from `splitMessage` which parts make a whole text. */
   readonly onSplit?: (whole: string, parts: string[]) => void;
-  /** The keys of the posts that have arrived. */
+  /** The keys of the posts that have arrived. A step that posts by itself adds `message.key`, or the message counts as dropped. */
   readonly sent: SentKeys;
   readonly clock: Clock;
   /** Aborts when nobody waits for the send any more. */

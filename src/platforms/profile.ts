@@ -17,7 +17,10 @@ export interface AdapterProfile {
   escape?: (text: string) => string;
   /** `true` if the adapter takes CommonMark. A function writes the platform's own markup, and escapes it too. */
   markdown?: boolean | ((markdown: string) => string | Pick<Draft, 'text' | 'markup'>);
-  /** Posts every text in place of `postMessage`. `key` is 25 hex digits, the same only on a retry. */
+  /**
+   * Posts every text in place of `postMessage`. `key` is 25 hex digits, the same only on a retry.
+   * After a stream's post got no answer, the next has its key and a newer text: return the first one's id, and it is edited.
+   */
   post?: (threadId: string, draft: Draft, key: string) => Promise<{ id: string }>;
   /** Without them a stream is posted once, at its end, and a change as a new message. */
   edits?: false | Edits;
@@ -35,12 +38,18 @@ export interface AdapterProfile {
   history?: boolean | ((threadId: string, before: string, limit: number) => Promise<ThreadMessage[]>);
   /** How many posts and edits the platform takes in all and in each chat, and how many `edits` if it takes fewer of those. */
   rate?: false | (Rate & { chat?: Rate | ((threadId: string) => Rate); edits?: Rate });
-  /** For an adapter that serves several tenants: whose message this is. It is stored with the chat. */
+  /**
+   * For an adapter that serves several tenants: whose message this is. It is stored with the chat.
+   * It also gets clicks, commands and reactions, whose `raw` may differ. `undefined` leaves the chat as it is.
+   */
   tenantOf?: (message: Message) => string | undefined;
-  /** Wraps every call to the adapter for a chat that has a tenant. */
+  /** Wraps every call to the adapter for a chat that has a tenant. If it throws before the call, a send waits as in an outage. */
   asTenant?: <Result>(tenant: string, call: () => Promise<Result>) => Promise<Result>;
 
-  /** For a chat that people read from its transcript. It answers each GET and POST in place of `handleWebhook`. */
+  /**
+   * For a chat that people read from its transcript. It answers each GET and POST in place of `handleWebhook`.
+   * `post` then has only to return an id, since a send counts as made once the transcript has it.
+   */
   serve?: (request: Request, context: ServeContext) => Promise<Response>;
   /** What `serve` takes in place of GET and POST at the adapter's own path, with a body of up to 1 MiB. */
   serves?: { methods?: string[]; subpaths?: RegExp; bodyLimitBytes?: number };
@@ -48,13 +57,19 @@ export interface AdapterProfile {
   redelivers?: boolean;
   /** Whether a webhook that has handed nothing over may still do so in a `waitUntil` task. Unset: any task may, and is awaited. */
   handsOverLate?: boolean;
-  /** Reads what a post or a download threw, where its status does not say it all. A step's own post may throw anything. */
+  /**
+   * Reads what a post or a download threw, where its status does not say it all. A step's own post may throw anything.
+   * A download's 400, 403, 410 or 413 ends its retries, unless it is `temporary`.
+   */
   readError?: (error: object) => PlatformFailure;
   /** Nothing for a click that is no agent's business, such as one in a dialog. */
   readClick?: (event: ClickEvent) => ClickReading | undefined;
   readCommand?: (event: CommandEvent) => CommandReading;
   readReaction?: (event: ReactionEvent) => ReactionReading;
-  /** What a message answers or forwards, and its place in a thread. Called for every message, so it asks nobody. */
+  /**
+   * What a message answers or forwards, and its place in a thread. Called for every message, so it asks nobody.
+   * Default: the SDK's `message.replyTo`.
+   */
   readQuotes?: (message: Message, threadId: string) => Surrounding | undefined;
   /** The thread that replies to a post will be in, if that is a new one. */
   threadUnder?: (postedIn: string, postId: string) => string | undefined;

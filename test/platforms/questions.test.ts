@@ -102,18 +102,18 @@ it('streams to a web page what the run that asked says after each answer', async
   const client = site.client();
   for (const text of ['go', 'america', '2', '1']) await client.sendMessage({ text });
 
-  const where = 'assistant: Where?\n\n1. Europe\n2. America';
-  const lines = [
+  const where = 'assistant: Where? | data-buttons';
+  const answers = (lines: string[]) => lines.filter((line) => line.startsWith('assistant'));
+  expect(answers(client.lines())).toEqual([where, 'assistant: How many?', where, 'assistant: us,2,eu']);
+  expect(await site.lines()).toEqual([
     'user: go',
-    where,
+    'assistant: Where?\n\nAnswered: America',
     'user: america',
     'assistant: How many?',
     'user: 2',
-    where,
+    'assistant: Where?\n\nAnswered: Europe',
     'user: 1',
     'assistant: us,2,eu',
-  ];
-  expect(client.lines()).toEqual(lines);
-  expect(await site.lines()).toEqual(lines);
+  ]);
   expect(site.errors).toEqual([]);
 });

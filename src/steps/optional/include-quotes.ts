@@ -4,7 +4,7 @@ const QUOTE_MAX_CHARS = 8000;
 
 /**
  * Adds the message that this one answers, and the one that it passes on, as `replyTo` and `forwarded`.
- * They taint the run, unless they are the bot's or the sender's own.
+ * They taint the run, unless they are the bot's or the sender's own. A quote has no files, and is cut at 8,000 code units.
  *
  * @example channel.intake.after('allowMessage', includeQuotes());
  */

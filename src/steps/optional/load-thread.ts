@@ -27,6 +27,7 @@ type Earlier = {
 /**
  * Gives an agent that is new to a thread up to `limit` (default 20) of its earlier messages, in `history` and in its
  * memory. They taint the run, unless all are the bot's or the sender's own.
+ * Each is cut at 4,000 code units, and all at 24,000. They are fetched again after 30 days, or if the memory is empty.
  *
  * @example engine.execution.use(loadThread());
  */

@@ -18,6 +18,7 @@ const MISPLACED = `Step "replyOnRefusal" stands before "allowMessage", where it 
 /**
  * Tells a sender that their message was refused, so they do not wait for an answer.
  * With `unreadable`, that text is sent instead if the message has no text, or a file that cannot be taken.
+ * A step asks for it with `new ValidationError(message, { unreadable: true })`.
  *
  * @example channel.intake.after('allowMessage', replyOnRefusal('I cannot take that.', { unreadable: 'Text only.' }));
  */

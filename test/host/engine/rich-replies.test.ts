@@ -354,6 +354,19 @@ describe('trust', () => {
     expect((await rig.engine.runs.list())[1]!.error).toContain('a tainted run can edit only what it has sent itself');
   });
 
+  it('refuses an edit of a message that the owner has approved for another chat', async () => {
+    const agent = agentThat(async (_, context) => {
+      const address = rig.channel.to({ adapter: 'test', threadId: 'test:elsewhere' });
+      await context.edit(await source(context).send('approved', { address }), 'changed');
+    });
+    const rig = await startRig(createMemoryStore, { agents: [agent] });
+    await rig.say('hello');
+    await rig.decide('approve');
+
+    expect(rig.texts().at(-1)).toBe('approved');
+    expect((await rig.engine.runs.list())[0]!.error).toContain('needed no approval for');
+  });
+
   it("touches no other message for ids that are added to the run's own receipt", async () => {
     const ids: string[] = [];
     const agent = agentThat(async (text, { reply, edit }) => {

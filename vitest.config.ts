@@ -17,7 +17,7 @@ const alias = Object.entries(paths).map(([name, [path]]) => ({
 const project = (test: ProjectConfig) => ({
   resolve: { alias },
   // Only guards against hangs: no test measures time.
-  test: { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } }, ...test },
+  test: { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 10 } }, ...test },
 });
 
 /** These files get a process each, and start first. */

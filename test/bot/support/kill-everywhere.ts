@@ -2,6 +2,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
+import { compiled } from '../../host/support/compiled.js';
 import type { TestDatabase } from '../../host/support/driver.js';
 import type { Database } from '../../host/support/fleet.js';
 import { until } from '../../host/support/rig.js';
@@ -76,9 +77,7 @@ export class Chat {
 }
 
 function launch(settings: object, chats: Map<string, Chat>, errors: string[]) {
-  const child = fork(new URL('long-task-bot.ts', import.meta.url), [JSON.stringify(settings)], {
-    execArgv: ['--import=tsx'],
-  });
+  const child = fork(compiled('test/bot/support/long-task-bot.ts'), [JSON.stringify(settings)], { execArgv: [] });
   const waiting: (() => void)[] = [];
   const exited = once(child, 'exit');
   const done = () =>

@@ -8,6 +8,7 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { onTestFinished } from 'vitest';
 import { startStandIn } from '../../platforms/support/stand-in.js';
 import { telegram } from '../../platforms/support/telegram.js';
+import { compiled } from './compiled.js';
 import { until } from './rig.js';
 import { tempFolder } from './stores.js';
 
@@ -27,7 +28,7 @@ export async function startFleet(
   let [stopping, deaths, deliveries] = [false, 0, 0];
 
   function launch(index: number) {
-    const child = fork(new URL('bot-process.ts', import.meta.url), [settings], { execArgv: ['--import=tsx'] });
+    const child = fork(compiled('test/host/support/bot-process.ts'), [settings], { execArgv: [] });
     const bot: (typeof bots)[number] = (bots[index] = { child });
     child.on('message', (url: string) => (bot.url = url));
     child.on('exit', (_, signal) => {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { compiled } from './compiled.js';
 import { until } from './rig.js';
 import { tempFolder } from './stores.js';
 
@@ -10,7 +11,10 @@ import { tempFolder } from './stores.js';
 export function runProgram(file: string, args: string[] = [], env: Record<string, string> = {}) {
   const cwd = tempFolder();
   const tsx = pathToFileURL('node_modules/tsx/dist/loader.mjs').href;
-  const child = spawn(process.execPath, ['--import', tsx, resolve(file), ...args], {
+  // An example is run as its readers run it, and `start` imports a TypeScript file.
+  const program =
+    file.startsWith('examples/') || args[0] === 'start' ? ['--import', tsx, resolve(file)] : [compiled(file)];
+  const child = spawn(process.execPath, [...program, ...args], {
     cwd,
     env: { TSX_TSCONFIG_PATH: resolve('tsconfig.json'), ...env },
   });

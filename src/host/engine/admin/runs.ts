@@ -33,11 +33,12 @@ export interface Run extends RunRequest {
 export interface RunDetails extends Run {
   /** The tokens of all its attempts. */
   usage: Usage;
-  /** Oldest first. An attempt's part is added when that attempt ends, and as each tool call begins. */
+  /** Oldest first. An attempt's part is added when that attempt ends, and as each tool call begins. Texts are cut at 2,000 characters. */
   timeline: TimelineEvent[];
 }
 
 export interface Runs {
+  /** Throws if the run named by `after` has been pruned. */
   list(query?: RunQuery): Promise<Run[]>;
   /** @internal A search that reads about `most` runs at most, and says where it stopped. */
   search(query: RunQuery, most: number): Promise<Found<Run>>;

@@ -17,7 +17,10 @@ export type PausedChat = { address: string; reason?: string; since: Date; until:
 export interface Chats {
   /** The latest `limit` entries (default 100), oldest first. With `after`, those before the entry with that id. */
   transcript(address: string, page?: { limit?: number; after?: string }): Promise<TranscriptEntry[]>;
-  /** Stores staff's words, to be sent at once, in their own order, and remembered. An agent's chat gets one message for each key. */
+  /**
+   * Stores staff's words, to be sent at once, in their own order, and remembered. An agent's chat gets one message for each key.
+   * `by` is a name. With several agents, `agent` says which one remembers.
+   */
   say(
     address: string,
     content: Content,

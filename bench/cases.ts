@@ -5,6 +5,14 @@ import { checkCount, inTempFolder } from './support/measure.js';
 import { interleave, print } from './support/rounds.js';
 import { type Side, startSide } from './support/side.js';
 
+/** The smaller size of `heap`, `reports` and `growth`. The larger is ten times as many. */
+const RUNS = Number(process.env.BENCH_RUNS ?? 100_000);
+const [fewer, few, many] = [RUNS / 10, RUNS, RUNS * 10].map((count) => count.toLocaleString('en')) as [
+  string,
+  string,
+  string,
+];
+
 /** One round of a side, always in the same process. */
 function rounds(file: string, name: string, ...args: unknown[]) {
   const side = startSide(file);
@@ -111,12 +119,9 @@ export async function heap() {
       const side = startSide('long-run');
       await side.call('startBot', name, join(folder, 'bot.sqlite'));
       const heapAfter = (count: number) => side.call('take', count).then(() => side.call('heap'));
-      const [early, late] = [await heapAfter(100_000), await heapAfter(900_000)];
+      const [early, late] = [await heapAfter(RUNS), await heapAfter(RUNS * 9)];
       await side.kill();
-      print(
-        `${name}: heap after 100,000 messages, and after 1,000,000`,
-        `${early.toFixed(1)} MB, ${late.toFixed(1)} MB`,
-      );
+      print(`${name}: heap after ${few} messages, and after ${many}`, `${early.toFixed(1)} MB, ${late.toFixed(1)} MB`);
     });
   }
 }
@@ -125,8 +130,6 @@ export function reports() {
   return inTempFolder(async (folder) => {
     const [small, large] = [startSide('reports'), startSide('reports')];
     const [smallPath, largePath] = [join(folder, 'small'), join(folder, 'large')];
-    const count = Number(process.env.BENCH_RUNS ?? 100_000);
-    const [few, many] = [count.toLocaleString('en'), (count * 10).toLocaleString('en')];
     async function compare(name: string, method: string, ofSmall: string, ofLarge = ofSmall) {
       const ratio = await interleave({
         [`${name}, ${few}`]: () => small.call(method, ofSmall),
@@ -136,8 +139,8 @@ export function reports() {
     }
 
     const [names] = await Promise.all([
-      small.call('start', smallPath, count),
-      large.call('start', largePath, count * 10),
+      small.call('start', smallPath, RUNS),
+      large.call('start', largePath, RUNS * 10),
     ]);
     for (const name of names as string[]) await compare(name, 'ask', name);
     await Promise.all([small.call('addApprovals', smallPath), large.call('addApprovals', largePath)]);
@@ -155,13 +158,13 @@ export function growth() {
       return () => side.call('take', 5000);
     }
     const ratio = await interleave({
-      '100,000 runs stored': await taking('small', 1000, 100_000),
-      '1,000,000 runs stored': await taking('large', 1000, 1_000_000),
-      '10,000 chats': await taking('few', 10_000, 100_000),
-      '100,000 chats': await taking('many', 100_000, 100_000),
+      [`${few} runs stored`]: await taking('small', 1000, RUNS),
+      [`${many} runs stored`]: await taking('large', 1000, RUNS * 10),
+      [`${fewer} chats`]: await taking('few', RUNS / 10, RUNS),
+      [`${few} chats`]: await taking('many', RUNS, RUNS),
     });
-    ratio('100,000 runs stored', '1,000,000 runs stored', 'below 1.5×');
-    ratio('10,000 chats', '100,000 chats', 'below 1.5×');
+    ratio(`${few} runs stored`, `${many} runs stored`, 'below 1.5×');
+    ratio(`${fewer} chats`, `${few} chats`, 'below 1.5×');
   });
 }
 

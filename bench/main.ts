@@ -5,15 +5,19 @@ import { cost } from './cost.js';
 import { fairness } from './fairness.js';
 import { limits } from './limits.js';
 import { replies } from './replies.js';
+import { rival } from './rival.js';
 import { stalls } from './stalls.js';
 import { killSides } from './support/side.js';
+import { web } from './web.js';
 
 const cases = new Map(
   Object.entries({
+    rival,
     limits,
     fairness,
     replies,
     cost,
+    web,
     intake,
     webhooks,
     http,
@@ -34,5 +38,7 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${[
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
 for (const name of chosen) {
   console.log(`\n${name}`);
+  const start = performance.now();
   await cases.get(name)!().finally(killSides);
+  console.log(`  (${Math.round((performance.now() - start) / 1000)} s)`);
 }

@@ -11,6 +11,7 @@ import { BOT_NAME, type Platform, SECRET, TOKEN } from '../../test/platforms/sup
 import { slack } from '../../test/platforms/support/slack.js';
 import type { StandIn } from '../../test/platforms/support/stand-in.js';
 import { telegram } from '../../test/platforms/support/telegram.js';
+import { eve } from './eve.js';
 
 type Answer = string | AsyncIterable<string>;
 
@@ -29,7 +30,7 @@ export interface Place {
   directory: string;
 }
 
-type StartBot = (
+export type StartBot = (
   setUp: Job & Place & { platform: Platform },
 ) => Promise<{ listener: RequestListener; stop?(): Promise<void> }>;
 
@@ -115,6 +116,8 @@ const bolt: StartBot = async ({ platform, apiUrl, store, think, sendFailed }) =>
 
 export const bots = {
   'Telegram, chatlane': { platform: telegram, start: chatlane },
+  'Telegram, eve': { platform: telegram, start: eve() },
+  'Telegram, eve unstreamed': { platform: telegram, start: eve({ streaming: false, turnPolicy: 'queue' }) },
   'Telegram, Chat SDK': { platform: telegram, start: chatSdk },
   'Telegram, grammY': { platform: telegram, start: grammy },
   'Slack, chatlane': { platform: slack, start: chatlane },
@@ -123,3 +126,5 @@ export const bots = {
 };
 
 export type BotName = keyof typeof bots;
+
+export const isEve = (name: BotName) => name.startsWith('Telegram, eve');

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
+import { buildEve, whyNoEve } from '../support/eve.js';
 import { PARTS, partsIn } from './answer.js';
-import { type BotName, bots } from './bots.js';
-import { createStage, type Stage } from './stage.js';
+import { type BotName, bots, isEve } from './bots.js';
+import { createStage, OWN_CHATS_FROM, type Stage } from './stage.js';
 
-const OUTAGE_MS = 10_000;
 /** How long the chat is watched after an outage or a restart: past the next retry of any library that retries. */
 const RECOVERY_MS = 30_000;
 
@@ -15,6 +15,19 @@ function describe({ messages, draft }: Stage['screen']) {
   const shown = [...messages.values()].map((text) => `a message with ${share(text)}`);
   if (draft) shown.push(`a draft with ${share(draft)}`);
   return shown.join(' and ') || 'nothing';
+}
+
+async function outage({ startBot, api, deliverUntilTaken, replies }: Stage, ms: number, chats: number) {
+  let thoughts = 0;
+  await startBot({ think: async () => `Thought ${++thoughts}` });
+  api.failPosts({ status: 503, json: { ok: false, error_code: 503, description: 'Unavailable' } }, { times: Infinity });
+  const answers = Promise.all(Array.from({ length: chats }, (_, at) => deliverUntilTaken(OWN_CHATS_FROM + at)));
+  await setTimeout(ms);
+  api.failPosts('drop', { times: 0 });
+  const sent = await replies(RECOVERY_MS);
+  const others = sent.filter((text) => !text.startsWith('Thought'));
+  const shown = count(sent.filter((text) => !others.includes(text))) + others.map((text) => `, and "${text}"`).join('');
+  return `${answered((await answers).flat())}; ${shown}; handler runs: ${thoughts}`;
 }
 
 const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
@@ -44,11 +57,13 @@ const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
     return `replies to ${(await replies()).join(', ')}`;
   },
 
-  async 'A reply of 6,000 characters'({ startBot, seen, deliver, replies }) {
+  async 'A reply of 6,000 characters'({ name, startBot, seen, deliver, replies }) {
     await startBot({ think: async () => 'x'.repeat(6000) });
     const answer = await deliver(1);
     const sent = await replies();
-    return `answered ${answer}; ${sent.join('').length} characters in ${count(sent)}; ${seen.error ? 'an' : 'no'} error`;
+    // In eve, no code of the bot's makes the send.
+    const error = isEve(name) ? '' : `; ${seen.error ? 'an' : 'no'} error`;
+    return `answered ${answer}; ${sent.join('').length} characters in ${count(sent)}${error}`;
   },
 
   async 'The reply gets a 429, with a delay of 1 s'({ startBot, api, platform, deliverUntilTaken, replies }) {
@@ -64,25 +79,21 @@ const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
     return `sent as ${(await replies()).join()}`;
   },
 
-  async 'An outage: sends get a 503 for 10 s'({ startBot, api, deliverUntilTaken, replies }) {
-    let thoughts = 0;
-    await startBot({ think: async () => `Thought ${++thoughts}` });
-    api.failPosts(
-      { status: 503, json: { ok: false, error_code: 503, description: 'Unavailable' } },
-      { times: Infinity },
-    );
-    const answers = deliverUntilTaken(1);
-    await setTimeout(OUTAGE_MS);
-    api.failPosts('drop', { times: 0 });
-    const sent = await replies(RECOVERY_MS);
-    return `${answered(await answers)}; ${count(sent)}; handler runs: ${thoughts}`;
-  },
+  'An outage: sends get a 503 for 10 s': (stage) => outage(stage, 10_000, 1),
 
-  async 'SIGKILL in the middle of a streamed answer, then a restart'({ forkStreamingBot, screen, deliverUntilTaken }) {
+  'An outage: sends get a 503 for 20 s, with answers due in five chats': (stage) => outage(stage, 20_000, 5),
+
+  async 'SIGKILL in the middle of a streamed answer, then a restart'({
+    name,
+    forkStreamingBot,
+    screen,
+    deliverUntilTaken,
+  }) {
+    if (name === 'Telegram, eve unstreamed') return 'does not stream';
     const kill = await forkStreamingBot();
     const answers = deliverUntilTaken(1);
     const partsShown = () => partsIn([...screen.messages.values(), screen.draft].join());
-    for (let waited = 0; partsShown() < 3 && waited < 10_000; waited += 50) await setTimeout(50);
+    for (let waited = 0; partsShown() < 3 && waited < 30_000; waited += 50) await setTimeout(50);
     // Between two calls to the platform, not inside one.
     await setTimeout(200);
     await kill();
@@ -97,11 +108,15 @@ const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
 /** A word of a title plays only the scenarios that have it. */
 const only = process.argv[2]?.toLowerCase() ?? '';
 
+const names = (Object.keys(bots) as BotName[]).filter((name) => !(whyNoEve && isEve(name)));
+if (whyNoEve) console.log(whyNoEve);
+else buildEve();
+
 for (const [title, play] of Object.entries(scenarios)) {
   if (!title.toLowerCase().includes(only)) continue;
-  const lines = (Object.keys(bots) as BotName[]).map(async (name) => {
+  const lines = names.map(async (name) => {
     const stage = await createStage(name);
-    return `  ${name.padEnd(22)}${await play(stage).finally(stage.close)}`;
+    return `  ${name.padEnd(26)}${await play(stage).finally(stage.close)}`;
   });
   console.log(`\n${title}\n${(await Promise.all(lines)).join('\n')}`);
 }

@@ -10,6 +10,9 @@ const DELETES = ['deleteMessage', 'chat.delete'];
 
 const methodOf = ({ path }: Call) => path.split('/').at(-1)!;
 
+/** The text of a post or an edit on Telegram. */
+export const textOf = (body: Call['body']): string => body.text ?? body.rich_message.markdown;
+
 /** A platform's API that also keeps what its one chat shows. A message is the bodies of the calls that wrote it. */
 export function withScreen(platform: Platform) {
   const screen = { messages: new Map<string, string>(), draft: '' };
@@ -18,11 +21,14 @@ export function withScreen(platform: Platform) {
   function sent(id: string, { body }: Call): Reply {
     if (platform.name === 'slack') return { json: { ok: true, channel: body.channel, ts: id } };
     const chat = { id: Number(body.chat_id), type: 'private' };
-    return ok({ message_id: Number(id), date: 1_700_000_000, chat, from: USERS.self, text: body.text });
+    return ok({ message_id: Number(id), date: 1_700_000_000, chat, from: USERS.self, text: textOf(body) });
   }
 
   const api: Api = {
-    readPost: platform.readPost,
+    readPost: (call) =>
+      methodOf(call) === 'sendRichMessage'
+        ? { chat: call.body.chat_id, text: textOf(call.body) }
+        : platform.readPost(call),
     async answer(call, standIn) {
       const reply = await platform.answer(call, standIn);
       if (!reply || reply === 'drop' || reply.status) return reply;

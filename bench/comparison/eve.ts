@@ -28,7 +28,8 @@ async function breakStore(directory: string) {
 export const eve =
   (settings?: EveSettings): StartBot =>
   async ({ apiUrl, directory, store, think }) => {
-    const model = await startModel(({ said }) => think(said.at(-1)!));
+    // eve gives one turn several messages that overlap.
+    const model = await startModel(({ unanswered }) => think(unanswered.join(' ').split(/\s+/).join('+')));
     const server = await startEve({ apiUrl, modelUrl: model.url, directory, token: TOKEN, secret: SECRET }, settings);
     const checkStore = async () => store();
     return {

@@ -6,6 +6,8 @@ import { createStage, OWN_CHATS_FROM, type Stage } from './stage.js';
 
 /** How long the chat is watched after an outage or a restart: past the next retry of any library that retries. */
 const RECOVERY_MS = 30_000;
+/** The same after a single failure. */
+const RETRY_MS = 10_000;
 
 const count = ({ length }: string[]) => `${length} ${length === 1 ? 'reply' : 'replies'}`;
 const answered = (answers: string[]) => `answered ${[...new Set(answers)].join(', then ')}`;
@@ -17,29 +19,43 @@ function describe({ messages, draft }: Stage['screen']) {
   return shown.join(' and ') || 'nothing';
 }
 
+/** A library's own notice of a failure is not the reply. */
+function countThoughts(sent: string[]) {
+  const notices = sent.filter((text) => !text.startsWith('Thought'));
+  return [count(sent.filter((text) => !notices.includes(text))), ...notices.map((text) => JSON.stringify(text))].join(
+    ', and ',
+  );
+}
+
 async function outage({ startBot, api, deliverUntilTaken, replies }: Stage, ms: number, chats: number) {
-  let thoughts = 0;
+  let [thoughts, lastPostAt] = [0, 0];
+  for (const method of ['sendMessage', 'sendRichMessage', 'chat.postMessage']) {
+    api.intercept(method, () => void (lastPostAt = performance.now()));
+  }
   await startBot({ think: async () => `Thought ${++thoughts}` });
   api.failPosts({ status: 503, json: { ok: false, error_code: 503, description: 'Unavailable' } }, { times: Infinity });
   const answers = Promise.all(Array.from({ length: chats }, (_, at) => deliverUntilTaken(OWN_CHATS_FROM + at)));
   await setTimeout(ms);
   api.failPosts('drop', { times: 0 });
-  const sent = await replies(RECOVERY_MS);
-  const others = sent.filter((text) => !text.startsWith('Thought'));
-  const shown = count(sent.filter((text) => !others.includes(text))) + others.map((text) => `, and "${text}"`).join('');
-  return `${answered((await answers).flat())}; ${shown}; handler runs: ${thoughts}`;
+  const [endedAt, sent] = [performance.now(), await replies(RECOVERY_MS)];
+  const last = sent.length > 0 ? `, the last ${Math.round((lastPostAt - endedAt) / 1000)} s after it` : '';
+  return `${answered((await answers).flat())}; ${countThoughts(sent)}${last}; handler runs: ${thoughts}`;
 }
 
 const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
   async 'The store fails during a delivery'({ startBot, deliverUntilTaken, replies }) {
-    let isDown = true;
+    let isDown = false;
     await startBot({
       store() {
         if (isDown) throw new Error('The store is down.');
       },
     });
+    // eve creates its store with its first message.
+    await deliverUntilTaken(OWN_CHATS_FROM);
+    if ((await replies()).length !== 1) throw new Error('A message was not answered while the store was up.');
+    isDown = true;
     const answers = await deliverUntilTaken(1, () => (isDown = false));
-    return `${answered(answers)}; ${count(await replies())}`;
+    return `${answered(answers)}; ${count((await replies(RETRY_MS)).slice(1))}`;
   },
 
   async 'A message is delivered twice'({ startBot, deliver, replies }) {
@@ -51,7 +67,7 @@ const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
   },
 
   async 'Five quick messages, the earlier ones slower to answer'({ startBot, deliver, replies }) {
-    await startBot({ think: (text) => setTimeout(600 - 100 * Number(text), text) });
+    await startBot({ think: (text) => setTimeout(600 - 100 * Number.parseInt(text, 10), text) });
     // Each after the answer to the one before, which is the order that is kindest to every library.
     for (const id of [1, 2, 3, 4, 5]) await deliver(id).then(() => setTimeout(20));
     return `replies to ${(await replies()).join(', ')}`;
@@ -67,9 +83,9 @@ const scenarios: Record<string, (stage: Stage) => Promise<string>> = {
   },
 
   async 'The reply gets a 429, with a delay of 1 s'({ startBot, api, platform, deliverUntilTaken, replies }) {
-    await startBot();
+    await startBot({ think: async () => 'Thought' });
     api.failPosts(platform.rateLimited(1));
-    return `${answered(await deliverUntilTaken(1))}; ${count(await replies())}`;
+    return `${answered(await deliverUntilTaken(1))}; ${countThoughts(await replies(RETRY_MS))}`;
   },
 
   async 'The reply is <!channel>'({ startBot, platform, deliver, replies }) {

@@ -101,7 +101,7 @@ export async function createStage(name: BotName) {
       return answers;
     },
 
-    replies: (waitMs = SETTLE_MS) => setTimeout(waitMs).then(texts),
+    replies: (waitMs = 0) => setTimeout(Math.max(waitMs, SETTLE_MS)).then(texts),
 
     async close() {
       await stopBot();

@@ -5,6 +5,8 @@ import { listen } from './listen.js';
 export interface Prompt {
   /** What the user has said in the conversation, the latest last. */
   said: string[];
+  /** The part of it since the model's last answer. */
+  unanswered: string[];
   /** The size of the whole request, with its instructions and tools. */
   bytes: number;
   tools: number;
@@ -15,14 +17,18 @@ type Message = { role: string; content: string | { text?: string }[] };
 
 const USAGE = { prompt_tokens: 20, completion_tokens: 15, total_tokens: 35 };
 
+const usersWords = (messages: Message[]) =>
+  messages
+    .filter(({ role }) => role === 'user')
+    .map(({ content }) => (typeof content === 'string' ? content : content.map((part) => part.text).join('')));
+
 /** A model behind OpenAI's streaming chat API. */
 export function startModel(think: (prompt: Prompt) => Answer | Promise<Answer>) {
   async function serve(body: string, response: ServerResponse) {
     const { messages, tools = [], stream }: { messages: Message[]; tools?: []; stream?: true } = JSON.parse(body);
-    const said = messages
-      .filter(({ role }) => role === 'user')
-      .map(({ content }) => (typeof content === 'string' ? content : content.map((part) => part.text).join('')));
-    const answer = await think({ said, bytes: Buffer.byteLength(body), tools: tools.length });
+    const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+    const size = { bytes: Buffer.byteLength(body), tools: tools.length };
+    const answer = await think({ said: usersWords(messages), unanswered: usersWords(unanswered), ...size });
     const chunks = typeof answer === 'string' ? [answer] : answer;
     if (!stream) {
       let content = '';

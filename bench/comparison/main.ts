@@ -4,8 +4,8 @@ import { PARTS, partsIn } from './answer.js';
 import { type BotName, bots, isEve } from './bots.js';
 import { createStage, OWN_CHATS_FROM, type Stage } from './stage.js';
 
-/** How long the chat is watched after an outage or a restart: past the next retry of any library that retries. */
-const RECOVERY_MS = 30_000;
+/** How long the chat is watched after an outage or a restart: past any library's next retry, which can be 32 s away. */
+const RECOVERY_MS = 35_000;
 /** The same after a single failure. */
 const RETRY_MS = 10_000;
 

@@ -24,7 +24,7 @@ export interface ModelAgent extends AgentBase {
   tools?: Record<string, Tool | SdkTool>;
   /** With `'text'` the model's text is sent, as Markdown; with `'stream'`, as it is written. Default `'tool'`: only tools send. */
   reply?: 'tool' | 'text' | 'stream';
-  /** Passed to the AI SDK with each call of the model. */
+  /** Passed to the AI SDK with each call of the model. Those that would bypass the engine, such as `maxRetries`, are refused. */
   modelOptions?: ModelOptions;
   /** How many times one run may call the model. Default 10. */
   maxSteps?: number;
@@ -35,7 +35,7 @@ export interface ModelAgent extends AgentBase {
 /** What `streamText` returns. Typed by shape, since `ai` is an optional peer. */
 export type StreamResult = { readonly fullStream: AsyncIterable<{ type: string }> };
 
-/** An agent of your own, such as the AI SDK's `ToolLoopAgent`. Its text is streamed as Markdown. */
+/** An agent of your own, such as the AI SDK's `ToolLoopAgent`. Its text is streamed as Markdown, and its `stopWhen` counts afresh in each attempt. */
 export interface StreamAgent extends AgentBase, Pick<ModelAgent, 'stallMs'> {
   /** `messages` is the conversation, and on a retry what the agent has done since. */
   stream(call: {

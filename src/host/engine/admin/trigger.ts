@@ -18,7 +18,7 @@ export interface Trigger {
   agent: string;
   /** The chat that the run replies to. */
   address: string;
-  /** What the agent gets in place of a message. */
+  /** What the agent gets in place of a message. It counts as the owner's and passes no intake step, so put nothing untrusted in it. */
   text: string;
   /** An agent gets one run for each key. */
   key: string;

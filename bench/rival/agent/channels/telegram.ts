@@ -10,7 +10,7 @@ export const { bot, channel, send } = chatSdkChannel({
   userName: 'helpbot',
   // The adapter reads its token and its webhook's secret from the environment.
   adapters: { telegram: createTelegramAdapter({ apiUrl, mode: 'webhook', logger: new ConsoleLogger('silent') }) },
-  state: createMemoryState(),
+  state: createMemoryState() as never,
   logger: 'silent',
   // As eve's manual advises. The Chat SDK's default drops a message that comes while another is handled.
   concurrency: 'concurrent',

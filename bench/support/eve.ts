@@ -76,14 +76,25 @@ export function buildEve({ defaultTools = true }: EveSettings = {}): string {
   return server;
 }
 
-/** Runs the built server itself, which is one process. `eve start` would only add a parent that waits for it. */
+/** Another process can take a free port before eve has loaded, so this tries again on a new one. */
 export async function startEve(place: Surroundings, settings: EveSettings = {}) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await startOnFreePort(place, settings);
+    } catch (error) {
+      if (tries === 3 || !String(error).includes('EADDRINUSE')) throw error;
+    }
+  }
+}
+
+/** Runs the built server itself, which is one process. `eve start` would only add a parent that waits for it. */
+async function startOnFreePort(place: Surroundings, settings: EveSettings) {
   const server = buildEve(settings);
   const { url, close } = await listen(() => {});
   close();
   const env = { ...environment(place, settings), HOST: '127.0.0.1', PORT: new URL(url).port };
   const child = spawn(process.execPath, [server], { cwd: place.directory, env, stdio: ['ignore', 'pipe', 'pipe'] });
-  const exited = once(child, 'exit');
+  const exited = once(child, 'close');
   const killNow = () => child.kill('SIGKILL');
   process.on('exit', killNow);
 

@@ -12,7 +12,7 @@ import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { z } from 'zod';
 
-const { database, telegram, model, secretToken, sendLog, toolLog, rate, maxMessages, life } = JSON.parse(
+const { database, telegram, model, secretToken, sendLog, toolLog, errorLog, rate, maxMessages, life } = JSON.parse(
   process.argv[2],
 );
 const logger = new ConsoleLogger('silent');
@@ -26,8 +26,8 @@ const adapter = createTelegramAdapter({
   logger,
 });
 
-// Both logs get writes that SIGKILL cannot lose.
-const [sends, toolEvents] = [openSync(sendLog, 'a'), openSync(toolLog, 'a')];
+// The logs get writes that SIGKILL cannot lose.
+const [sends, toolEvents, errors] = [sendLog, toolLog, errorLog].map((path) => openSync(path, 'a'));
 /** The text of each run that has called a tool in its present attempt. */
 const calling = new Map();
 function note(event, text) {
@@ -48,9 +48,6 @@ function loggedTool(work, repeatable = true) {
       note('started', text);
       calling.set(runId, text);
       process.send({ began: text });
-      signal.addEventListener('abort', () => {
-        for (const [cause, word] of Object.entries(CUTS)) if (signal.reason.message.includes(word)) note(cause, text);
-      });
       // Only the first call makes the folder, whichever process makes the second.
       if (input.hangs && mkdirSync(`${toolLog}.${input.id}`, { recursive: true })) {
         await once(signal, 'abort');
@@ -94,7 +91,7 @@ const deadlines = new Set();
 const clock = {
   now: Date.now,
   setTimeout(callback, ms) {
-    const timer = setTimeout(callback, ms);
+    const timer = setTimeout(() => callback(), ms);
     function cancel() {
       clearTimeout(timer);
       deadlines.delete(deadline);
@@ -123,12 +120,21 @@ const bot = createBot({
   runTimeoutMs,
   stopTimeoutMs: 2000,
   http: { port: 0 },
-  onError() {},
+  onError: ({ message, cause }) =>
+    void writeSync(errors, `${life} ${Date.now()} ${message} ${Object(cause).message ?? ''}\n`),
 });
 
 bot.execution.use(async function answerDirectly(ctx, next) {
   const { text } = ctx.input.message;
   if (!ctx.skipped && /^(click|message|reminder)-/.test(text)) return ctx.reply(`${text} has this answer`);
+  ctx.aroundTool((_, next) => {
+    const { signal } = ctx;
+    note('admitted', text);
+    signal.addEventListener('abort', () => {
+      for (const [cause, word] of Object.entries(CUTS)) if (signal.reason.message.includes(word)) note(cause, text);
+    });
+    return next();
+  });
   try {
     await next();
   } finally {
@@ -148,7 +154,7 @@ bot.channel.out = async (message, ...rest) => {
 
 function timeOut() {
   for (const { body } of sending) writeSync(sends, `timeout ${body}\n`);
-  for (const { cancel, callback } of [...deadlines]) {
+  for (const { cancel, callback } of deadlines) {
     cancel();
     callback();
   }

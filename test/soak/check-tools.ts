@@ -2,14 +2,15 @@ import { asksSender, CAUSES, type Cause, callsTool, idIn, type Update } from './
 import type { Ending } from './workers.js';
 
 /**
- * `started` and `returned` are the tool's first and last lines. These close the window in which a kill may cut it off:
+ * A call is `admitted` before it goes on record, and `started` and `returned` are the tool's first and last lines.
+ * These close the window in which a kill may cut it off:
  * - `stored`: the store has confirmed its result.
  * - `told`, `left`: the model got its result, or its attempt ended. Both must wait for the store.
  * - A `Cause`: its run's signal was aborted for that.
  * `told of a cut` is the model's news that a payment, which is not repeatable, has no result.
  */
 export interface ToolEvent {
-  event: 'started' | 'returned' | 'stored' | 'told' | 'left' | Cause | 'told of a cut';
+  event: 'admitted' | 'started' | 'returned' | 'stored' | 'told' | 'left' | Cause | 'told of a cut';
   /** The update's text. */
   text: string;
   life: number;
@@ -34,11 +35,13 @@ export function checkTools(updates: Update[], events: ToolEvent[], ended: Map<nu
   // A tool that asks runs again with each answer, and its posts are what is checked.
   const callers = updates.filter((update) => callsTool(update) && !asksSender(update));
   const calls = new Map(callers.map(({ id }): [number, Call[]] => [id, []]));
+  const admitted = new Map(callers.map(({ id }): [number, Call[]] => [id, []]));
   const toldOfCutAt = new Map<number, number>();
   for (const { event, text, life, at } of events) {
-    const own = calls.get(idIn(text));
-    const call = own?.findLast((call) => call.life === life);
-    if (event === 'started') own?.push({ life, at });
+    const [own = [], passed = []] = [calls.get(idIn(text)), admitted.get(idIn(text))];
+    const call = [...passed, ...own].findLast((call) => call.life === life);
+    if (event === 'admitted') passed.push({ life, at });
+    else if (event === 'started') own.push({ life, at });
     else if (event === 'told of a cut') toldOfCutAt.set(idIn(text), toldOfCutAt.get(idIn(text)) ?? at);
     else if (call && event === 'returned') call.returned = true;
     else if (call) call.closedBy ??= event;
@@ -61,8 +64,12 @@ export function checkTools(updates: Update[], events: ToolEvent[], ended: Map<nu
       continue;
     }
     // A call is on record before its first line, and a fault can fall between the two.
-    if (givenUpAt && !own[0]) counts.neverBegun++;
-    else if (givenUpAt) causes.push(causeOf(own[0]!, givenUpAt));
+    if (givenUpAt) {
+      const call = own[0] ?? admitted.get(id)!.findLast(({ at }) => at < givenUpAt);
+      const cause = call && causeOf(call, givenUpAt);
+      if (cause && !own[0]) counts.neverBegun++;
+      else causes.push(cause);
+    }
     for (const cause of causes) {
       if (cause) counts[givenUpAt ? 'cutOff' : 'repeated'][cause]++;
       else violations[givenUpAt ? 'payments given up without cause' : 'tool calls repeated without cause'].push(id);

@@ -103,12 +103,18 @@ const GIVEN_UP = ['payments given up without cause'];
 
 it.each<[string, ToolEvent[], string[]]>([
   ['made once', wholeCall('pay-0'), []],
-  ['cut off before its first line', TOLD_OF_CUT, []],
+  ['cut off before its first line', [...callOf('pay-0', 1, 'admitted'), ...TOLD_OF_CUT], []],
+  ['given up before its first line, in a live worker', [...callOf('pay-0', 3, 'admitted'), ...TOLD_OF_CUT], GIVEN_UP],
   ['given up in a live worker', [...callOf('pay-0', 3, 'started'), ...TOLD_OF_CUT], GIVEN_UP],
   [
     'given up with its result stored',
     [...callOf('pay-0', 1, 'started', 'returned', 'stored'), ...TOLD_OF_CUT],
     GIVEN_UP,
+  ],
+  [
+    'cut off before its first line, and followed by a call that is held back',
+    [...callOf('pay-0', 1, 'admitted'), ...TOLD_OF_CUT, ...callOf('pay-0', 2, 'admitted')],
+    [],
   ],
   ['left out in silence', [], ['tool calls missing']],
 ])('judges a payment that is %s', (_, toolEvents, expected) => {

@@ -17,8 +17,16 @@ async function survives(store: SoakOptions['store']) {
   const causes = CAUSES.filter((cause) => store === 'postgres' || cause !== 'lost lease');
   for (const name of [
     ...causes.map((cause) => `payments cut off by a ${cause}`),
-    ...['edits', 'sends in tools', 'reminders', 'stored in a pause', 'answered after a pause', "staff's messages"],
-    ...['steered', 'questions answered by a message', 'questions answered by a click', 'questions that expired'],
+    'edits',
+    'sends in tools',
+    'reminders',
+    'stored in a pause',
+    'answered after a pause',
+    "staff's messages",
+    'steered',
+    'questions answered by a message',
+    'questions answered by a click',
+    'questions that expired',
   ]) {
     expect(counts[name], name).toBeGreaterThan(0);
   }

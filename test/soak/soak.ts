@@ -64,7 +64,11 @@ export async function soak(options: SoakOptions) {
   /** The faults add some of their own. */
   const updates = [...traffic];
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-soak-'));
-  const [sendLog, toolLog] = [join(folder, 'sends.log'), join(folder, 'tools.log')];
+  const [sendLog, toolLog, errorLog] = [
+    join(folder, 'sends.log'),
+    join(folder, 'tools.log'),
+    join(folder, 'errors.log'),
+  ];
   const database = DATABASES[store](folder);
   function removeData() {
     database.remove();
@@ -81,6 +85,7 @@ export async function soak(options: SoakOptions) {
     model: model.url,
     sendLog,
     toolLog,
+    errorLog,
     rate: rateForEach(database.workers),
     maxMessages: REMEMBERED_MESSAGES,
   };
@@ -162,9 +167,8 @@ export async function soak(options: SoakOptions) {
     // Just after a post, unless none is coming.
     const [{ length }, latest] = [telegram.seen.posts, performance.now() + 200];
     await until(() => telegram.seen.posts.length > length || performance.now() > latest, 1);
-    if (kind !== 'timeout') return void (await Promise.all(lives.map((life) => workers.end(life, kind))));
-    for (const life of lives) workers.timeOut(life);
-    await until(areAborted);
+    if (kind === 'timeout') for (const life of lives) workers.timeOut(life);
+    await (kind === 'timeout' ? until(areAborted) : Promise.all(lives.map((life) => workers.end(life, kind))));
   }
 
   /** Every second one is long. Where there are leases, that is the first, and it lasts until they are lost. */
@@ -322,6 +326,10 @@ export async function soak(options: SoakOptions) {
       Object.fromEntries(Object.entries(found).map(([cause, count]) => [`${title} a ${cause}`, count]));
     const ofKind = (wanted: Update['kind']) => updates.filter(({ kind }) => kind === wanted);
     const arrived = (names: string[]) => names.filter((name) => answered.has(name)).length;
+    const questions = new Map(
+      posts.filter(({ text }) => text.startsWith('query-')).map((post) => [idIn(post.text), post]),
+    );
+    const withButtons = ofKind('ask').filter(({ id }) => questions.get(id)?.button);
     const clicks = ofKind('click').length + ofKind('choice').length;
     const counts: Record<string, number> = {
       messages: size - clicks,
@@ -338,9 +346,7 @@ export async function soak(options: SoakOptions) {
       'questions answered by a click': arrived(ofKind('choice').map(textOf)),
       'questions that expired': arrived(ofKind('poll').map(textOf)),
       'questions that expired before they were posted': ofKind('poll').length - arrived(ofKind('poll').map(queryOf)),
-      'clicked questions that kept their buttons': ofKind('choice').filter(
-        ({ button }) => posts[(button?.messageId ?? 0) - 1]?.button,
-      ).length,
+      'answered questions that kept their buttons': withButtons.length,
       'answered after a pause': arrived([...skippedInPause]),
       takeovers: ofKind('handover').length,
       "staff's messages": arrived(ofKind('say').map(textOf)),
@@ -379,9 +385,9 @@ export async function soak(options: SoakOptions) {
       found.slice(0, 3).map((one) => Number(one) || idIn(`${one}`)),
     );
     const details = [];
-    for (const id of new Set(suspects)) details.push(await explain(id, evidence, engine));
+    for (const id of new Set(suspects)) details.push(await explain(id, evidence, engine, linesOf(errorLog)));
     if (details.length > 0) details.push(faultLog.join('\n'));
-    const stalls = givenUp ? [`at ${dealtWith()} answers, awaiting ${[...awaited].slice(0, 5)}`] : [];
+    const stalls = givenUp ? [`at ${dealtWith()} answers, awaiting ${[...awaited].slice(0, 5).join()}`] : [];
     return { counts, violations: { ...violations, stalls }, details: details.join('\n\n') };
   } finally {
     givenUp = true;

@@ -32,8 +32,13 @@ async function survives(store: SoakOptions['store']) {
   }
 }
 
-it('answers each message and click once and in order, through faults and outages, on SQLite', { timeout }, () =>
-  survives('sqlite'),
+// Both spend most of their time waiting, for a start or a lease.
+it.concurrent(
+  'answers each message and click once and in order, through faults and outages, on SQLite',
+  { timeout },
+  () => survives('sqlite'),
 );
 
-it.skipIf(!hasLocalPostgres)('does so on Postgres with two workers', { timeout }, () => survives('postgres'));
+it.concurrent.skipIf(!hasLocalPostgres)('does so on Postgres with two workers', { timeout }, () =>
+  survives('postgres'),
+);

@@ -606,3 +606,15 @@ it('costs the runs of a chat with no open question no statement', async () => {
   expect(later).toEqual([1, 0]);
   expect(statements).toEqual([]);
 });
+
+it('takes the buttons off a question that was answered while the platform was away', async () => {
+  const rig = await startAsked();
+  const away = Object.assign(new Error('Bad Gateway'), { status: 502 });
+  rig.adapter.fail(1, away);
+  await rig.say(clickOn(rig, 'Europe'));
+  expect(rig.adapter.posts[0].buttons).toBeDefined();
+
+  await rig.clock.advance(61_000);
+  await until(() => !rig.adapter.posts[0].buttons);
+  expect(rig.errors).toEqual([]);
+});

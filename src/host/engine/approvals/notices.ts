@@ -1,6 +1,6 @@
 import { decodeAddress } from '../../../core/address.js';
 import { readApprovalButton } from '../../../core/approval-buttons.js';
-import { ValidationError } from '../../../core/errors.js';
+import { ChatError, ValidationError } from '../../../core/errors.js';
 import type { DecisionRequest } from '../../../core/host.js';
 import type { Receipt } from '../../../core/outgoing.js';
 import type { ApprovalRecord, Decision } from '../../stores/approvals.js';
@@ -78,7 +78,7 @@ export async function closeNotice(
     await sendOnce(sender, { ...toNotice(key, approval, audienceOf(sender, to), decision), replaces }, to, record);
   } catch (error) {
     // The notice stays open, for `AbandonedNotices`.
-    if (attempt.isSilenced) return;
+    if (attempt.isSilenced || (error instanceof ChatError && error.retryable)) return;
     attempt.report(
       approval.isQuestion
         ? 'could not take the buttons off its question'

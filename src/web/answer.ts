@@ -40,7 +40,8 @@ export class Answer {
       this.needsReload = streamed.isOutdated = true;
     }
     for (const one of said) {
-      const [{ id }, part, streamed] = [one, toTextPart(one), this.#streamed.get(one.id)];
+      const { id } = one;
+      const [part, streamed] = [parts.get(id) as TextPart, this.#streamed.get(id)];
       if (streamed?.isOutdated) continue;
       if (!streamed) this.#send({ type: 'text-start', id, providerMetadata: part.providerMetadata });
       const delta = part.text.slice(streamed?.text.length);

@@ -39,8 +39,8 @@ export function createServing(session: Session, intake: Intake, settings: Settin
     return { status: outcome.status, reason, runs: ('runs' in outcome && outcome.runs) || [], text, sent };
   }
 
-  async function cancel({ name: adapter, adapter: own }: Link, threadId: string, authorId: string): Promise<number> {
-    const chat = { channel: channel.name, adapter, channelId: own.channelIdFromThreadId(threadId), threadId };
+  async function cancel({ name, adapter }: Link, threadId: string, authorId: string): Promise<number> {
+    const chat = { channel: channel.name, adapter: name, channelId: adapter.channelIdFromThreadId(threadId), threadId };
     return (await session.host.cancel?.({ ...chat, authorId, key: randomUUID() }))?.cancelled ?? 0;
   }
 

@@ -46,7 +46,7 @@ export class Followers {
 
   /** Says that a run's messages were stored. A text that has only changed is passed on with no read. */
   saved(runId: string, changes: MessageChange[]): void {
-    for (const { message } of this.#chats.size > 0 ? changes : []) {
+    for (const { message } of changes) {
       const chat = this.#chats.get(message.target?.address ?? '');
       if (!chat) continue;
       chat.isWrittenHere = true;

@@ -62,7 +62,8 @@ export class Session implements Transaction {
     const keys: Prepared['keys'] = [];
     const text = translate(sql).replace(/\$(\d+)|given\.(\w+)/g, (_, number?: string, name?: string) => {
       keys.push(name ?? Number(number) - 1);
-      return '?';
+      // The plus hides the value from the planner, which would otherwise compile many statements again at each use.
+      return '+?';
     });
     const prepared = { run: this.#engine.prepare(text), keys, isForEach: sql.includes('$given(') };
     this.#prepared.set(sql, prepared);

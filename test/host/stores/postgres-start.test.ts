@@ -149,8 +149,8 @@ describePostgres('a start beside an older release', (newSchema) => {
   it.each([
     ['a worker', true, {}, undefined],
     ['a stalled worker', true, stalled, undefined],
-    ['a worker that was killed', false, stalled, unconnected],
-    ['the connection of a machine that is gone', false, stalled, "heartbeat_on = now() - interval '91s'"],
+    ['a worker behind a pooler', true, stalled, unconnected],
+    ['a worker whose heartbeat has stopped', false, stalled, "heartbeat_on = now() - interval '91s'"],
     ['a script', false, { supervise: false }, undefined],
   ])('takes %s for a worker: %s', async (_, isWorker, settings, change) => {
     expect(await refusal(settings, change)).toEqual(isWorker ? expect.stringContaining('an older release') : undefined);

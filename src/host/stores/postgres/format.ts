@@ -24,13 +24,10 @@ export function* readFormat(schema: string): Statements<number> {
 
 /** Brings a schema to the current format, unless a worker of an older release is running on it. */
 export async function upgrade(database: Database, boss: PgBoss, schema: string): Promise<void> {
-  // A worker that was killed stays listed as live for a while, but has no connection.
-  const older = (await boss.getInstances()).filter(
-    ({ live, supervise, name }) => live && supervise && name !== INSTANCE_NAME,
-  );
-  const connected = 'SELECT 1 FROM pg_stat_activity WHERE application_name = ANY($1)';
-  const names = older.map(({ applicationName }) => applicationName);
-  if ((await database.read(connected, [names])).length > 0) throw new Error(OLDER_RELEASE);
+  // By its heartbeat alone, since a pooler hides its connections. So one that was killed counts for up to 90 s more.
+  const workers = (await boss.getInstances()).filter(({ live, supervise }) => live && supervise);
+  if (workers.some(({ name }) => name !== INSTANCE_NAME))
+    throw new Error(`${OLDER_RELEASE} If it was killed, wait 90 seconds.`);
 
   await database.transaction(migrateSchema(schema));
   // Formats 1 to 3 kept each lane's order in pg-boss.

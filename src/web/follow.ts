@@ -5,6 +5,8 @@ import { type ServeContext, sleep } from './public.js';
 
 /** In real time, since a test's clock stands still. */
 const OUTAGE_WAIT_MS = 1000;
+/** Each update goes through all that was sent, so after so many messages the next one waits a millisecond longer. */
+const MESSAGES_PER_MS = 10;
 const KEEP_ALIVE_MS = 15_000;
 
 export interface Followed {
@@ -33,8 +35,8 @@ export async function follow(answer: Answer, followed: Followed, context: ServeC
     // A stop lets runs finish first, so one more read may find the whole answer.
     const isLastRead = context.stopping.aborted;
     const { runs, status } = (await next().catch(() => undefined)) ?? {};
-    if (runs)
-      answer.show([...fromIntake, ...runs.flatMap((run) => run?.sent ?? []).filter(({ id }) => !known?.has(id))]);
+    const said = runs?.flatMap((run) => run?.sent ?? []);
+    if (said) answer.show([...fromIntake, ...said.filter(({ id }) => !known?.has(id))]);
     if (status) answer.showStatus(status);
     const statuses = runs?.map((run) => run?.status);
     const isOver = statuses?.every((status) => status !== 'queued' && status !== 'running');
@@ -42,7 +44,8 @@ export async function follow(answer: Answer, followed: Followed, context: ServeC
       answer.needsReload ||= !isOver;
       return answer.end({ failed: statuses?.includes('failed') || isRefused });
     }
-    if (!runs) await setTimeout(OUTAGE_WAIT_MS, undefined, { signal: over.signal }).catch(() => {});
+    const waitMs = said ? said.length / MESSAGES_PER_MS : OUTAGE_WAIT_MS;
+    if (waitMs >= 1) await setTimeout(waitMs, undefined, { signal: over.signal }).catch(() => {});
   }
 }
 

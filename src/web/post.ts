@@ -14,12 +14,13 @@ export type Streamed = Followed & { needsReload?: boolean; startsWork?: boolean;
 export async function take(posted: Posted, user: User, threadId: string, context: ServeContext): Promise<Streamed> {
   const asker = posted.click && (await checkClick(posted, posted.click, threadId, context));
   const accepted = await context.accept(toMessage(posted, user, threadId), posted.click);
-  const { status, runs, sent } = accepted;
+  const { status, reason, runs, sent } = accepted;
   if (status === 'failed') throw Refusal.of(503, 'The message could not be stored. Send it again.');
   const followed = { threadId, runIds: runs.map(({ runId }) => runId), sent, isRefused: status === 'refused' };
 
-  // A click that answers a question starts no run, and the one that asked goes on.
-  if (accepted.reason === 'decided') return { ...followed, ...asker, needsReload: true, startsWork: true };
+  // A click that answers a question starts no run, and the one that asked goes on. Sent again, it decides nothing.
+  if (reason === 'decided' || reason === 'nothing to decide')
+    return { ...followed, ...asker, needsReload: true, startsWork: true };
   const stored = runs.find(({ deduplicated }) => deduplicated);
   if (!stored) return { ...followed, startsWork: true };
 

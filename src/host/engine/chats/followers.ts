@@ -5,15 +5,21 @@ import type { MessageChange } from '../../stores/messages.js';
 import type { UseStore } from '../store-handle.js';
 import { type Followed, readFollowed, readStatus, toProgress } from './progress.js';
 
+type Known = { runs: (Followed | undefined)[]; status: ChatStatus };
 interface Follower {
   /** What it last read, with the texts that runs here have written since. None while it has to read again. */
-  known?: { runs: (Followed | undefined)[]; status: ChatStatus };
+  known?: Known;
   /** Whether something has changed since its read began. */
   isStale: boolean;
   hasNews: boolean;
   wake(): void;
 }
-type Chat = { followers: Set<Follower>; version?: string; isWrittenHere?: boolean };
+type Chat = {
+  followers: Set<Follower>;
+  read(ids: string[]): Promise<Known>;
+  version?: string;
+  isWrittenHere?: boolean;
+};
 
 /** Wakes those who follow a chat's runs. A run in this process does that itself, and the store tells of the others. */
 export class Followers {
@@ -28,13 +34,25 @@ export class Followers {
 
   readonly follow: Transcripts['follow'] = (address, runIds, signal) => {
     const follower: Follower = { isStale: true, hasNews: true, wake() {} };
-    if (!signal.aborted) this.#add(address, follower, signal);
+    const chat = this.#chats.get(address) ?? { followers: new Set(), read: this.#readerOf(address) };
+    if (!signal.aborted) {
+      this.#chats.set(address, chat);
+      chat.followers.add(follower);
+    }
+    signal.addEventListener('abort', () => {
+      chat.followers.delete(follower);
+      if (chat.followers.size === 0) this.#chats.delete(address);
+      follower.wake();
+    });
 
     return async () => {
       if (!follower.hasNews && !signal.aborted) await new Promise<void>((resolve) => (follower.wake = resolve));
-      const known = !follower.isStale && !signal.aborted && follower.known;
+      if (follower.isStale || signal.aborted) follower.known = undefined;
       follower.hasNews = follower.isStale = false;
-      const { runs, status } = known || (await this.#read(address, runIds, follower));
+      const { runs, status } = (follower.known ??= await chat.read(runIds).catch((error: unknown) => {
+        follower.hasNews = true;
+        throw error;
+      }));
       return { runs: runs.map((run) => run && toProgress(run)), status };
     };
   };
@@ -83,29 +101,17 @@ export class Followers {
     return [];
   });
 
-  #add(address: string, follower: Follower, signal: AbortSignal): void {
-    const chat = this.#chats.get(address) ?? { followers: new Set() };
-    this.#chats.set(address, chat);
-    chat.followers.add(follower);
-    signal.addEventListener('abort', () => {
-      chat.followers.delete(follower);
-      if (chat.followers.size === 0) this.#chats.delete(address);
-      follower.wake();
-    });
-  }
-
-  async #read(address: string, runIds: string[], follower: Follower) {
-    follower.known = undefined;
-    try {
-      return (follower.known = await this.#use(async (store) => ({
-        runs: await Promise.all(runIds.map((id) => readFollowed(store, id))),
+  /** A chat's followers are woken together, and so share one read of its status. */
+  #readerOf(address: string): Chat['read'] {
+    return batched(async (take) => {
+      await new Promise((resolve) => process.nextTick(resolve));
+      return this.#use(async (store) => {
+        const all = await Promise.all(take().map((ids) => Promise.all(ids.map((id) => readFollowed(store, id)))));
         // After the runs, so that it is no older than an ending that they show.
-        status: await readStatus(store, address, this.#clock.now()),
-      })));
-    } catch (error) {
-      follower.hasNews = true;
-      throw error;
-    }
+        const status = await readStatus(store, address, this.#clock.now());
+        return all.map((runs) => ({ runs, status }));
+      });
+    });
   }
 }
 

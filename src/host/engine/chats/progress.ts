@@ -6,8 +6,7 @@ import type { RunRecord } from '../../stores/runs.js';
 import type { Store } from '../../stores/store.js';
 import { positions } from '../attempt/positions.js';
 import { askerIn } from '../attempt/timeline.js';
-import { isSoundRequest } from '../damage.js';
-import { byPlace, fromMessage, fromSent, toEntry } from './transcript.js';
+import { byPlace, fromSent, toEntry } from './transcript.js';
 
 // What a person who reads a chat from its transcript is told of its runs, and may do with them.
 
@@ -34,7 +33,7 @@ export function toProgress({ run, goesOnAs, sent }: Followed): RunProgress {
   const entriesOf = (messages: PlacedMessage[]) => fromSent(messages, run.request.address).sort(byPlace).map(toEntry);
   return {
     status: goesOnAs.status,
-    text: isSoundRequest(run.request) ? fromMessage(run).text : '',
+    text: run.request.input?.message?.text ?? '',
     sent: entriesOf(sent.filter(({ progress }) => !progress.beforeRetry)),
     // A stream's updates are not recorded as posts.
     writing: entriesOf(sent.filter(({ progress }) => progress.posts.length === 0))[0]?.id,

@@ -40,7 +40,13 @@ function merge(rows: Placed[], said: Set<Placed>): Placed[] {
 
 export async function findEntry(store: Store, address: string, messageId: string) {
   const [entry] = fromSent(await store.messagesWith(address, messageId), address);
-  return entry?.messageId === messageId ? toEntry(entry) : undefined;
+  if (entry?.messageId === messageId) return toEntry(entry);
+  // An answered question is still found with the button that was chosen, since a page may send that click again.
+  const notice = (await store.noticesWith(messageId)).find(({ shown }) => shown?.messageId === messageId);
+  const [question] = fromSent(notice ? [notice] : [], address);
+  const asked = question && (await store.getApproval(notice?.approval as string));
+  const chosen = asked?.isQuestion && asked.question.options?.findIndex(({ id }) => id === asked.decision?.option);
+  return question && toEntry({ ...question, buttons: question.buttons?.filter((_, index) => index === chosen) });
 }
 
 /** Through JSON, which leaves out the fields that are undefined. */
@@ -82,7 +88,7 @@ async function readMessages(store: Store, address: string, beforeSeq: number, se
   }
 }
 
-export function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {
+function fromMessage({ seq, id, createdAt, request: { input, idempotencyKey } }: RunRecord): Placed {
   const { id: messageId, author, text, forwarded, attachments, missingFiles } = input.message;
   return {
     place: [seq, 0],

@@ -52,7 +52,7 @@ export class StepCall<C> {
   /** Calls the step, and then waits for the calls that it did not await. */
   async run(view: object, next: Next): Promise<void> {
     try {
-      await this.step(view, next);
+      await this.unawaited.take(this.step(view, next));
     } finally {
       this.returned = true;
       if (this.unawaited.remain) await this.unawaited.settle();

@@ -16,6 +16,13 @@ export class UnawaitedCalls {
     return call;
   }
 
+  /** Unwraps a call that the code has returned, for a caller that awaits it. A native promise is much cheaper to await. */
+  take<T>(result: T): T {
+    if (!(result instanceof Watched)) return result;
+    result.isUnawaited = false;
+    return result.promise as T;
+  }
+
   /** Waits for them all, and throws the first rejection that nobody handled. */
   async settle(): Promise<void> {
     const errors: unknown[] = [];

@@ -80,7 +80,7 @@ export async function runAgentCode<T>(
     },
   };
   try {
-    return await code(Object.assign(facts, actionsOf(scope)));
+    return await unawaited.take(code(Object.assign(facts, actionsOf(scope))));
   } finally {
     if (unawaited.remain) await unawaited.settle();
     scope.throwIfFailed();

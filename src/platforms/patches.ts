@@ -38,6 +38,8 @@ export interface Patches<Inside = unknown> {
   state?(state: StateAdapter, adapter: Adapter & Inside, watch: StateWatch): Partial<StateAdapter>;
   /** It marks each webhook's event in the state, and `state` hides that mark. */
   marksEvents?: boolean;
+  /** A 503 brings a message back, but no click or command. */
+  sendsActsOnce?: boolean;
   /** Reads a webhook's body for the next two, where that is not JSON. */
   parseBody?(this: void, body: string): object;
   /** How many messages a webhook holds for this bot. Receipts, clicks, edits and reactions are none. */

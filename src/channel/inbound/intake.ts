@@ -61,7 +61,8 @@ export function createIntake(
   return (link, arrival, inWebhook, after) => {
     const { clock, abandoned: signal, stopping } = session;
     const { report } = settings;
-    const { redelivers = inWebhook } = link.profile;
+    // Only a click or a command has a `user`.
+    const { redelivers = inWebhook && !(link.patches.sendsActsOnce && 'user' in arrival) } = link.profile;
     const isHeld = outageMs > 0 && !redelivers;
     const isUnhurried = outageMs > 0 && !(inWebhook && redelivers);
     const holdMs = isUnhurried ? Math.max(UNHURRIED_HOLD_MS, settings.holdMs) : undefined;

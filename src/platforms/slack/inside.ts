@@ -49,6 +49,7 @@ export interface Inside extends Adapter {
   socketClient: SocketClient | null;
   socketTransportOptions(): { clientOptions?: object; autoReconnectEnabled?: boolean };
   startSocketMode(): Promise<void>;
+  startSocketModeListener(options: object, ms?: number, signal?: AbortSignal, webhookUrl?: string): Promise<Response>;
   disconnect(): Promise<void>;
   routeSocketEvent(body: Envelope, type: string, ack: Ack, options?: WebhookOptions, retry?: number): Promise<void>;
 }
@@ -60,7 +61,7 @@ export const needs = `chat logger agentView webClientOptions _client.auth.test()
   handleReactionEvent() dispatchInteractivePayload() handleSlashCommand() defaultBotTokenProvider encryptionKey
   requestContext.run() requestContext.getStore() installationProvider getInstallation() setInstallation()
   deleteInstallation() resolveTokenForTeam() resolveEventRequestContext() socketClient socketTransportOptions()
-  startSocketMode() disconnect() routeSocketEvent()`;
+  startSocketMode() disconnect() routeSocketEvent() startSocketModeListener() lookupUser()`;
 
 type Call<Answer> = (request: object) => Promise<Answer>;
 type Ack = (answer?: unknown) => Promise<void>;

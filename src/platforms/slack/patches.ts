@@ -23,6 +23,11 @@ export const patches: Patches<Inside> = {
   needs,
 
   apply(adapter) {
+    // It looks a command's sender up in the state. While that is away, the command goes on with the id for a name.
+    const nameless = Object.create(adapter, { lookupUser: { value: async () => null } }) as Inside;
+    const handle = Reflect.get(adapter, 'handleSlashCommand');
+    adapter.handleSlashCommand = (...args) => handle.apply(adapter, args).catch(() => handle.apply(nameless, args));
+
     if (servesSeveralWorkspaces(adapter)) {
       guardInstallations(adapter);
       rememberChannels(adapter);
@@ -69,6 +74,7 @@ export const patches: Patches<Inside> = {
 
   state: (state, _adapter, watch) => leanState(state, watch),
   marksEvents: true,
+  sendsActsOnce: true,
   // The user's own verifier may pass the request on.
   readsPlainly: (adapter) => !adapter.webhookVerifier,
   passesOptions: true,

@@ -1,4 +1,5 @@
 import type { WebhookOptions } from 'chat';
+import { InvalidAgentDefinitionError } from '../../core/errors.js';
 import type { SplitOptions } from '../patches.js';
 import { wrap } from '../wrap.js';
 import type { Envelope, Inside } from './inside.js';
@@ -19,6 +20,13 @@ export function acknowledgeOnceStored(adapter: Inside): void {
   }
 
   takeOverReconnecting(adapter);
+
+  wrap(adapter, 'startSocketModeListener', (listen) => async (options, ms, signal, webhookUrl) => {
+    if (!webhookUrl) return listen(options, ms, signal);
+    throw new InvalidAgentDefinitionError(
+      `Adapter "${adapter.name}": a listener that forwards acknowledges a message before it is stored, and so can lose it. Leave out webhookUrl, and listen in the bot's own process.`,
+    );
+  });
 
   wrap(adapter, 'routeSocketEvent', (route) => (body, type, ack, options, retry) => {
     async function receive(): Promise<void> {

@@ -61,7 +61,33 @@ it('asks for the secretToken of a bot that has a webhook, though an earlier call
   );
 });
 
-describe.each([{ mode: 'webhook' }, { mode: 'auto' }, { mode: 'polling', longPolling: { deleteWebhook: false } }])(
+describe('in mode auto with a secretToken', () => {
+  const adapter = { mode: 'auto' };
+
+  it('does not start while the API is away, since it cannot tell whether to poll', async () => {
+    const api = await startStandIn(telegram);
+    await api.close();
+
+    await expect(startBot(telegram, { api, adapter })).rejects.toThrow(/could not be reached.*Check the network/);
+  });
+
+  it('blames a wrong token', async () => {
+    await expect(startBot(telegram, { adapter: { ...adapter, botToken: WRONG } })).rejects.toThrow(NAMES_TOKEN);
+  });
+
+  it.each([
+    ['', 'polling'],
+    ['https://bot.example.com/', 'webhook'],
+  ])('with the webhook "%s" runs by %s', async (url, runtimeMode) => {
+    const api = await startStandIn(telegram);
+    api.intercept('/getWebhookInfo', () => ok({ url }));
+    api.intercept('/getUpdates', () => gate<never>().opened);
+
+    expect((await startBot(telegram, { api, adapter })).adapter).toMatchObject({ runtimeMode });
+  });
+});
+
+describe.each([{ mode: 'webhook' }, { mode: 'polling', longPolling: { deleteWebhook: false } }])(
   'with a secretToken and %j',
   (settings) => {
     async function logsOfStart(botToken: string, setUp?: (channel, api) => void) {

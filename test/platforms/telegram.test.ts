@@ -1,4 +1,5 @@
 import type { TelegramAdapter } from '@chat-adapter/telegram';
+import type { Adapter } from 'chat';
 import type { ChatChannel } from 'chatlane';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type Bot, type BotOptions, startBot } from './support/bot.js';
@@ -91,9 +92,19 @@ it('starts no second run for an edit', async () => {
   expect(bot.texts()).toEqual(['helo']);
 });
 
-it('answers without waiting for the typing indicator', async () => {
+it.each(['hi', '/start'])('shows a stranger no typing for %s', async (text) => {
+  const bot = await startBot(telegram, { channel: { allowMessage: () => false } });
+  const typing = vi.spyOn(bot.adapter as Adapter, 'startTyping');
+
+  expect(await bot.say(text)).toBe(200);
+  expect(typing).not.toHaveBeenCalled();
+});
+
+it("answers once a message is stored, without waiting for the adapter's other tasks", async () => {
   const bot = await startBot(telegram, { adapter: { businessMode: true } });
-  bot.api.intercept('/sendChatAction', () => gate<never>().opened);
+  Object.assign(bot.adapter, {
+    startTypingForPrivateMessage: (_message, _threadId, options) => options.waitUntil(gate().opened),
+  });
 
   expect(await bot.say()).toBe(200);
 });

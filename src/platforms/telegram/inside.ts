@@ -10,7 +10,7 @@ export interface Inside extends Adapter {
   runtimeMode: 'polling' | 'webhook';
   businessMode: boolean;
   allowedUserIds?: Set<string>;
-  telegramFetch(method: string, payload: object, request?: object): Promise<Sent>;
+  telegramFetch(method: string, payload?: object, request?: object): Promise<Sent>;
   throwTelegramApiError(method: string, status: number, body: { parameters?: { migrate_to_chat_id?: number } }): never;
   resolveThreadId(threadId: string): Thread;
   buildChatTargetParams(thread: Thread): Record<string, string | number>;
@@ -20,6 +20,7 @@ export interface Inside extends Adapter {
   formatConverter: { parseIncoming(text: string): { text: string; formatted: FormattedContent } };
   messageCache: Map<string, Message[]>;
   cacheMessage(message: Message): void;
+  startTypingForPrivateMessage(): void;
   resolveBusinessConnection(id: string): Promise<unknown>;
   collectUpdateTasks(update: Update, options?: WebhookOptions): unknown;
   isBotMentioned(raw: TelegramMessage, text: string): boolean;
@@ -30,6 +31,7 @@ export interface Inside extends Adapter {
   pollingActive: boolean;
   pollingAbortController: AbortController | null;
   ensureBotIdentity(): Promise<void>;
+  fetchWebhookInfo(): Promise<unknown>;
   resolveAllowedUpdates(kinds?: string[]): string[] | undefined;
   pollingLoop(config: PollingConfig): Promise<void>;
   pollingGroup(update: PolledUpdate): string | undefined;
@@ -41,7 +43,8 @@ export const needs = `chat logger.error() runtimeMode businessMode allowedUserId
   resolveThreadId() buildChatTargetParams() encodeMessageId() decodeCompositeMessageId()
   formatConverter.parseIncoming() messageCache cacheMessage() resolveBusinessConnection() collectUpdateTasks()
   isBotMentioned() parseTelegramMessage() processIncomingMediaGroup() webhookScope pollingActive pollingAbortController
-  ensureBotIdentity() resolveAllowedUpdates() pollingLoop() pollingGroup() processPollingUpdates() stopPolling()`;
+  ensureBotIdentity() resolveAllowedUpdates() pollingLoop() pollingGroup() processPollingUpdates() stopPolling()
+  fetchWebhookInfo() startTypingForPrivateMessage()`;
 
 type Sent = { message_id: number; chat: { id: number } };
 type Thread = { chatId: string; businessConnectionId?: string };

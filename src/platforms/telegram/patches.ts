@@ -34,6 +34,9 @@ export const patches: Patches<Inside> = {
     pollPastSlowChats(adapter, tellPollingProblems(adapter));
     rememberFirstBot(adapter);
 
+    // It shows typing for every direct message, before anyone has allowed its sender.
+    adapter.startTypingForPrivateMessage = () => {};
+
     // A poll that names no kinds gets those that the token was last used with.
     wrap(adapter, 'resolveAllowedUpdates', (resolve) => (kinds) => resolve(kinds?.length ? kinds : UPDATE_KINDS));
 

@@ -8,7 +8,7 @@ export const WRONG_TOKEN =
 const NO_ANSWER =
   "Telegram's API could not be reached, or answered with an error. Check the network and any apiUrl, and start again";
 
-/** When a call fails at start, the adapter falls back to webhooks, and then blames their missing `secretToken`. */
+/** Says why a start has failed, since the adapter's own errors do not. */
 export function explainStart(adapter: Inside): void {
   /** Set during a start. `failure` is that of its latest call. */
   let start: { failure?: unknown } | undefined;
@@ -24,6 +24,9 @@ export function explainStart(adapter: Inside): void {
     }
     return answer;
   });
+
+  // Its own takes a failure for a webhook, so with a `secretToken` it would start and never poll.
+  adapter.fetchWebhookInfo = () => adapter.telegramFetch('getWebhookInfo');
 
   wrap(adapter, 'initialize', (initialize) => async (chat) => {
     const current: typeof start = (start = {});

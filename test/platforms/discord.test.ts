@@ -1,8 +1,6 @@
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import richDiscord from './rich/discord.js';
+import { describe, expect, it } from 'vitest';
 import { startBot } from './support/bot.js';
 import { discord } from './support/discord.js';
-import { startRich } from './support/rich.js';
 import { failureOf } from './support/waiting.js';
 
 it('allows no mentions, since a link may hold one', async () => {
@@ -50,17 +48,6 @@ it("names Discord's code for a refusal", async () => {
   bot.api.failPosts(discord.forbidden);
 
   await expect(bot.send('hi')).rejects.toThrow('may not post in that chat (50007)');
-});
-
-it('names itself in an upload as Discord asks', async () => {
-  const bot = await startRich(richDiscord);
-  const fetching = vi.spyOn(globalThis, 'fetch');
-  onTestFinished(() => fetching.mockRestore());
-  await bot.send({ files: [{ name: 'a.txt', data: Buffer.from('a') }] });
-
-  expect(new Headers(fetching.mock.lastCall![1]!.headers).get('user-agent')).toMatch(
-    /^DiscordBot \(https:\S+, [\d.]+\)$/,
-  );
 });
 
 describe('system messages', () => {

@@ -3,8 +3,10 @@ import type { Post } from '../draft.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { ChannelChat, Patches } from '../patches.js';
 import { wrap } from '../wrap.js';
+import { type Heard, withQuotes } from './quotes.js';
 import { Threads, type ThreadsInside } from './threads.js';
 import { NO_PINGS, type Uploader } from './upload.js';
+import { setUserAgent } from './user-agent.js';
 
 /** `fields` join the message's payload. */
 export type RichPost = Post & { fields?: object };
@@ -12,7 +14,6 @@ export type RichPost = Post & { fields?: object };
 type Sent = { id: string; guild_id?: string; channel_type?: number };
 type Reacted = { user_id?: string; user?: object; member?: object };
 type Forwarded = { type: string; timestamp?: number; data: Sent & Reacted };
-type Heard = { id: string; system?: boolean; channel: { type: number } };
 
 const SUPPRESS_EMBEDS = 4;
 const CHANNEL_TYPE = { text: 0, direct: 1 };
@@ -41,6 +42,7 @@ export const patches: Patches<Inside> = {
 
   apply(adapter) {
     deferMarkdown(adapter);
+    setUserAgent(adapter.apiBaseUrl);
     const threads = new Threads(adapter);
     threadsByAdapter.set(adapter, threads);
     // Discord finds `@everyone` even inside a link, and the adapter finds mentions in some addresses.
@@ -52,7 +54,8 @@ export const patches: Patches<Inside> = {
     });
     // The direct listener leaves a message's type out of `raw`, so `isNotice` could not tell.
     wrap(adapter, 'handleGatewayMessage', (handle) => async (message, ...rest) => {
-      if (!message.system) await threads.reading(message.id, message.channel.type, () => handle(message, ...rest));
+      const handOver = () => threads.reading(message.id, message.channel.type, () => handle(message, ...rest));
+      if (!message.system) await withQuotes(message, adapter, handOver);
     });
     wrap(adapter, 'handleForwardedGatewayEvent', (handle) => (event, options) => {
       const { type, timestamp, data } = event;

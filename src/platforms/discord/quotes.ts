@@ -11,13 +11,45 @@ interface Sent {
   message_snapshots?: { message: Sent }[];
 }
 
+/** A message as discord.js gives it to the direct listener. */
+export interface Heard {
+  id: string;
+  type?: number;
+  system?: boolean;
+  content: string;
+  author?: { id: string; username: string; globalName?: string };
+  attachments: Map<string, { contentType?: string }>;
+  messageSnapshots?: Map<string, Heard>;
+  reference?: { messageId: string } | null;
+  channel: { type: number; messages: { cache: Map<string, Heard> } };
+}
+
+const REPLY = 19;
+/** The replies and forwards that a direct listener is handing over, by bot and id. Its `raw` has neither. */
+const heard = new Map<string, Sent>();
+
+export async function withQuotes(message: Heard, { botUserId }: Adapter, handOver: () => Promise<void>) {
+  if (!message.reference) return handOver();
+  const key = `${botUserId}:${message.id}`;
+  const answered = message.type === REPLY ? message.channel.messages.cache.get(message.reference.messageId) : undefined;
+  heard.set(key, { ...toSent(message), referenced_message: answered && toSent(answered) });
+  return handOver().finally(() => heard.delete(key));
+}
+
+const toSent = ({ content, author, attachments, messageSnapshots }: Heard): Sent => ({
+  content,
+  author: author && { id: author.id, username: author.username, global_name: author.globalName },
+  attachments: [...attachments.values()].map(({ contentType }) => ({ content_type: contentType })),
+  message_snapshots: [...(messageSnapshots?.values() ?? [])].map((one) => ({ message: toSent(one) })),
+});
+
 const forwards = (sent: Sent | null | undefined) => sent?.message_snapshots?.map(({ message }) => message) ?? [];
 const textOf = (messages: Sent[]) => messages.flatMap(({ content }) => content || []).join('\n\n');
 const kindOf = ({ attachments: [first] = [] }: Sent) =>
   first && (/^(image|video|audio)\//.exec(first.content_type ?? '')?.[1] ?? 'file');
 
 export function readQuotes(message: Message, threadId: string, adapter: Adapter): Surrounding {
-  const sent = (message.raw ?? {}) as Sent;
+  const sent = heard.get(`${adapter.botUserId}:${message.id}`) ?? ((message.raw ?? {}) as Sent);
   const { referenced_message: answered } = sent;
   const { id, global_name, username } = answered?.author ?? {};
   // A thread has the id of the message that it was opened on.

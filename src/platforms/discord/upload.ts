@@ -9,8 +9,6 @@ export interface Uploader {
 }
 
 export const NO_PINGS = { allowed_mentions: { parse: [] } };
-/** Discord asks for this form, and may block any other. */
-const USER_AGENT = 'DiscordBot (https://www.npmjs.com/package/chatlane, 0.1)';
 
 /** For a few minutes, Discord answers the same nonce with the message that it has already made. */
 export const onlyOnce = (nonce: string) => ({ nonce, enforce_nonce: true });
@@ -26,7 +24,7 @@ export async function upload(adapter: Uploader, to: string, file: OutgoingFile, 
     JSON.stringify({ ...NO_PINGS, ...onlyOnce(key), attachments: [{ id: 0, filename: name }] }),
   );
   body.append('files[0]', new Blob([new Uint8Array(data)], { type: mimeType }), name);
-  const headers = { authorization: `Bot ${await adapter.resolveBotToken()}`, 'user-agent': USER_AGENT };
+  const headers = { authorization: `Bot ${await adapter.resolveBotToken()}` };
   const response = await fetch(`${adapter.apiBaseUrl}/channels/${channel}/messages`, { method: 'POST', headers, body });
   const message = await response.text();
   if (response.ok) return;

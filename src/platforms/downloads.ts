@@ -5,6 +5,9 @@ import type { AdapterProfile } from './profile.js';
 /** Not 401, since the owner can put the bot's token right, and not 404, since the file may not be ready yet. */
 const FINAL_STATUSES = new Set<unknown>([400, 403, 410, 413]);
 
+/** The `maxBytes` that `fetchData` was given, while it makes its request. Most adapters stop at 25 MiB by themselves. */
+export let downloadLimit: number | undefined;
+
 /** Has each failed download say what it means: its `status`, the profile's `advice`, and `retryable: false` if it is final. */
 export function explainDownloads(message: Message, readError: AdapterProfile['readError']): void {
   if (!message.attachments?.length) return;
@@ -20,12 +23,23 @@ export function explainDownloads(message: Message, readError: AdapterProfile['re
   }
   message.attachments = message.attachments.map((file) => {
     const download = file.fetchData?.bind(file);
-    return download ? { ...file, fetchData: () => Promise.resolve(download()).catch(explain) } : file;
+    if (!download) return file;
+    const fetchData = (maxBytes?: number) => {
+      downloadLimit = maxBytes;
+      try {
+        return Promise.resolve(download()).catch(explain);
+      } finally {
+        downloadLimit = undefined;
+      }
+    };
+    return { ...file, fetchData };
   });
 }
 
-/** What the downloader that the Chat SDK's adapters share will never fetch. Its errors have no code. */
-function readSdkRefusal({ message }: Error): PlatformFailure | undefined {
+/** What the adapters' HTTP clients will never fetch. Their errors have no code. */
+function readSdkRefusal({ message, originalError }: Error & { originalError?: Error }): PlatformFailure | undefined {
+  if (/over limit|maxContentLength/.test(originalError?.message ?? message))
+    return { status: 413, advice: 'It is above maxBytes' };
   if (message.includes('exceeds the download limit')) return { status: 413, advice: "It is above the adapter's limit" };
   return /^Refusing to .* URL$/.test(message)
     ? { status: 400, advice: 'The adapter distrusts its address' }

@@ -1,4 +1,5 @@
 import { noteAnswer } from '../adapter-error.js';
+import { downloadLimit } from '../downloads.js';
 import { readObject } from '../json.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
@@ -11,7 +12,10 @@ type Click = { commonEventObject?: { invokedFunction?: string } };
 
 /** Its own calls would expand `{{emoji:…}}` in code, send no text beside a card and no request id, and lose the headers of a 429. */
 export interface Inside extends ParsesMarkdown, ReactionsInside {
-  chatApi: ReactionsInside['chatApi'] & { spaces: { messages: Record<'create' | 'update' | 'delete', Call> } };
+  chatApi: ReactionsInside['chatApi'] & {
+    media: { download(file: object, options: object): unknown };
+    spaces: { messages: Record<'create' | 'update' | 'delete', Call> };
+  };
   endpointUrl?: string;
   decodeThreadId(threadId: string): { spaceName: string; threadName?: string };
   assertMessageInSpace(threadId: string, messageId: string): void;
@@ -23,7 +27,7 @@ export const patches: Patches<Inside> = {
   testedVersion: '4.41.0',
   needs: `${PARSER} handleGoogleChatError() chat handlePubSubReactionEvent() chatApi.spaces.messages.create()
     chatApi.spaces.messages.update() chatApi.spaces.messages.delete() endpointUrl decodeThreadId()
-    assertMessageInSpace() chatApi.spaces.messages.get() handlePubSubMessage() logger`,
+    assertMessageInSpace() chatApi.spaces.messages.get() handlePubSubMessage() chatApi.media.download() logger`,
 
   apply(adapter) {
     deferMarkdown(adapter);
@@ -39,6 +43,10 @@ export const patches: Patches<Inside> = {
         return call({ ...request, requestBody }, ...rest);
       });
     }
+    // It reads a file of any length. Its client would try again after it has broken one off.
+    wrap(adapter.chatApi.media, 'download', (download) => (file, options) => {
+      return download(file, downloadLimit ? { ...options, size: downloadLimit, retry: false } : options);
+    });
     // It ignores a classic app's events. Google's token does not cover the body, so the adapter verifies as before.
     wrap(adapter, 'handleWebhook', (handle) => async (request, options) => {
       if (request.method !== 'POST') return handle(request, options);

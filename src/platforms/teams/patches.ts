@@ -1,4 +1,5 @@
 import { noteAnswer } from '../adapter-error.js';
+import { downloadLimit } from '../downloads.js';
 import { deferMarkdown, PARSER, type ParsesMarkdown } from '../lazy-markdown.js';
 import type { Patches } from '../patches.js';
 import { keepLogPrivate, type Logs } from '../private-log.js';
@@ -16,6 +17,7 @@ export interface Inside extends ParsesMarkdown {
   bridgeAdapter: Logs;
   graphReader: { deps: Logs };
   app: {
+    api: { http: { get(url: string, options?: object): unknown } };
     sendTo(...args: unknown[]): Promise<{ id: string }>;
     apiFor(serviceUrl: string): { conversations: { activities(conversationId: string): Activities } };
   };
@@ -24,10 +26,17 @@ export interface Inside extends ParsesMarkdown {
 
 export const patches: Patches<Inside> = {
   testedVersion: '4.41.0',
-  needs: `${PARSER} app.sendTo() app.apiFor() decodeThreadId() logger bridgeAdapter.logger graphReader.deps.logger`,
+  needs: `${PARSER} app.sendTo() app.apiFor() decodeThreadId() logger bridgeAdapter.logger graphReader.deps.logger
+    app.api.http.get()`,
   apply(adapter) {
     deferMarkdown(adapter, readHtml);
     keepLogPrivate(adapter.bridgeAdapter, adapter.graphReader.deps);
+    // It reads a picture of any length.
+    wrap(
+      adapter.app.api.http,
+      'get',
+      (get) => (url, options) => get(url, { maxContentLength: downloadLimit, ...options }),
+    );
     wrap(adapter.app, 'sendTo', (send) => async (...args) => {
       try {
         return await send(...args);

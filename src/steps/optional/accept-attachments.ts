@@ -43,6 +43,7 @@ interface AttachmentOptions {
 
 type Attachment = ChatIncoming['message']['attachments'][number];
 type Download = Omit<AttachmentFile, 'key'>;
+type Downloadable = Pick<Attachment, 'data'> & { fetchData?(maxBytes: number): Promise<Buffer | ArrayBuffer> };
 type Missing = { file: Attachment; error: unknown };
 
 const MISPLACED = `Step "acceptAttachments" stands before "allowMessage", where it would serve strangers. Add it with intake.replace('checkText', …).`;
@@ -108,7 +109,7 @@ async function downloadAll(ctx: IntakeContext, maxBytes: number) {
   for (const { size } of attachments) checkSize(size);
 
   ctx.signal.throwIfAborted();
-  const download = downloader(ctx);
+  const download = downloader(ctx, maxBytes);
   const files: Download[] = [];
   const missing: Missing[] = [];
   for (const file of attachments) {
@@ -127,7 +128,7 @@ async function downloadAll(ctx: IntakeContext, maxBytes: number) {
 }
 
 /** Downloads the files of one message, which share its time. Any failure is tried again, unless it is known to be final. */
-function downloader({ clock, signal, stopping, inWebhook }: IntakeContext) {
+function downloader({ clock, signal, stopping, inWebhook }: IntakeContext, maxBytes: number) {
   const end = clock.now() + TOTAL_MS;
   let retryUntil: number | undefined;
 
@@ -136,7 +137,7 @@ function downloader({ clock, signal, stopping, inWebhook }: IntakeContext) {
     const late = sleep(clock, end - clock.now(), signal, done.signal).then(() =>
       Promise.reject(final('It took too long')),
     );
-    return await Promise.race([fetchBytes(file), late]).finally(() => done.abort());
+    return await Promise.race([fetchBytes(file, maxBytes), late]).finally(() => done.abort());
   }
 
   return async (file: Attachment): Promise<Buffer> => {
@@ -154,8 +155,9 @@ function downloader({ clock, signal, stopping, inWebhook }: IntakeContext) {
   };
 }
 
-async function fetchBytes(file: Attachment): Promise<Buffer> {
-  const data: Buffer | Blob | ArrayBuffer | undefined = file.data ?? (await file.fetchData?.());
+/** A download that would read any length is told where to stop. */
+async function fetchBytes(file: Downloadable, maxBytes: number): Promise<Buffer> {
+  const data = file.data ?? (await file.fetchData?.(maxBytes));
   // Its `url` is never fetched: it may point anywhere.
   if (!data) throw final('The adapter has no download for it');
   return Buffer.isBuffer(data) ? data : Buffer.from(await new Blob([data]).arrayBuffer());

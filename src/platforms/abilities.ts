@@ -1,6 +1,7 @@
 import type { Adapter } from 'chat';
 import { CHAT_TEXT_MAX_CHARS } from '../core/constants.js';
 import { InvalidAgentDefinitionError } from '../core/errors.js';
+import { defuseEmoji, defuseMentions } from '../text/escapes.js';
 import { autolink } from '../text/markdown/autolink.js';
 import { commonMark, escapeMarkdown } from '../text/markdown/commonmark.js';
 import { writeBlocks } from '../text/markdown/write.js';
@@ -109,7 +110,10 @@ export function toAbilities(
   const edit = edits && call('edit', edits.edit ?? true);
   const remove = edits && call('remove', edits.remove ?? true);
   const dialect = commonMark((text) => escapeMarkdown(escape(text)));
+  const isUnknown = Object.keys(profile).every((member) => member === 'maxChars');
   return {
+    // On most platforms, `@` begins a ping.
+    ...(isUnknown && { escape: (text: string) => defuseEmoji(defuseMentions(text)) }),
     ...profile,
     maxChars: maxChars === Infinity ? CHAT_TEXT_MAX_CHARS : maxChars,
     markdown: markdown === true ? (text) => writeBlocks(autolink(blocksOf(text)), dialect) : markdown || undefined,

@@ -56,9 +56,20 @@ describe('an adapter with no profile', () => {
 
     expect(bot.api.calls.map(({ method }) => method)).toEqual(['POST', 'POST']);
     expect(bot.bodies()).toEqual([
-      { text: 'a @ada\n\nOpen: https://e.com/', isMarkdown: false },
+      { text: 'a @\u200Bada\n\nOpen: https://e.com/', isMarkdown: false },
       { text: 'b', isMarkdown: false },
     ]);
+  });
+
+  it.each([
+    [undefined, '@\u200Ball <@\u200B7> ada@example.com https://e.com/@ada'],
+    [{ maxChars: 100 }, '@\u200Ball <@\u200B7> ada@example.com https://e.com/@ada'],
+    [{ escape: String }, '@all <@7> ada@example.com https://e.com/@ada'],
+  ])('has its mentions defused, unless it is given more than a limit: %j', async (profile, text) => {
+    const bot = await startRooms(profile);
+    await bot.send({ body: '@all <@7> ada@example.com https://e.com/@ada' });
+
+    expect(bot.bodies()).toMatchObject([{ text }]);
   });
 
   it('refuses files and other buttons', async () => {

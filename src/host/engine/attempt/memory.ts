@@ -28,6 +28,7 @@ const UNREPEATABLE: ConversationMessage = {
   role: 'user',
   content: JSON.stringify({ note: 'One of these messages cannot be repeated here.' }),
 };
+const CANCELLED = JSON.stringify({ note: 'That request was cancelled afterwards. Do not go on with it unless asked.' });
 
 /** One attempt's view of a conversation. What it changes is stored with the run's ending. */
 export class StoredMemory implements ConversationMemory {
@@ -90,6 +91,7 @@ export class StoredMemory implements ConversationMemory {
     const latest = new Map(stored.map(({ turn }) => [turn.run, turn]));
     const own = this.#isPrivate && withPrivate ? tagsOf(this.#owner.sender) : [];
     const unfinished = stored.some(({ turn }) => turn.task) ? await this.#findUnfinished(stored) : [];
+    const cancelled = this.#hasOpenTask ? await this.#findCancelled() : [];
     return stored.flatMap(({ data, owners, turn }) => {
       if (turn.run && (turn.run === claim.id || latest.get(turn.run) !== turn)) return [];
       if (thread && turn.thread && turn.thread !== thread.id) return [];
@@ -97,7 +99,10 @@ export class StoredMemory implements ConversationMemory {
       if (!this.rewrite) this.#loaded.set(data, owners);
       const visible = !this.#isPrivate || isSentBy(own, turn, owners) ? turn : asGroupSaw(turn);
       if (!visible) return [];
-      return unfinished.includes(turn) ? { ...toTurn(visible), unfinished: true as const } : toTurn(visible);
+      if (!unfinished.includes(turn)) return toTurn(visible);
+      const note: Turn = { messages: [{ role: 'user', content: CANCELLED }], taint: [], thread: turn.thread };
+      const turns = cancelled.includes(turn.run as string) ? [toTurn(visible), note] : [toTurn(visible)];
+      return turns.map((one) => ({ ...one, unfinished: true }));
     });
   }
 
@@ -126,6 +131,23 @@ export class StoredMemory implements ConversationMemory {
     this.#hasOpenTask ||= own.length > 0;
     if (open.length > 0) this.keepAll();
     return open.map(({ turn }) => turn);
+  }
+
+  /** The ids of the sender's runs here, up to their latest cancelled one. That took with it what it was to go on with. */
+  async #findCancelled(): Promise<string[]> {
+    const { runtime, claim } = this.#attempt;
+    const { agent, address } = claim.request;
+    const { authorId } = this.#owner.sender;
+    const runs = await runtime.store.listRuns({
+      agent,
+      address,
+      authorId,
+      order: 'newest',
+      from: claim.seq,
+      limit: 20,
+    });
+    const latest = runs.findIndex(({ skipped, request }) => skipped === 'cancelled' && !request.triggered);
+    return latest < 0 ? [] : runs.slice(latest).map(({ id }) => id);
   }
 
   #isOwnHere({ turn, owners }: Row): boolean {

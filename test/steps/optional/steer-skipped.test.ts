@@ -24,7 +24,7 @@ async function steered(later: string[], edit?: (bot) => unknown) {
     edit(bot) {
       bot.execution.use(resetOnRequest({ text: 'Forgotten.' })).use(async function own(ctx, next) {
         const { text } = ctx.input.message;
-        if (text === '/help') return void (await ctx.reply('Help.'));
+        if (text === '/help') return ctx.reply('Help.').then(() => {});
         if (text === 'slow') await (holding.open(), held.opened);
         if (text === 'spam') ctx.skipped = 'spam';
         await next();

@@ -87,13 +87,13 @@ export function createBot(options: BotOptions): Bot {
   intake.before('checkText', includeQuotes());
   intake.before('checkText', stopOnRequest({ text: stopped }));
   intake.after('checkText', acceptAttachments()).remove('checkText');
-  // These two come first, so that they also cover the steps that users add.
+  // These three come first, so that they also cover the steps that users add.
   execution.use(privateTools());
   execution.use(replyOnFailure(failed, { delayed, unfinished }));
+  execution.use(steer());
   execution.before('loadMemory', showTyping());
   const cutBackTo = conversations?.maxMessages === undefined ? HISTORY.cutBackTo : undefined;
   execution.replace('loadMemory', loadMemory({ cutBackTo, byThread: true, noteWaiting: canAskOwner }));
-  execution.before('respond', steer());
   outbound.before('render', splitText());
   outbound.before('render', retryRateLimit({ maxWaitMs: 3000 }));
 

@@ -164,7 +164,7 @@ it('holds its steps by name, all but two behind those that `use` adds', () => {
 
   expect([intake, execution, outbound].map(({ names }) => names.join(' '))).toEqual([
     'mine skipBots skipSelf validateIds allowMessage replyOnRefusal followThreads includeQuotes stopOnRequest acceptAttachments resolveInvoker dispatchWithRetry',
-    'privateTools replyOnFailure mine showTyping loadMemory remember steer respond',
+    'privateTools replyOnFailure steer mine showTyping loadMemory remember respond',
     'mine splitText retryRateLimit render prepare online postWithTimeout',
   ]);
 });

@@ -53,6 +53,7 @@ it('tells the sender and the owner once if the correction is skipped, and goes o
 it.each([
   [['spam', 'no'], ['Done.']],
   [['spam', 'spam'], [UNFINISHED]],
+  [['/help'], ['Help.', UNFINISHED]],
   [['/new'], ['Forgotten.']],
 ])('after %j, says %j', async (later, texts) => {
   expect((await steered(later)).texts()).toEqual(texts);

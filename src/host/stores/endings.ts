@@ -18,8 +18,8 @@ type Common = {
   /** What was thrown. Only its text, `error`, is stored. */
   cause?: unknown;
   timeline?: Json;
-  /** What staff have said with this run. */
-  staffTurn?: PendingTurn;
+  /** What it has said, if it has no turn of its own. */
+  pendingTurn?: PendingTurn;
   /** Its chat's address, if a pause has kept it from being answered. */
   pausedIn?: string;
 };
@@ -71,14 +71,14 @@ const WRITE_ENDING = `UPDATE $schema.runs SET finished_at = given.finished_at, f
 
 /** What becomes of any ending once the run is cancelled. */
 export function asCancelled(ending: Common & { turn?: NewTurn; turnSoFar?: NewTurn }, stored?: NewTurn): Final {
-  const { now, attempts, timeline, staffTurn, turnSoFar = stored, turn = turnSoFar } = ending;
+  const { now, attempts, timeline, pendingTurn, turnSoFar = stored, turn = turnSoFar } = ending;
   return {
     status: 'done',
     skipped: 'cancelled',
     now,
     attempts,
     turn: turn?.isBlank ? undefined : turn,
-    staffTurn,
+    pendingTurn,
     timeline,
   };
 }
@@ -169,7 +169,7 @@ export function* finish(lanes: Lanes, all: Finished[]): Statements<void> {
     if (turn && ending.status === 'failed') yield* writeTurnSoFar(run.seq, turn);
   }
   yield* addTurns(turns);
-  yield* addPendingTurns(all.flatMap(({ ending }) => ending.staffTurn ?? []));
+  yield* addPendingTurns(all.flatMap(({ ending }) => ending.pendingTurn ?? []));
   yield* lanes.fill(all.flatMap(({ run }) => (run.has_next ? run : [])));
   // Late, since every ending waits for this row.
   yield* addToTallies(all.map(toTally));

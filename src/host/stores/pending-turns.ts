@@ -6,7 +6,7 @@ import { senderOf, tagOf } from './people.js';
 import { INSERT_TURN, type TurnData, toTurnRow } from './turns.js';
 
 // Staff write outside a conversation's lane, where a run could be rewriting its turns. So their words wait here,
-// and the conversation's next run takes them into its memory.
+// and the conversation's next run takes them into its memory. So do those of a trigger that knew no conversation.
 
 /** With no `conversation`, it is for whichever the agent's next run at the address has. */
 export interface PendingTurn {
@@ -15,15 +15,17 @@ export interface PendingTurn {
   conversation?: string;
   /** The newest run that came before it. */
   afterSeq: number;
+  /** The seq of a run that it is deleted with. */
+  run?: number;
   owner?: string;
   data: TurnData;
 }
 
 type Row = { seq: number; conversation: string | null; owners: string | null; address: string; data: string };
 
-const INSERT = `INSERT INTO $schema.pending_turns (agent, chat, address, conversation, after_seq, owners, data)
-  SELECT given.agent, given.chat, given.address, given.conversation, given.after_seq, given.owners, given.data
-  FROM $given(agent text, chat bigint, address text, conversation text, after_seq bigint, owners text, data text)`;
+const INSERT = `INSERT INTO $schema.pending_turns (agent, chat, address, conversation, after_seq, run, owners, data)
+  SELECT given.agent, given.chat, given.address, given.conversation, given.after_seq, given.run, given.owners, given.data
+  FROM $given(agent text, chat bigint, address text, conversation text, after_seq bigint, run bigint, owners text, data text)`;
 
 export const pendingFor = (conversation: string, chat: string, agent: string) =>
   `$schema.pending_turns AS pending WHERE (pending.conversation = ${conversation}

@@ -150,9 +150,12 @@ export const SCHEMA = `
     address text NOT NULL,
     conversation $id,
     after_seq bigint NOT NULL,
+    -- Only for a trigger's words, which go with their run: nobody may ever write in that chat.
+    run bigint REFERENCES $schema.runs ON DELETE CASCADE,
     owners text,
     data text NOT NULL
   );
+  CREATE INDEX pending_turns_of_run ON $schema.pending_turns (run);
   CREATE INDEX pending_turns_of_chat ON $schema.pending_turns (chat);
   CREATE INDEX pending_turns_of_conversation ON $schema.pending_turns (conversation);
 

@@ -10,7 +10,7 @@ import { asCancelled, type Ending } from '../../stores/endings.js';
 import { type Agent, hasStream } from '../agent.js';
 import { answerByMessage, findQuestion, hasAnswered, noteAnswered } from '../approvals/answers.js';
 import { endPauses } from '../chats/pauses.js';
-import { saySteps, staffTurn } from '../chats/say.js';
+import { saySteps, staffTurn, triggerTurn } from '../chats/say.js';
 import { DamagedError, isSoundRequest } from '../damage.js';
 import type { CrashGuard } from '../queue/crash-guard.js';
 import { clearTemporary } from '../replies/temporary.js';
@@ -43,7 +43,8 @@ export async function execute(agent: Agent, attempt: Attempt, guard: CrashGuard)
     if (pauseIsDue) await endPauses(attempt.runtime);
     if (pauseIsDue || (paused && request.triggered)) return endingOf(attempt, { givenBack: true });
     const ending = endingOf(attempt, await guard.run(attempt, (forcedError) => runSteps(agent, attempt, forcedError)));
-    return request.say && agent.conversation ? { ...ending, staffTurn: staffTurn(attempt, request.say) } : ending;
+    if (!agent.conversation || (request.conversation && !request.say)) return ending;
+    return { ...ending, pendingTurn: request.say ? staffTurn(attempt, request.say) : triggerTurn(attempt) };
   } catch (cause) {
     return endingOf(attempt, cause instanceof Interruption ? { givenBack: true } : { failure: { cause } });
   } finally {

@@ -46,7 +46,7 @@ function textOf({ content }: ConversationMessage): string {
 }
 
 /** The agent's replies and questions in the source chat, as they stand now. */
-function shownTexts({ claim, messages, replies }: Attempt): string[] {
+export function shownTexts({ claim, messages, replies }: Attempt): string[] {
   const earlier = claim.messages.filter((one) => one.state !== 'superseded' && messages.find(one.position) === one);
   const ofThisAttempt = [...replies].flatMap(([position, { latest }]) => latest ?? messages.find(position) ?? []);
   // An edit has the platform's id of the message that it changes, and so takes its place.

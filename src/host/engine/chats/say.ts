@@ -8,6 +8,7 @@ import type { Slot } from '../../../pipeline/stack.js';
 import type { PendingTurn } from '../../stores/pending-turns.js';
 import { senderOf, tagOf } from '../../stores/people.js';
 import type { Attempt } from '../attempt/attempt.js';
+import { shownTexts } from '../attempt/group-view.js';
 import { conversationIdOf } from '../identifiers.js';
 import type { WholeContent } from '../replies/content.js';
 
@@ -58,4 +59,13 @@ export function staffTurn({ claim, messages }: Attempt, { by, title, files = [] 
     owner: tagOf(senderOf(claim.request)),
     data: { thread: directThreadOf(input), messages: [{ role: 'assistant', content }], taint: [], run: claim.id },
   };
+}
+
+/** The same for a trigger in a chat whose conversation is not known. Its own text is the owner's, and is left out. */
+export function triggerTurn(attempt: Attempt): PendingTurn | undefined {
+  const { id, seq, request } = attempt.claim;
+  const messages = shownTexts(attempt).flatMap((content) => (content ? { role: 'assistant' as const, content } : []));
+  if (messages.length === 0) return undefined;
+  const data = { messages, taint: attempt.taint, run: id };
+  return { agent: request.agent, address: request.address, afterSeq: seq, run: seq, data };
 }

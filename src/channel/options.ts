@@ -46,7 +46,7 @@ export interface ChatChannelOptions {
   approvalUrl?: ApprovalUrl;
   /**
    * Posts a notice only where someone who can decide reads it: at `defaultAddress`, or else with `approvers` in a group
-   * or an approver's direct chat. Otherwise `onError` gets its link. Default false.
+   * or an approver's direct chat. Otherwise `onError` gets its link. By default this holds for all but `approve()`.
    */
   privateNotices?: boolean;
   /** Replaces the words of an approval in this channel's chats. */

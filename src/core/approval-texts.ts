@@ -21,7 +21,7 @@ interface Facts extends NoticeFacts {
   denied: { by?: string };
   expired: object;
   withdrawn: object;
-  /** Tells the sender that a notice is not in their chat. It has a default only with `privateNotices`. */
+  /** Tells the sender that a notice is not in their chat. It has a default with `privateNotices`, or if there is no notice. */
   awaitingApproval: { agent: string; tool?: string };
   /** These two are for a question to the sender, as are `expired` and `withdrawn`. `option` is a label. */
   answered: { option?: string };

@@ -45,7 +45,7 @@ async function asking(name: string, channel: object) {
 describe.each(RICH_PLATFORMS.filter(({ name }) => name in CLICKS))('$name', ({ name }) => {
   it("shows what is asked exactly, and takes only an approver's click", async () => {
     let isApprover = false;
-    const bot = await asking(name, { approvers: () => isApprover });
+    const bot = await asking(name, { approvers: () => isApprover, privateNotices: false });
     const [{ id }] = (await bot.engine.approvals.list()) as any;
     expect(bot.chat.messages()).toMatchObject([
       {

@@ -13,6 +13,7 @@ export const OWNER_TOKEN = 'a-token-that-only-the-owner-has';
 export function testApp({ http, ...options }: Partial<AppOptions> = {}, channelOptions?: Partial<ChatChannelOptions>) {
   const { channel, adapter, errors } = testChannel({
     approvalUrl: ({ approvalId }) => `${app.url}/approvals/${approvalId}`,
+    privateNotices: false,
     ...channelOptions,
   });
   const clock = createTestClock();

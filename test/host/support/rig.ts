@@ -38,6 +38,8 @@ export async function startRig(openStore: () => Store, { channel: channelOptions
   const clock = createTestClock();
   const { channel, adapter, errors } = testChannel({
     approvalUrl: ({ approvalId }) => `/approvals/${approvalId}`,
+    // A notice goes to the source chat, so that a test reads it among the replies.
+    privateNotices: false,
     ...channelOptions,
   });
   edit?.(channel);

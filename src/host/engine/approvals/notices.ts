@@ -41,7 +41,12 @@ export async function sendNotice(
 }
 
 /** Sends `awaitingApproval`, if there is such a text, to a person whose request waits elsewhere. */
-export async function tellSender(sender: Sender, position: string, approval: ApprovalRecord): Promise<void> {
+export async function tellSender(
+  sender: Sender,
+  position: string,
+  approval: ApprovalRecord,
+  isPosted: boolean,
+): Promise<void> {
   const { attempt } = sender;
   const { channel: name, address, agent, triggered, input } = attempt.claim.request;
   const channel = attempt.runtime.channels.get(name);
@@ -49,7 +54,7 @@ export async function tellSender(sender: Sender, position: string, approval: App
   if (!channel || nobodyWaits) return;
 
   const to = audienceOf(sender, { channel, address });
-  const fallback = channel.privateNotices ? AWAITING : undefined;
+  const fallback = channel.privateNotices || !isPosted ? AWAITING : undefined;
   const body = replacementsFor(to)('awaitingApproval', { agent, tool: approval.question.tool }) ?? fallback;
   if (body === undefined) return;
   const key = positions.awaiting(position);

@@ -44,7 +44,8 @@ export async function ask(
     // What the work owes has to arrive first, and must not wait for the decision.
     if (sender.outbox?.failure) throw sender.outbox.failure.cause;
     await (to ? sendNotice(sender, position, approval, to) : reportNotice(sender, position, approvalId, wanted));
-    if (!to || !attempt.isSource(to.channel.name, to.address)) await tellSender(sender, position, approval);
+    if (!to || !attempt.isSource(to.channel.name, to.address))
+      await tellSender(sender, position, approval, Boolean(to));
   } catch (error) {
     attempt.noticeFailure = error;
     if (sender.outbox?.failure || !(error instanceof ChatError) || attempt.willRetry(error)) throw error;

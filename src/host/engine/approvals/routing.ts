@@ -8,7 +8,7 @@ export type Asked = Destination & {
   isDefault?: boolean;
 };
 
-/** Where a notice goes. Nowhere, if the channel has `privateNotices` and no chat in which someone can decide. */
+/** Where a notice goes. Nowhere, if it is private and the channel has no chat in which someone can decide. */
 export async function routeNotice(attempt: Attempt, position: string, wanted: Asked): Promise<Asked | undefined> {
   const { channel } = wanted;
   const earlier = attempt.messages.find(position);
@@ -17,7 +17,8 @@ export async function routeNotice(attempt: Attempt, position: string, wanted: As
     const { kind } = earlier.progress;
     return { channel, address: earlier.target.address, kind: kind === 'guard' ? kind : wanted.kind };
   }
-  if (!channel.privateNotices || !wanted.isDefault) return wanted;
+  // By the spec, a plain channel's `approve()` posts to the run's own chat. A guard's notice names a tool and its input.
+  if (!(channel.privateNotices ?? wanted.kind === 'guard') || !wanted.isDefault) return wanted;
   if (earlier) return undefined;
 
   const { defaultAddress: address } = channel;

@@ -52,7 +52,7 @@ export interface Transcripts {
   read(address: string, page?: { limit?: number; after?: string }): Promise<TranscriptEntry[]>;
   /** Nothing for a run that has been pruned or erased. */
   progress(runId: string): Promise<RunProgress | undefined>;
-  /** The message with buttons that has this `messageId`, as it is now. */
+  /** The message with buttons that has this `messageId`, as it is now. An answered question keeps only the chosen one. */
   find(address: string, messageId: string): Promise<TranscriptEntry | undefined>;
   status(address: string): Promise<ChatStatus>;
   /** One quick read. It changes whenever the status or the latest 101 entries do. */

@@ -7,6 +7,7 @@ import { modelThat } from '../host/support/model.js';
 import { KINDS, startBot } from '../host/support/model-bot.js';
 import { DAY, source, until } from '../host/support/rig.js';
 import { describeEachStore } from '../host/support/stores.js';
+import { passTime } from '../host/support/time.js';
 import { slack } from '../platforms/support/slack.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
 import { telegram } from '../platforms/support/telegram.js';
@@ -194,7 +195,7 @@ it('reports a question anew when a retry asks it again', async () => {
   }
   const rig = await startBot({ agent, maxAttempts: 1, channel: { approvalUrl } });
   await rig.say('hi');
-  await rig.clock.advance(DAY);
+  await passTime(rig.clock, DAY);
   await until(async () => (await rig.run()).status === 'failed');
   await rig.engine.runs.retry((await rig.run()).id);
   await rig.engine.idle();

@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { modelThat } from '../host/support/model.js';
 import { agentThat, DAY, source, startRig, until } from '../host/support/rig.js';
+import { passTime } from '../host/support/time.js';
 import { testChannel, throwing } from '../support/channel.js';
 
 const STAFF = { adapter: 'test', threadId: 'test:staff' };
@@ -102,7 +103,7 @@ async function playAll(texts) {
   await until(() => delayed.shown.length > 0);
 
   const tool = await started({ agent: refunding({ conversation: false }), channel: inChat });
-  for (const end of [() => tool.click(0), () => tool.click(-1), () => tool.clock.advance(DAY)]) {
+  for (const end of [() => tool.click(0), () => tool.click(-1), () => passTime(tool.clock, DAY)]) {
     await tool.say('1');
     await end();
     await until(() => tool.adapter.posts.every(({ buttons }) => !buttons));

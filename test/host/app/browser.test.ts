@@ -1,29 +1,19 @@
-import { spawnSync } from 'node:child_process';
-import { chromium } from 'playwright-core';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { OWNER_TOKEN } from '../support/app.js';
+import { describeInBrowser, openTab } from '../support/browser.js';
 import { startRefundApp } from '../support/refund-app.js';
 
-const executablePath =
-  process.env.CHROMIUM_PATH ??
-  spawnSync('which', ['chromium', 'chromium-browser', 'google-chrome'], { encoding: 'utf8' }).stdout?.split('\n')[0];
-if (process.env.CI && !executablePath) throw new Error('CI skips no test, so it needs Chromium.');
-
-it.skipIf(!executablePath)(
-  'lets the owner sign in, approve and deny on a phone, and shows markup as text',
-  async () => {
+describeInBrowser('the page of approvals', () => {
+  it('lets the owner sign in, approve and deny on a phone, and shows markup as text', async () => {
     const { ask, refunds } = await startRefundApp();
     const markup = `<script>document.title='ran'</script><b>${'x'.repeat(200)}</b>`;
     const link = await ask({ text: markup, author: { fullName: '<img src=x>' } });
     await ask('no reason');
 
-    const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
-    onTestFinished(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 360, height: 740 }, colorScheme: 'light' });
+    const { page } = await openTab(link, { colorScheme: 'light' });
     const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
 
-    await page.goto(link);
     await page.getByLabel('Owner token').fill('a wrong token');
     await press('Sign in');
     expect(await page.getByRole('alert').textContent()).toBe('That is not the owner token.');
@@ -52,5 +42,5 @@ it.skipIf(!executablePath)(
     await press('Sign out');
     await page.getByLabel('Owner token').waitFor();
     expect((await page.goto(link))?.status()).toBe(401);
-  },
-);
+  });
+});

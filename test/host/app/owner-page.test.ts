@@ -4,6 +4,7 @@ import { failStatements } from '../support/driver.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { agentThat, DAY, source } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 function submit(url: string, form: Record<string, string>, headers: Record<string, string> = {}) {
   const body = new URLSearchParams(form);
@@ -38,7 +39,7 @@ describeEachStore((newDatabase) => {
   it('cannot approve what has expired', async () => {
     const { ask, clock, refunds } = await startRefundApp({ store: newDatabase()() });
     const link = await ask();
-    await clock.advance(DAY);
+    await passTime(clock, DAY);
 
     const answer = await submit(link, { decision: 'approve' }, await signIn(link));
     expect([answer.status, await answer.text()]).toEqual([409, expect.stringContaining('already expired')]);
@@ -77,7 +78,7 @@ describe('access', () => {
     const { ask, clock } = await startRefundApp();
     const link = await ask();
     const headers = await signIn(link);
-    await clock.advance(DAY / 2);
+    await passTime(clock, DAY / 2);
 
     expect((await fetch(link, { headers })).status).toBe(401);
   });

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { gate } from '../../support/channel.js';
 import { describeEachDatabase, failStatements, memoryDatabase, sqliteDatabase } from '../support/driver.js';
 import { DAY, until, withoutRetries } from '../support/rig.js';
+import { passTime } from '../support/time.js';
 import { startDesk } from './support.js';
 
 const video = { type: 'video' as const, name: 'leak.mp4', mimeType: 'video/mp4', size: 9e9 };
@@ -173,19 +174,20 @@ describeEachDatabase((newDatabase) => {
   it('prunes them after retentionMs, and keeps their place when all the runs have gone before', async () => {
     const database = newDatabase();
     const desk = await deskWith(database, [help], { retentionMs: 2 * DAY });
+    const pass = (ms: number) => passTime(desk.clock, ms).then(() => desk.engine.idle());
     await desk.say('one', 'two');
-    await desk.advance(DAY);
+    await pass(DAY);
     await desk.say('help');
-    await desk.advance(1.5 * DAY);
+    await pass(1.5 * DAY);
     await desk.shows(['person: help', 'bot: Ask me.']);
     await desk.say(tooLarge(), 'three');
     const later = ['person: my kettle leaks', 'person: three', 'bot: Re: three'];
     expect(await desk.lines()).toEqual(['person: help', 'bot: Ask me.', ...later]);
     expect(await desk.engine.runs.list()).toHaveLength(1);
 
-    await desk.advance(DAY);
+    await pass(DAY);
     await desk.shows(later);
-    await desk.advance(2 * DAY);
+    await pass(2 * DAY);
     await expect.poll(async () => (await database.dump()).filter((row) => /^(runs|messages) /.test(row))).toEqual([]);
   }, 60_000);
 

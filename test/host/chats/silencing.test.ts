@@ -7,6 +7,7 @@ import { lastPrompt, modelThat, toolResults } from '../support/model.js';
 import { KINDS, liveModel, startBot } from '../support/model-bot.js';
 import { DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 import { startDesk } from './support.js';
 
 const away = () => Object.assign(new Error('away'), { status: 503 });
@@ -230,7 +231,7 @@ describeEachStore((newDatabase) => {
       await desk.engine.chats.pause(desk.address);
       await desk.say('anyone?', 'hello?');
       const ids = (await desk.engine.runs.list()).map(({ id }) => id);
-      await (how === 'resumed' ? desk.engine.chats.resume(desk.address) : desk.clock.advance(DAY));
+      await (how === 'resumed' ? desk.engine.chats.resume(desk.address) : passTime(desk.clock, DAY));
       await desk.say();
 
       expect(desk.texts()).toEqual(['Re: hello?']);

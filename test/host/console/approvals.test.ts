@@ -12,6 +12,7 @@ import { modelThat } from '../support/model.js';
 import { startRefundApp } from '../support/refund-app.js';
 import { agentThat, DAY, echo, source } from '../support/rig.js';
 import { tempFolder } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 function refundAgent(execute: () => unknown, afterwards: () => undefined = () => undefined) {
   const inputSchema = z.object({ reason: z.string() });
@@ -243,7 +244,7 @@ describeInBrowser('a request', () => {
     const { ask, clock, refunds } = await startRefundApp();
     const link = await ask();
     const { page, press, signIn, text } = await signedInTab(link);
-    await clock.advance(DAY / 2);
+    await passTime(clock, DAY / 2);
 
     await press('Approve');
     expect(await text('[role=alert]')).toMatch(/^Nothing was saved/);

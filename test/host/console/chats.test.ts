@@ -6,6 +6,7 @@ import { HOSTILE, read, SCRIPTS, submit } from '../support/console.js';
 import { failStatements } from '../support/driver.js';
 import { DAY, echo } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 import { agent, startDesk } from './desk.js';
 
 type Tab = Awaited<ReturnType<typeof openTab>>;
@@ -78,7 +79,7 @@ describeInBrowser("a chat's page", () => {
     await tab.page.keyboard.type('ent');
     expect(await box(tab).inputValue()).toBe('One moment');
     await tab.expectSound();
-    await clock.advance(DAY / 2);
+    await passTime(clock, DAY / 2);
     await tab.page.clock.fastForward(3000);
     await tab.page.getByText('New messages cannot be loaded').waitFor();
   });
@@ -93,7 +94,7 @@ describeInBrowser("a chat's page", () => {
     failStatements(/^INSERT INTO runs/, { times: 1 });
     await tab.press('Send');
     expect(await tab.text('[role=alert]')).toContain('the store did not answer');
-    await clock.advance(DAY / 2);
+    await passTime(clock, DAY / 2);
     await tab.press('Send');
     expect(await tab.text('[role=alert]')).toContain('sign-in had ended');
     await tab.signIn();

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { describeInBrowser, openTab, signedInTab } from '../support/browser.js';
 import { HOSTILE, signIn, submit } from '../support/console.js';
 import { DAY, until } from '../support/rig.js';
+import { passTime } from '../support/time.js';
 import { agent, startDesk } from './desk.js';
 
 const FORBIDDEN = Object.assign(new Error('Forbidden'), { status: 403 });
@@ -114,7 +115,7 @@ describeInBrowser("a chat's transcript", () => {
     await send({ threadId: 'test:direct:7', author: { userId: '7' } });
     await send({ event: 'mention', threadId: 'test:group' });
     await app.engine.idle();
-    await clock.advance(21 * DAY);
+    await passTime(clock, 21 * DAY);
     await until(async () => (await app.engine.runs.list()).length === 0);
     const { page, press, text } = await signedInTab(`${app.url}/console/chats/test:direct:8`);
     expect(await text()).toMatch(/Nothing is stored of this chat. Messages are kept for 14 days/);

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { modelThat } from '../support/model.js';
 import { agentThat, DAY, source, startRig, until } from '../support/rig.js';
 import { describeEachStore, describePostgres } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 const ADA = { userId: 'ada', fullName: 'Ada' };
 const channel = {
@@ -80,7 +81,7 @@ describeEachStore((newDatabase) => {
 
   it.each([
     ['Denied by the owner.', (rig) => rig.decide('deny')],
-    ['Expired with no answer.', (rig) => rig.advance(DAY)],
+    ['Expired with no answer.', (rig) => passTime(rig.clock, DAY).then(() => rig.engine.idle())],
   ])('closes the notice with "%s", and a stale click changes nothing', async (verdict, end) => {
     const { refund, agents } = refunding();
     const rig = await startRig(newDatabase(), { agents, channel });

@@ -9,6 +9,7 @@ import { startBot } from '../support/model-bot.js';
 import { asksWhere, clickOn, endings, REGIONS, startAsked, WHERE } from '../support/questions.js';
 import { DAY, source, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 const BOB = { userId: 'bob' };
 const CLICKED = 'Got {"text":"Europe","option":"eu"}';
@@ -499,7 +500,7 @@ it('has numbered lines where the buttons do not fit, and replaced texts', async 
   };
   const rig = await startAsked({ texts });
   await rig.say('2', 'go');
-  await rig.clock.advance(DAY);
+  await passTime(rig.clock, DAY);
   await rig.engine.idle();
   await rig.say('go', 'stop');
   await until(() => rig.adapter.posts.every(({ buttons }) => !buttons));

@@ -8,6 +8,7 @@ import { eventually } from '../../support/eventually.js';
 import { modelThat } from '../support/model.js';
 import { agentThat, DAY, source, startRig } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 const conversations = { authorize: () => true };
 
@@ -79,7 +80,7 @@ describeEachStore((newDatabase) => {
     const agent = agentThat((body, context) => source(context).emit({ body }, { address: address() }));
     const rig = await startRig(newDatabase(), { agents: [agent] });
     await rig.say('news');
-    await rig.advance(DAY);
+    await passTime(rig.clock, DAY);
     await eventually(async () => expect(await rig.statuses()).toEqual(['failed']));
     await rig.engine.runs.retry((await rig.engine.runs.list())[0]!.id);
     await rig.engine.idle();

@@ -8,6 +8,7 @@ import { KINDS, startBot } from '../support/model-bot.js';
 import { clickOn, endings } from '../support/questions.js';
 import { DAY, until } from '../support/rig.js';
 import { describeEachStore } from '../support/stores.js';
+import { passTime } from '../support/time.js';
 
 const WHERE = { question: 'Where?', options: ['staging', ' ', 'Staging', 'production'] };
 const photo = { type: 'image' as const, mimeType: 'image/png', data: Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 1]) };
@@ -137,7 +138,7 @@ describe.each(KINDS.filter(([kind]) => kind !== 'an agent with stream'))('%s', (
   it('is told that a question has expired', async () => {
     const rig = await start();
     await rig.say('deploy');
-    await rig.clock.advance(DAY);
+    await passTime(rig.clock, DAY);
     await rig.engine.idle();
 
     expect(toolResults(rig.prompt())).toEqual([{ type: 'text', value: 'The user did not answer in time.' }]);

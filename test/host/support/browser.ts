@@ -6,7 +6,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
 import { OWNER_TOKEN } from './app.js';
 import { tempFolder } from './stores.js';
 
@@ -15,23 +15,27 @@ const executablePath =
   spawnSync('which', ['chromium', 'chromium-browser', 'google-chrome'], { encoding: 'utf8' }).stdout?.split('\n')[0];
 if (process.env.CI && !executablePath) throw new Error('CI skips no test, so it needs Chromium.');
 
+const FEATURES_OFF = [
+  // Each new window would start two more processes for its address bar, and a spare one.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess',
+  // Playwright's own choices, which this list replaces.
+  'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable',
+  'LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect',
+  'OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch',
+];
+const ARGS = ['--disable-quic', '--disable-gpu', `--disable-features=${FEATURES_OFF.join()}`];
+
 const PHONE = { width: 360, height: 740 };
-let browser: Browser;
+// A worker keeps its browser from file to file. Chromium ends when the worker's pipe to it closes.
+let browser: Promise<Browser> | undefined;
 
 /** Tests that call `openTab`, shown as skipped without Chromium. */
-export function describeInBrowser(name: string, tests: () => void) {
-  describe.skipIf(!executablePath)(name, () => {
-    beforeAll(async () => {
-      browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
-    });
-    afterAll(() => browser.close());
-    tests();
-  });
-}
+export const describeInBrowser = (name: string, tests: () => void) => describe.skipIf(!executablePath)(name, tests);
 
 /** A phone's browser, at the sign-in form of a page. */
 export async function openTab(url: string, options: BrowserContextOptions = {}) {
-  const context = await browser.newContext({ viewport: PHONE, ignoreHTTPSErrors: true, ...options });
+  browser ??= chromium.launch({ executablePath, args: ARGS });
+  const context = await (await browser).newContext({ viewport: PHONE, ignoreHTTPSErrors: true, ...options });
   onTestFinished(() => context.close());
   const page = await context.newPage();
   page.setDefaultTimeout(15_000);

@@ -101,7 +101,7 @@ export function postgresDatabase(options: { connectionString: string; schema: st
 export function describeEachDatabase(tests: (newDatabase: () => TestDatabase) => void) {
   describe('memory', () => tests(memoryDatabase));
   describe('SQLite', () => tests(sqliteDatabase));
-  describePostgres('Postgres', (newSchema) => tests(() => postgresDatabase(newSchema())));
+  describePostgres('Postgres', (_, emptySchema) => tests(() => postgresDatabase(emptySchema())));
 }
 
 function patchDrivers() {

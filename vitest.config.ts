@@ -56,6 +56,7 @@ export default defineConfig(({ mode }) => {
           // Most files take longer to import than to run, so a worker keeps its modules from file to file.
           isolate: false,
           unstubGlobals: true,
+          setupFiles: 'test/support/setup.ts',
         }),
       ],
     },

@@ -171,7 +171,7 @@ async function survives(database: Database, access: TestDatabase, kind: string) 
     }
   });
 
-  expect(failures).toEqual([]);
+  expect(failures.join('\n\n')).toBe('');
   expect(errors.filter((error) => !error.includes('was cut off in tool'))).toEqual([]);
   expect(chats.map(({ killedBefore }) => killedBefore)).toEqual(
     expect.arrayContaining(['end build', 'store settle', 'model', 'post', 'rest', 'store answer', 'edit', 'delete']),

@@ -1,8 +1,8 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { expect, it } from 'vitest';
-import { runProgram } from '../host/support/program.js';
+import { runApp } from '../host/support/program.js';
 import { until } from '../host/support/rig.js';
 import { tempFolder } from '../host/support/stores.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
@@ -40,8 +40,7 @@ async function setUp() {
       queue.updates.push(telegram.event({ id, text, file, raw, chat: 'direct', from: 'person' }, api));
     },
     async start(env = {}) {
-      const args = ['start', resolve('test/bot/support/polling-bot.ts')];
-      const program = runProgram('src/host/cli.ts', args, { API_URL: api.url, FOLDER: folder, ...env });
+      const program = runApp('test/bot/support/polling-bot.ts', { API_URL: api.url, FOLDER: folder, ...env });
       await program.printed(/Started/);
       const kill = (signal: NodeJS.Signals) => {
         program.child.kill(signal);

@@ -1,22 +1,22 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { runProgram } from '../host/support/program.js';
+import { runProgram, runSource } from '../host/support/program.js';
 import { until } from '../host/support/rig.js';
 import { TOKEN } from '../platforms/support/platform.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
 import { ok, telegram } from '../platforms/support/telegram.js';
 
-const demo = (env?: Record<string, string>) => runProgram('examples/demo/main.ts', [], env);
+const DEMO = 'examples/demo/main.ts';
 
 async function liveDemo(env: Record<string, string>) {
   const api = await startStandIn(telegram);
   const updates = [telegram.event({ id: 1, text: 'Where is order 1042?', chat: 'direct', from: 'person' }, api)];
   api.intercept('/getUpdates', () => (updates.length > 0 ? ok(updates.splice(0)) : new Promise(() => {})));
-  return { api, ...demo({ TELEGRAM_API_BASE_URL: api.url, PORT: '0', ...env }) };
+  return { api, ...runProgram(DEMO, [], { TELEGRAM_API_BASE_URL: api.url, PORT: '0', ...env }) };
 }
 
 it('plays its story, shows the steps and leaves no file behind', async () => {
-  const { ended, cwd } = demo();
+  const { ended, cwd } = runSource(DEMO);
   const { code, output } = await ended;
 
   expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining('Every reply arrived, once.') });

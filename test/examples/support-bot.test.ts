@@ -3,19 +3,18 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { runProgram } from '../host/support/program.js';
+import { CLI, runApp, runSource } from '../host/support/program.js';
 import { until } from '../host/support/rig.js';
 import { SECRET, TOKEN } from '../platforms/support/platform.js';
 import { startStandIn } from '../platforms/support/stand-in.js';
 import { telegram } from '../platforms/support/telegram.js';
 import { userMessage } from '../web/support.js';
 
-const start = (env: Record<string, string>) =>
-  runProgram('src/host/cli.ts', ['start', resolve('examples/support-bot/app.ts')], env);
+const APP = resolve('examples/support-bot/app.ts');
 
 /** Starts the bot on a stand-in of Telegram and of the model's API. */
 async function startOn(api: { url: string }, more = {}) {
-  const { printed } = start({
+  const { printed } = runApp(APP, {
     TELEGRAM_BOT_TOKEN: TOKEN,
     TELEGRAM_API_BASE_URL: api.url,
     TELEGRAM_WEBHOOK_SECRET_TOKEN: SECRET,
@@ -72,7 +71,7 @@ it("answers on the web whomever the shop's site knows", async () => {
 });
 
 it('lists every setting that is missing', async () => {
-  const { code, output } = await start({}).ended;
+  const { code, output } = await runSource(CLI, ['start', APP]).ended;
 
   expect(code).toBe(1);
   expect(output.match(/\w+(?=: expected)/g)).toEqual([

@@ -1,16 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
+import { compiled } from './support/compiled.js';
 import { listRuns } from './support/fleet.js';
-import { runProgram } from './support/program.js';
+import { CLI, runApp, runProgram, runSource } from './support/program.js';
 import { until } from './support/rig.js';
 
 const APP = resolve('test/host/support/waiting-app.ts');
-const chatlane = (...args: string[]) => runProgram('src/host/cli.ts', args);
 
 /** Starts the app, and sends SIGTERM while its agent is at work. */
 async function terminateDuringRun() {
-  const program = chatlane('start', APP);
+  const program = runApp(APP);
   const [, url] = await program.printed(/Listening on (\S+)\n/);
   await program.printed(/running/);
   program.child.kill('SIGTERM');
@@ -35,7 +35,7 @@ it('quits on a second signal, and leaves the run for the next start', async () =
 });
 
 it('neither initializes, connects nor creates a file with --check', async () => {
-  const { ended, cwd } = chatlane('start', APP, '--check');
+  const { ended, cwd } = runSource(CLI, ['start', APP, '--check']);
 
   expect(await ended).toEqual({ code: 0, output: `${APP} is ready to start.\n` });
   expect(readdirSync(cwd)).toEqual([]);
@@ -46,7 +46,7 @@ it.each([
   [['run', APP], 1, 'Usage: chatlane start'],
   [['start', APP, '--chek'], 1, "Unknown option '--chek'"],
   [['start', 'my bot.js'], 1, 'There is no file "my bot.js"'],
-  [['start', resolve('examples/logging.ts')], 1, 'must have: export default createApp'],
+  [['start', compiled('examples/logging.ts')], 1, 'must have: export default createApp'],
 ])('explains itself for %j', async (args, code, message) => {
-  expect(await chatlane(...args).ended).toEqual({ code, output: expect.stringContaining(message) });
+  expect(await runProgram(CLI, args).ended).toEqual({ code, output: expect.stringContaining(message) });
 });

@@ -2,8 +2,10 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { Engine } from 'chatlane/engine';
 import { encodeAddress } from '../../src/core/address.js';
+import { compiled } from '../host/support/compiled.js';
 import { check, type Evidence, REMEMBERED_MESSAGES } from './check.js';
 import type { ToolEvent } from './check-tools.js';
 import { DATABASES } from './databases.js';
@@ -45,6 +47,7 @@ export interface SoakOptions {
   onProgress?: (answered: number) => void;
 }
 
+const BOT = fileURLToPath(new URL('bot.mjs', import.meta.url));
 /** Telegram's default for one bot's webhooks. */
 const CONNECTIONS = 40;
 const REDELIVERIES = 0.03;
@@ -89,7 +92,7 @@ export async function soak(options: SoakOptions) {
     rate: rateForEach(database.workers),
     maxMessages: REMEMBERED_MESSAGES,
   };
-  const workers = startWorkers(database.workers, settings, built ? [] : ['--import=tsx']);
+  const workers = startWorkers(database.workers, settings, built ? BOT : compiled(BOT));
   const engine = new Engine({ store: database.createStore(), agents: [], channels: [] });
   const { answered } = telegram.seen;
   const reminders = updates.filter(({ kind }) => kind === 'remind').map(reminderOf);

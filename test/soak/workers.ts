@@ -12,7 +12,7 @@ type Report = { url: string } | { began: string } | { aborted: string } | { tick
 export type Ending = { cause: 'kill' | 'stop'; at: number };
 
 /** Bot processes, each replaced when it ends. `life` numbers them. */
-export function startWorkers(count: number, settings: object, execArgv: string[]) {
+export function startWorkers(count: number, settings: object, program: string) {
   const workers: Worker[] = [];
   const agent = new Agent({ keepAlive: true });
   const seen = {
@@ -29,7 +29,7 @@ export function startWorkers(count: number, settings: object, execArgv: string[]
   function launch(place: number) {
     const life = ++lives;
     const argument = JSON.stringify({ ...settings, life, secretToken: SECRET });
-    const child = fork(new URL('bot.mjs', import.meta.url), [argument], { execArgv, silent: true });
+    const child = fork(program, [argument], { execArgv: [], silent: true });
     const worker: Worker = (workers[place] = { child, life, asked: new Map() });
     let output = '';
     for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (data) => (output += data));

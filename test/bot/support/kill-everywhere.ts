@@ -1,11 +1,11 @@
 // Plays each story in many chats at once, and holds each chat at another point. One SIGKILL then falls on all of them.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { compiled } from '../../host/support/compiled.js';
 import type { TestDatabase } from '../../host/support/driver.js';
 import type { Database } from '../../host/support/fleet.js';
-import { until } from '../../host/support/rig.js';
 
 export interface Story {
   name: string;
@@ -16,6 +16,9 @@ export interface Story {
   /** What they do once the bot is stuck, before another process takes over. */
   meanwhile?(chat: Chat): unknown;
 }
+const QUIET_MS = 30;
+const STALL_MS = 60_000;
+
 type Worker = ReturnType<typeof launch>;
 
 export class Chat {
@@ -76,10 +79,11 @@ export class Chat {
   }
 }
 
-function launch(settings: object, chats: Map<string, Chat>, errors: string[]) {
+function launch(settings: object, chats: Map<string, Chat>, errors: string[], onMessage: () => void) {
   const child = fork(compiled('test/bot/support/long-task-bot.ts'), [JSON.stringify(settings)], { execArgv: [] });
   const waiting: (() => void)[] = [];
-  const exited = once(child, 'exit');
+  // Not `exit`, which can come before the last of its messages.
+  const exited = once(child, 'close');
   const done = () =>
     Promise.race([
       new Promise<void>((resolve) => waiting.push(resolve)),
@@ -87,6 +91,7 @@ function launch(settings: object, chats: Map<string, Chat>, errors: string[]) {
     ]);
   const loaded = done();
   async function hear({ done, error, ticket, chat: id, name, data }: any) {
+    onMessage();
     if (error) return void errors.push(error);
     if (!id) return waiting[done]!();
     const chat = chats.get(id)!;
@@ -117,7 +122,9 @@ export async function killEverywhere(
   stories: Story[],
 ) {
   const [chats, errors] = [new Map<string, Chat>(), [] as string[]];
-  const [first, second] = [1, 2].map(() => launch({ database, kind }, chats, errors)) as [Worker, Worker];
+  let heardAt = performance.now();
+  const heard = () => void (heardAt = performance.now());
+  const [first, second] = [1, 2].map(() => launch({ database, kind }, chats, errors, heard)) as [Worker, Worker];
   let receiver = 'path' in database ? first : second;
 
   function open(story: Story, killAt: number) {
@@ -129,9 +136,18 @@ export async function killEverywhere(
     const busy = await query("SELECT request FROM queue JOIN runs USING (seq) WHERE state <> 'waiting'");
     return busy.every(({ request }) => chats.get(JSON.parse(request).input.threadId)!.isHeld);
   }
+  /** Waits for as long as the bots get on. It asks the store only in a lull, since asking slows them. */
+  async function comeToRest() {
+    for (heard(); ; ) {
+      await sleep(QUIET_MS);
+      const quietMs = performance.now() - heardAt;
+      if (quietMs >= QUIET_MS && (await isAtRest())) return;
+      if (quietMs > STALL_MS) throw new Error(`The bots are stuck. Their errors: ${errors.join('\n')}`);
+    }
+  }
   async function play() {
     for (;;) {
-      await until(isAtRest, 60_000);
+      await comeToRest();
       const acting = [...chats.values()].filter((chat) => chat.acts.length > 0 && chat.passes('rest'));
       if (acting.length === 0) return;
       await Promise.all(acting.map((chat) => chat.acts.shift()!(chat)));

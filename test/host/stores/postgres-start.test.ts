@@ -1,11 +1,10 @@
-import { resolve } from 'node:path';
 import { createPostgresStore } from 'chatlane/postgres';
 import { PgBoss } from 'pg-boss';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { failureOf } from '../../support/channel.js';
 import { testApp } from '../support/app.js';
 import { hasLocalPostgres, startPostgres } from '../support/postgres.js';
-import { runProgram } from '../support/program.js';
+import { runApp, runProgram } from '../support/program.js';
 import { startProxy } from '../support/proxy.js';
 import { NO_HOOKS } from '../support/queue.js';
 import { until } from '../support/rig.js';
@@ -107,8 +106,7 @@ it('leaves the store usable after a stop between two tries', async () => {
 
 describe('the command', () => {
   it('says that it waits, without the password, and ends on a signal', async () => {
-    const args = ['start', resolve('test/host/support/postgres-app.ts')];
-    const { child, printed, ended } = runProgram('src/host/cli.ts', args, { DATABASE_URL: nowhere() });
+    const { child, printed, ended } = runApp('test/host/support/postgres-app.ts', { DATABASE_URL: nowhere() });
     await printed(/connect ENOENT.*waits up to a minute/);
     child.kill('SIGTERM');
 

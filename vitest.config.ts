@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import type { ProjectConfig } from 'vitest/node';
+import { OPTIMIZE_LATE } from './test/support/node-flags.js';
 
 const fromRoot = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const paths: Record<string, [string]> = JSON.parse(readFileSync(fromRoot('tsconfig.json'), 'utf8')).compilerOptions
@@ -14,10 +15,19 @@ const alias = Object.entries(paths).map(([name, [path]]) => ({
   replacement: fromRoot(path),
 }));
 
+// Fewer collections of garbage, and no compiling again of code that a few files did not use.
+const execArgv = [...OPTIMIZE_LATE, '--min-semi-space-size=32', '--max-semi-space-size=64', '--no-flush-bytecode'];
+
 const project = (test: ProjectConfig) => ({
   resolve: { alias },
   // Only guards against hangs: no test measures time.
-  test: { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 10 } }, ...test },
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 10 } },
+    execArgv,
+    ...test,
+  },
 });
 
 /** These files get a process each, and start first. */
@@ -45,8 +55,8 @@ export default defineConfig(({ mode }) => {
   return {
     test: {
       globalSetup,
-      // Many tests wait for Postgres or a child process, so even two cores have room for three.
-      maxWorkers: Math.max(3, Math.min(8, availableParallelism() - 1)),
+      // Many tests wait for Postgres or a child process, so even two cores have room for four.
+      maxWorkers: Math.max(4, Math.min(8, availableParallelism() - 1)),
       projects: [
         project({ name: 'isolated', include: ISOLATED }),
         project({

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
+import { OPTIMIZE_LATE } from '../support/node-flags.js';
 
 const SECRET = 'soak-secret';
 
@@ -29,7 +30,7 @@ export function startWorkers(count: number, settings: object, program: string) {
   function launch(place: number) {
     const life = ++lives;
     const argument = JSON.stringify({ ...settings, life, secretToken: SECRET });
-    const child = fork(program, [argument], { execArgv: [], silent: true });
+    const child = fork(program, [argument], { execArgv: OPTIMIZE_LATE, silent: true });
     const worker: Worker = (workers[place] = { child, life, asked: new Map() });
     let output = '';
     for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (data) => (output += data));

@@ -1,4 +1,5 @@
 // Plays each story in many chats at once, and holds each chat at another point. One SIGKILL then falls on all of them.
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,6 +7,7 @@ import { onTestFinished } from 'vitest';
 import { compiled } from '../../host/support/compiled.js';
 import type { TestDatabase } from '../../host/support/driver.js';
 import type { Database } from '../../host/support/fleet.js';
+import { OPTIMIZE_LATE } from '../../support/node-flags.js';
 
 export interface Story {
   name: string;
@@ -80,7 +82,9 @@ export class Chat {
 }
 
 function launch(settings: object, chats: Map<string, Chat>, errors: string[], onMessage: () => void) {
-  const child = fork(compiled('test/bot/support/long-task-bot.ts'), [JSON.stringify(settings)], { execArgv: [] });
+  const child = fork(compiled('test/bot/support/long-task-bot.ts'), [JSON.stringify(settings)], {
+    execArgv: OPTIMIZE_LATE,
+  });
   const waiting: (() => void)[] = [];
   // Not `exit`, which can come before the last of its messages.
   const exited = once(child, 'close');

@@ -146,9 +146,9 @@ it("gives a script's runs their turns, however far the bot has got since its las
   expect(await serve(4)).toEqual(['flood-6', 'script-2', 'flood-7', 'script-3']);
 });
 
-describePostgres('Two workers on Postgres', (newSchema) => {
+describePostgres('Two workers on Postgres', (_, emptySchema) => {
   async function twoWorkers() {
-    const options = newSchema();
+    const options = emptySchema();
     return [await openQueue(createPostgresStore(options)), await openQueue(createPostgresStore(options))] as const;
   }
 

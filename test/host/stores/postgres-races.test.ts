@@ -37,9 +37,9 @@ async function cross(options: Schema, first: Call, second: Call) {
   return Promise.all([firstResult, result]);
 }
 
-describePostgres('Two workers on Postgres', (newSchema) => {
+describePostgres('Two workers on Postgres', (_, emptySchema) => {
   async function twoWorkers() {
-    const options = newSchema();
+    const options = emptySchema();
     const one = await openQueue(createPostgresStore(options));
     return { options, one, two: await openQueue(createPostgresStore(options)) };
   }

@@ -18,12 +18,20 @@ if (process.env.CI && !executablePath) throw new Error('CI skips no test, so it 
 const FEATURES_OFF = [
   // Each new window would start two more processes for its address bar, and a spare one.
   'WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess',
+  // Each page that is loaded would get a new frame.
+  'RenderDocument,BackForwardCache',
   // Playwright's own choices, which this list replaces.
   'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable',
   'LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect',
   'OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch',
 ];
-const ARGS = ['--disable-quic', '--disable-gpu', `--disable-features=${FEATURES_OFF.join()}`];
+const ARGS = [
+  '--disable-quic',
+  '--disable-gpu',
+  '--in-process-gpu',
+  '--disable-software-rasterizer',
+  `--disable-features=${FEATURES_OFF.join()}`,
+];
 
 const PHONE = { width: 360, height: 740 };
 // A worker keeps its browser from file to file. Chromium ends when the worker's pipe to it closes.

@@ -92,7 +92,7 @@ export function sqliteDatabase(path = join(tempFolder(), 'runs.sqlite')): TestDa
 export function postgresDatabase(options: { connectionString: string; schema: string }): TestDatabase {
   const { connectionString, schema } = options;
   const query = async (sql: string) =>
-    ((await sendToPostgres(connectionString, `SET search_path = ${schema}; ${sql}`)) as any).at(-1).rows;
+    ((await sendToPostgres(connectionString, `SET LOCAL search_path = ${schema}; ${sql}`)) as any).at(-1).rows;
   const tables = `SELECT tablename AS name, schemaname || '.' || tablename AS place FROM pg_tables WHERE schemaname LIKE '${schema}%'`;
   const endLeases = () => query(`UPDATE ${schema}_queue.job SET state = 'retry' WHERE state = 'active'`);
   return { ...withDump(() => createPostgresStore(options), query, tables), endLeases };

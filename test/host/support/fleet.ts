@@ -8,6 +8,7 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { onTestFinished } from 'vitest';
 import { startStandIn } from '../../platforms/support/stand-in.js';
 import { telegram } from '../../platforms/support/telegram.js';
+import { OPTIMIZE_LATE } from '../../support/node-flags.js';
 import { compiled } from './compiled.js';
 import { until } from './rig.js';
 import { tempFolder } from './stores.js';
@@ -28,7 +29,7 @@ export async function startFleet(
   let [stopping, deaths, deliveries] = [false, 0, 0];
 
   function launch(index: number) {
-    const child = fork(compiled('test/host/support/bot-process.ts'), [settings], { execArgv: [] });
+    const child = fork(compiled('test/host/support/bot-process.ts'), [settings], { execArgv: OPTIMIZE_LATE });
     const bot: (typeof bots)[number] = (bots[index] = { child });
     child.on('message', (url: string) => (bot.url = url));
     child.on('exit', (_, signal) => {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { OPTIMIZE_LATE } from '../../support/node-flags.js';
 import { compiled, compiledTogether } from './compiled.js';
 import { until } from './rig.js';
 import { tempFolder } from './stores.js';
@@ -25,7 +26,7 @@ export function runApp(file: string, env: Env = {}) {
 
 function run(args: string[], env: Env) {
   const cwd = tempFolder();
-  const child = spawn(process.execPath, args, {
+  const child = spawn(process.execPath, [...OPTIMIZE_LATE, ...args], {
     cwd,
     env: { TSX_TSCONFIG_PATH: resolve('tsconfig.json'), ...env },
   });

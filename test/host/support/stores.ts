@@ -18,18 +18,32 @@ export function tempFolder() {
   return folder;
 }
 
+/** For the worker's own database. A new connection costs the server more than most statements. */
+const pools = new Map<string, pg.Pool>();
+const CHANGES_SESSION = /(^|;)\s*SET (?!LOCAL)/;
+
 export async function sql(connectionString: string, text: string) {
+  const pool = pools.get(connectionString);
+  if (pool && !CHANGES_SESSION.test(text)) return pool.query(text);
   const client = new pg.Client(connectionString);
   await client.connect();
   return client.query(text).finally(() => client.end());
 }
+
+let ownDatabase: Promise<string> | undefined;
 
 /** Advisory locks span a database, so each of Vitest's workers has its own. */
 async function workerDatabase(serverUrl: string) {
   const name = `worker_${process.env.VITEST_POOL_ID}`;
   const { rowCount } = await sql(serverUrl, `SELECT FROM pg_database WHERE datname = '${name}'`);
   if (!rowCount) await sql(serverUrl, `CREATE DATABASE ${name}`);
-  return serverUrl.replace('/postgres?', `/${name}?`);
+  const connectionString = serverUrl.replace('/postgres?', `/${name}?`);
+  const pool = new pg.Pool({ connectionString, application_name: 'tests', allowExitOnIdle: true });
+  pools.set(
+    connectionString,
+    pool.on('error', () => {}),
+  );
+  return connectionString;
 }
 
 type SchemaOptions = { connectionString: string; schema: string };
@@ -40,26 +54,21 @@ const emptied: string[] = [];
 
 /** Keeps a schema for a later test, unless its tables were never made, or a store that is still open could reach it. */
 async function recycle({ connectionString, schema }: SchemaOptions) {
-  const client = new pg.Client(connectionString);
-  await client.connect();
-  try {
-    const { rows } = await client.query(`SELECT
-      to_regclass('${schema}.chatlane_version') IS NOT NULL AND NOT EXISTS (
-        SELECT FROM pg_stat_get_activity(NULL) WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'
-          AND datid = (SELECT oid FROM pg_database WHERE datname = current_database())
+  const { rows } = await sql(
+    connectionString,
+    `SELECT to_regclass('${schema}.chatlane_version') IS NOT NULL AND NOT EXISTS (
+        SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name <> 'tests'
       ) AS is_free,
       string_agg('DELETE FROM ' || oid::regclass, ';') FILTER (WHERE relkind = 'r' AND pg_relation_size(oid) > 0) AS deletes,
       string_agg(format('SELECT setval(%s, 1, false)', oid), ';') FILTER (WHERE relkind = 'S') AS restarts
-      FROM pg_class WHERE relnamespace IN (to_regnamespace('${schema}'), to_regnamespace('${schema}_queue'))
-        AND relkind IN ('r', 'S') AND relname NOT IN ('chatlane_version', 'version')`);
-    const [{ is_free, deletes, restarts }] = rows;
-    if (!is_free) return void (await client.query(drop(schema)));
-    // As a replica, it checks no foreign keys.
-    await client.query(`SET session_replication_role = replica; ${deletes ?? ''}; ${restarts}`);
-    emptied.push(schema);
-  } finally {
-    await client.end();
-  }
+    FROM pg_class WHERE relnamespace IN (to_regnamespace('${schema}'), to_regnamespace('${schema}_queue'))
+      AND relkind IN ('r', 'S') AND relname NOT IN ('chatlane_version', 'version')`,
+  );
+  const [{ is_free, deletes, restarts }] = rows;
+  // As a replica, it checks no foreign keys.
+  const empty = `SET LOCAL session_replication_role = replica; ${deletes ?? ''}; ${restarts}`;
+  await sql(connectionString, is_free ? empty : drop(schema));
+  if (is_free) emptied.push(schema);
 }
 
 /**
@@ -73,7 +82,7 @@ export function describePostgres(
   describe.skipIf(!hasPostgres)(name, () => {
     let connectionString = process.env.DATABASE_URL ?? '';
     beforeAll(async () => {
-      connectionString ||= await workerDatabase(inject('postgresUrl'));
+      connectionString ||= await (ownDatabase ??= workerDatabase(inject('postgresUrl')));
     });
     function newSchema() {
       const schema = newName();

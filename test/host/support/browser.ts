@@ -28,8 +28,7 @@ const FEATURES_OFF = [
 const ARGS = [
   '--disable-quic',
   '--disable-gpu',
-  '--in-process-gpu',
-  '--disable-software-rasterizer',
+
   `--disable-features=${FEATURES_OFF.join()}`,
 ];
 

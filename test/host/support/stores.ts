@@ -86,7 +86,9 @@ export function describePostgres(
     });
     function newSchema() {
       const schema = newName();
-      onTestFinished(async () => void (await sql(connectionString, drop(schema))));
+      onTestFinished(async () => {
+        await sql(connectionString, drop(schema));
+      });
       return { connectionString, schema };
     }
     function emptySchema() {

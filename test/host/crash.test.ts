@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { type Database, listRuns, startFleet } from './support/fleet.js';
+import { allDone, type Database, startFleet } from './support/fleet.js';
 import { until } from './support/rig.js';
 import { describePostgres, tempFolder } from './support/stores.js';
 
@@ -35,8 +35,7 @@ async function survivesKills(database: Database, processes: number) {
   await Promise.all(talking);
   await until(() => new Set(posted()).size === total, PATIENCE_MS);
   // A dead Postgres worker's last runs may have replied and still be leased.
-  const allDone = async () => (await listRuns(database)).every(({ status }) => status === 'done');
-  if (!('path' in database)) await until(allDone, PATIENCE_MS);
+  if (!('path' in database)) await allDone(database, PATIENCE_MS);
   const runs = await fleet.runs();
   const [replies, log] = [posted(), fleet.sendLog()];
 

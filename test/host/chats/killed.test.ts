@@ -5,7 +5,7 @@ import { createSqliteStore } from 'chatlane/sqlite';
 import { createTestAdapter } from 'chatlane/testing';
 import { describe, expect, it } from 'vitest';
 import { testChannel } from '../../support/channel.js';
-import { type Database, startFleet } from '../support/fleet.js';
+import { allDone, type Database, startFleet } from '../support/fleet.js';
 import { echo, until } from '../support/rig.js';
 import { describePostgres, tempFolder } from '../support/stores.js';
 
@@ -22,13 +22,15 @@ async function survivesKills(database: Database, processes: number) {
     (await chats.transcript(addressOf(chat))).map(({ from, text }) => `${from}: ${text}`);
   const posted = (chat: number) =>
     fleet.api.posts.filter((post) => `${post.chat}` === `${chat}`).map(({ text }) => text);
-  const settled = () => until(async () => (await runs.list()).every(({ status }) => status === 'done'), PATIENCE_MS);
+  const settled = () => allDone(database, PATIENCE_MS);
 
   await fleet.deliver(1, 1, 'human');
   await fleet.deliver(2, 2, 'remind');
   // One for each worker.
   await fleet.deliver(1, 3, 'anyone?');
   await fleet.deliver(1, 4, 'hello?');
+  // Staff's words do not wait for a goodbye that a kill has held up.
+  await until(() => posted(1).length > 0, PATIENCE_MS);
   for (const _ of [1, 2]) await chats.say(addressOf(1), 'Grace here.', { key: 'k', by: 'Grace' });
   await settled();
   expect(await chats.paused()).toMatchObject([{ address: addressOf(1) }]);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { startStandIn } from '../../platforms/support/stand-in.js';
 import { telegram } from '../../platforms/support/telegram.js';
 import { OPTIMIZE_LATE } from '../../support/node-flags.js';
@@ -75,6 +75,12 @@ export async function startFleet(
       return listRuns(database);
     },
   };
+}
+
+/** Each look opens the store anew, so it looks seldom. */
+export function allDone(database: Database, timeout: number) {
+  const isDone = async () => (await listRuns(database)).every(({ status }) => status === 'done');
+  return vi.waitUntil(isDone, { interval: 500, timeout });
 }
 
 export function listRuns(database: Database) {

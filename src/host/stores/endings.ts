@@ -115,7 +115,7 @@ export function* endAttempts(lanes: Lanes, take: () => Settlement[]): Statements
     const own = (yield* findUnanswered(ending.pausedIn)).filter(({ seq }) => seq === run.seq);
     yield* requeue(lanes, own);
   }
-  // After all that can wait for a lock. A deleted job's heartbeat waits for the commit, and all others wait behind it.
+  // After all that can wait for a lock, since these jobs get no heartbeat from here on.
   yield (tx) => tx.finish?.(all.flatMap(({ claim }) => claim.job ?? []));
   return all.map((settlement) => settled.has(settlement));
 }

@@ -25,16 +25,6 @@ const answers: ((answer: unknown) => void)[] = [];
 const at = (chat: string, name: string, data?: object) =>
   new Promise<any>((resolve) => process.send!({ ticket: answers.push(resolve) - 1, chat, name, data }));
 
-// The test ends the leases itself. On a busy machine, hundreds of held runs' heartbeats would fall behind and do so too.
-if (!('path' in database)) {
-  const boss: any = (await import('pg-boss')).PgBoss.prototype;
-  const { createQueue } = boss;
-  boss.createQueue = function (name, options) {
-    return createQueue.call(this, name, { ...options, heartbeatSeconds: 3600 });
-  };
-  boss.touch = async (_, jobs) => ({ affected: 1, settled: [jobs].flat().map(({ id }) => id) });
-}
-
 const real = 'path' in database ? createSqliteStore(database) : createPostgresStore(database);
 const chatOfRun = new Map<unknown, string>();
 let takesRuns = false;

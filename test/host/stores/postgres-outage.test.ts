@@ -1,4 +1,5 @@
 import { createPostgresStore } from 'chatlane/postgres';
+import { PgBoss } from 'pg-boss';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { gate } from '../../support/channel.js';
 import { hasLocalPostgres, startPostgres } from '../support/postgres.js';
@@ -12,7 +13,7 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
   let schemas = 0;
   beforeAll(() => void (server = startPostgres()));
   afterAll(() => server.remove());
-  afterEach(() => void vi.useRealTimers());
+  afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
   /** Leases are timed by the system's timers and by the server, so both are moved on. */
   const fakeTimers = () =>
@@ -149,6 +150,80 @@ describe.skipIf(!hasLocalPostgres)('Postgres', () => {
     await outlastLease(options).finally(release);
     expect(claims.map(({ job }) => job!.lost.aborted)).toEqual([false, false]);
     expect(await result).toBe(true);
+  });
+
+  /** Claims that many runs, oldest first. */
+  async function holdRuns(count: number) {
+    fakeTimers();
+    const options = { connectionString: server.url, schema: `outage_${++schemas}` };
+    const queue = await openQueue(createPostgresStore(options));
+    await queue.add(named('run', count));
+    const claims = await queue.claim(count);
+    // The first statement lets `countBlocked` see whose lock it is.
+    const lockJob = ({ ticket }) =>
+      holdLocks(options, `SELECT FROM $schema.pauses; SELECT FROM $schema_queue.job WHERE id = '${ticket}' FOR UPDATE`);
+    return { ...queue, options, claims, lockJob };
+  }
+
+  it('renews all leases with one statement, and queues no more behind a slow one', async () => {
+    const { options, claims, lockJob } = await holdRuns(30);
+    const release = await lockJob(claims[0]!);
+    const touch = vi.spyOn(PgBoss.prototype, 'touch');
+    await vi.advanceTimersByTimeAsync(6000);
+    expect(touch).toHaveBeenCalledTimes(1);
+
+    await release();
+    await touch.mock.results[0]!.value;
+    await outlastLease(options);
+    expect(claims.filter(({ job }) => job!.lost.aborted)).toEqual([]);
+  });
+
+  it('deletes no job while its heartbeat is under way', async () => {
+    const { store, options, claims, lockJob } = await holdRuns(2);
+    const release = await lockJob(claims[1]!);
+    await vi.advanceTimersByTimeAsync(3000);
+    const deleteJob = vi.spyOn(PgBoss.prototype, 'deleteJob');
+    const settled = store.settle(claims[0]!, DONE);
+    // The tallies are the ending's last write before that.
+    const wrote = "SELECT FROM pg_stat_activity WHERE state = 'idle in transaction' AND query LIKE '%$schema%tallies%'";
+    await until(async () => deleteJob.mock.calls.length > 0 || (await rowsOf(options, wrote)).length > 0);
+    await rowsOf(options, 'SELECT');
+    expect(deleteJob).not.toHaveBeenCalled();
+
+    await release();
+    expect(await settled).toBe(true);
+  });
+
+  it("keeps the other leases while a job's deletion waits", async () => {
+    const { store, options, claims, lockJob } = await holdRuns(2);
+    const release = await lockJob(claims[0]!);
+    const { result } = await begin(options, () => store.settle(claims[0]!, DONE));
+
+    await outlastLease(options).finally(release);
+    expect(claims[1]!.job!.lost.aborted).toBe(false);
+    expect(await result).toBe(true);
+  });
+
+  it('renews no lease that has gone to another process', async () => {
+    const { options, claims } = await holdRuns(2);
+    await rowsOf(options, `UPDATE $schema_queue.job SET retry_count = 1 WHERE id = '${claims[0]!.ticket}'`);
+
+    await outlastLease(options);
+    expect(claims.map(({ job }) => job!.lost.aborted)).toEqual([true, false]);
+  });
+
+  it('renews only the later of two deliveries of a job to one process', async () => {
+    const { options, claims, claim } = await holdRuns(1);
+    const again = await until(async () => {
+      await ageLeases(options.schema);
+      await vi.advanceTimersByTimeAsync(100);
+      return (await claim())[0];
+    });
+    claims[0]!.job!.lost.addEventListener('abort', () => claims[0]!.job!.drop());
+
+    await outlastLease(options);
+    await outlastLease(options);
+    expect([claims[0]!, again].map(({ job }) => job!.lost.aborted)).toEqual([true, false]);
   });
 
   it('stops by the deadline while frozen, leaves no connection, and spends no attempt', async () => {

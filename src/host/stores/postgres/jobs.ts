@@ -18,7 +18,7 @@ const QUEUE_OPTIONS = {
 };
 
 /** Calls to pg-boss get `source`, not its id: that way it ignores a process whose delivery is out of date. */
-type Lease = Job & { source: PgBossJob<JobData> };
+type Lease = Job & { source: PgBossJob<JobData>; expiry: NodeJS.Timeout; renewal?: Promise<void> };
 type JobData = Pick<Offer, 'seq' | 'lane'>;
 /** `heartbeats` is a connection that no other work can hold up. */
 type Connections = { heartbeats: Db; fetches: Db };
@@ -32,6 +32,10 @@ export class PgBossJobs implements Jobs {
   readonly #outages: OutageDetector;
   readonly #created = new Set<string>();
   readonly #held = new Set<Lease>();
+  /** The leases that get heartbeats, by ticket: a later delivery of a job takes the place of an earlier one. */
+  readonly #renewed = new Map<string, Lease>();
+  readonly #heartbeat = setInterval(() => void this.#renewAll(), HEARTBEAT_MS).unref();
+  #isRenewing = false;
   #stopped = false;
 
   constructor(boss: PgBoss, connections: Connections, outages: OutageDetector) {
@@ -52,7 +56,11 @@ export class PgBossJobs implements Jobs {
         }
       },
       finish: async (jobs) => {
-        const sources = (jobs as Lease[]).map(({ source }) => source);
+        const leases = jobs as Lease[];
+        // A heartbeat and a deletion each lock many jobs, in no set order, and so could wait for each other.
+        for (const lease of leases) this.#endRenewal(lease);
+        await Promise.all(leases.flatMap(({ renewal }) => renewal ?? []));
+        const sources = leases.map(({ source }) => source);
         for (const [queue, own] of groupBy(sources, ({ name }) => name)) await this.#boss.deleteJob(queue, own, { db });
       },
     };
@@ -73,6 +81,7 @@ export class PgBossJobs implements Jobs {
   /** Ends all heartbeats, and returns the jobs that were still held. */
   stop(): Job[] {
     this.#stopped = true;
+    clearInterval(this.#heartbeat);
     const held = [...this.#held];
     for (const lease of held) lease.drop();
     return held;
@@ -84,7 +93,32 @@ export class PgBossJobs implements Jobs {
     return queueOf(agent);
   }
 
-  /** In real time, not the engine's: it is the server that measures a lease. A short run needs no heartbeat. */
+  /** One statement for each queue, and one round at a time: a backlog of heartbeats would lose every lease. */
+  async #renewAll(): Promise<void> {
+    if (this.#isRenewing) return;
+    this.#isRenewing = true;
+    const renewals = [...groupBy([...this.#renewed.values()], ({ source }) => source.name)].map(([queue, leases]) => {
+      const renewal = this.#renew(queue, leases);
+      for (const lease of leases) lease.renewal = renewal;
+      return renewal;
+    });
+    await Promise.all(renewals);
+    this.#isRenewing = false;
+  }
+
+  async #renew(queue: string, leases: Lease[]): Promise<void> {
+    const sources = leases.map(({ source }) => source);
+    // If it goes on failing, the leases expire.
+    const answer = await this.#boss.touch(queue, sources, { db: this.#connections.heartbeats }).catch(() => undefined);
+    const touched = new Set(answer?.settled);
+    for (const lease of leases) if (touched.has(lease.ticket) && this.#held.has(lease)) lease.expiry.refresh();
+  }
+
+  #endRenewal(lease: Lease): void {
+    if (this.#renewed.get(lease.ticket) === lease) this.#renewed.delete(lease.ticket);
+  }
+
+  /** In real time, not the engine's: it is the server that measures a lease. */
   #hold(source: Lease['source']): Lease {
     const lost = new AbortController();
     const expiry = setTimeout(() => {
@@ -92,26 +126,21 @@ export class PgBossJobs implements Jobs {
       const Reason = this.wasAway ? Interruption : Error;
       lost.abort(new Reason('The run lost its lease, so another process may have taken it over.'));
     }, LEASE_SECONDS * 1000);
-    const heartbeat = setInterval(() => {
-      this.#boss.touch(source.name, source, { db: this.#connections.heartbeats }).then(
-        (touched) => (touched as { affected?: number }).affected === 1 && this.#held.has(lease) && expiry.refresh(),
-        // If this goes on, the lease expires.
-        () => {},
-      );
-    }, HEARTBEAT_MS);
     const lease: Lease = {
       source,
+      expiry,
       ...source.data,
       ticket: source.id,
       delivery: source.retryCount,
       lost: lost.signal,
       drop: () => {
-        clearInterval(heartbeat);
+        this.#endRenewal(lease);
         clearTimeout(expiry);
         this.#held.delete(lease);
       },
     };
     this.#held.add(lease);
+    this.#renewed.set(lease.ticket, lease);
     return lease;
   }
 }

@@ -29,7 +29,7 @@ export function heapMegabytes(): number {
 
 export async function inTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'chatlane-bench-'));
-  return work(folder).finally(() => rmSync(folder, { recursive: true }));
+  return work(folder).finally(() => rmSync(folder, { recursive: true, maxRetries: 3 }));
 }
 
 export function hold() {

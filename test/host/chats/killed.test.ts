@@ -3,10 +3,10 @@ import { Engine } from 'chatlane/engine';
 import { createPostgresStore } from 'chatlane/postgres';
 import { createSqliteStore } from 'chatlane/sqlite';
 import { createTestAdapter } from 'chatlane/testing';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { testChannel } from '../../support/channel.js';
 import { allDone, type Database, startFleet } from '../support/fleet.js';
-import { echo, until } from '../support/rig.js';
+import { echo } from '../support/rig.js';
 import { describePostgres, tempFolder } from '../support/stores.js';
 
 const PATIENCE_MS = 200_000;
@@ -29,8 +29,9 @@ async function survivesKills(database: Database, processes: number) {
   // One for each worker.
   await fleet.deliver(1, 3, 'anyone?');
   await fleet.deliver(1, 4, 'hello?');
-  // Staff's words do not wait for a goodbye that a kill has held up.
-  await until(() => posted(1).length > 0, PATIENCE_MS);
+  // Staff's words do not wait for a goodbye that a kill has held up, and until that is on record a kill can repeat it.
+  const hasSaidGoodbye = async () => (await lines(1)).includes('bot: agent human');
+  await vi.waitUntil(hasSaidGoodbye, { interval: 500, timeout: PATIENCE_MS });
   for (const _ of [1, 2]) await chats.say(addressOf(1), 'Grace here.', { key: 'k', by: 'Grace' });
   await settled();
   expect(await chats.paused()).toMatchObject([{ address: addressOf(1) }]);
